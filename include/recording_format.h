@@ -150,6 +150,10 @@ enum call_kind {
     CALL_CUDA = 1,
     CALL_OPENACC = 2,
     CALL_REGION = 3,
+    /* A function that PROFSHIM_WRAP names. */
+    CALL_WRAP = 4,
+    /* A function that was compiled with -finstrument-functions. */
+    CALL_FUNCTION = 5,
 };
 
 enum call_role {

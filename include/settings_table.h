@@ -11,6 +11,12 @@
     X(OUTPUT, "output", "PATH", "profile: %e program, %h host, %p pid, %r rank, %q{VAR}")          \
     X(REPORT, "report", "WHERE", "stderr, none or a path")                                         \
     X(EVENTS, "events", "LIST", "CPU events, comma-separated, or none")                            \
+    X(METRICS, "metrics", "LIST", "CPU metrics, groups such as topdown, or name=formula")          \
+    X(CATALOG, "catalog", "PATH", "folder or file with more CPU metrics")                          \
+    X(CPU, "cpu", "MODEL", "take the catalog's events for this CPU model")                         \
+    X(WRAP, "wrap", "LIST", "shared-library functions to measure; * and ? match")                  \
+    X(INTERVAL_MS, "interval-ms", "N", "period of the time series of events and metrics")          \
+    X(RESCTRL, "resctrl", "GROUP", "resctrl monitoring group for that series")                     \
     X(SAMPLE_HZ, "sample-hz", "N", "CPU stack samples a second per thread; 0 is off")              \
     X(GPU_METRICS, "gpu-metrics", "LIST", "GPU metrics by nvprof or Perfworks name, or default")   \
     X(TRACE, "trace", "[0|1]", "keep every call and GPU event, for `profshim export`")             \
