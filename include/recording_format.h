@@ -14,8 +14,10 @@
 
 enum {
     RECORDING_MAGIC_BYTES = 8,
-    RECORDING_VERSION = 1,
-    RECORDING_MAX_EVENTS = 16,
+    RECORDING_VERSION = 2,
+    RECORDING_MAX_EVENTS = 64,
+    /* A recording says version 1 if it has no groups of events, and no more slots than this. */
+    RECORDING_1_MAX_EVENTS = 16,
     RECORDING_MAX_BUILD_ID = 32,
     RECORDING_THREAD_NAME_BYTES = 16,
 };
@@ -64,8 +66,7 @@ struct recording_header {
     /* The length of every `events` array. */
     uint32_t event_slots;
     /* A bit for each slot that some thread failed to count. */
-    uint32_t broken_slots;
-    uint32_t reserved;
+    uint64_t broken_slots;
 };
 
 enum record_type {
@@ -83,6 +84,7 @@ enum record_type {
     RECORD_LIFETIME = 10,
     RECORD_PAGING = 11,
     RECORD_KERNEL_PAGING = 12,
+    RECORD_INTERVAL = 13,
 };
 
 struct record_head {
@@ -107,6 +109,10 @@ enum text_role {
     /* Why unified memory is not counted, for the case that the program uses any. */
     TEXT_PAGING_REFUSAL = 10,
     TEXT_TRACE_PATH = 11,
+    TEXT_CPU = 12,
+    /* JSON, as a profile's `metrics`. */
+    TEXT_METRICS = 13,
+    TEXT_RESCTRL_GROUP = 14,
 };
 
 struct record_text {
@@ -115,12 +121,27 @@ struct record_text {
     char text[];
 };
 
+enum event_role {
+    EVENT_ASKED = 0,
+    /* It is counted for the sake of a metric, or of the groups. */
+    EVENT_INPUT = 1,
+    /* The part of the whole event that went by while its group was on. */
+    EVENT_BASIS = 2,
+};
+
 struct record_event {
     struct record_head head;
     record_ref name;
-    /* What counts it; none, and a slot of -1, when nothing can. */
+    /* What counts it; none when nothing can. */
     record_ref source;
+    /* -1 also when its group is left to another pass. */
     int32_t slot;
+    uint8_t role;
+    /* From 1 for the groups that take turns; 0 is counted throughout. */
+    uint8_t group;
+    /* The groups' counts are scaled up by it. */
+    uint8_t is_whole;
+    uint8_t reserved;
 };
 
 struct record_module {
@@ -222,6 +243,24 @@ struct record_thread {
     uint32_t threads;
     char name[RECORDING_THREAD_NAME_BYTES];
     uint64_t cpu_ns;
+    uint64_t events[];
+};
+
+enum resctrl_value {
+    RESCTRL_OCCUPANCY,
+    RESCTRL_LOCAL_BYTES,
+    RESCTRL_TOTAL_BYTES,
+    RESCTRL_VALUE_COUNT,
+};
+
+#define RESCTRL_UNAVAILABLE UINT64_MAX
+
+/* The process's running totals at one moment. Only their differences mean anything. */
+struct record_interval {
+    struct record_head head;
+    uint64_t ticks;
+    uint64_t cpu_ns;
+    uint64_t resctrl[RESCTRL_VALUE_COUNT];
     uint64_t events[];
 };
 

@@ -17,9 +17,10 @@ static const struct {
     {"run", command_run, "profile a command"},
     {"report", command_report, "show profiles or recordings as text, CSV or JSON"},
     {"export", command_export, "write a timeline, folded stacks or a GPU trace"},
-    {"list", command_list, "show the CPU events and GPU metrics that can be measured"},
+    {"list", command_list, "show the events and metrics that can be measured"},
     {"doctor", command_doctor, "show what works on this machine, and how to mend the rest"},
     {"finish", command_finish, NULL},
+    {"translate-metrics", command_translate_metrics, NULL},
     {"translate-gpu-metrics", command_translate_gpu_metrics, NULL},
 };
 

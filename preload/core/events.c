@@ -1,8 +1,11 @@
 #include "preload/core/events.h"
 
+#include "preload/core/lineage.h"
+#include "preload/core/metric_request.h"
 #include "preload/core/notes.h"
 #include "preload/core/recording.h"
 #include "preload/core/settings.h"
+#include "preload/counters/grouping.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -10,33 +13,89 @@
 #define DEFAULT_EVENTS "cycles,instructions,page-faults"
 #define SEPARATORS ", \t"
 
+enum {
+    MAX_BUNDLES = 256,
+    NAMES_BYTES = 400,
+    /* The names of more events than this say less than the metrics' own. */
+    MAX_NAMED_INPUTS = 3,
+};
+
 static struct counter_plan plan;
+static event_bundle bundles[MAX_BUNDLES];
+static int bundle_count;
+/* For each event, the first word of PROFSHIM_METRICS that needs it, or NULL. */
+static const char *asked_by[RECORDING_MAX_EVENTS];
 
-void events_choose(void)
+static void load_papi(void)
 {
-    const char *list = settings_text(SETTING_EVENTS);
+    static bool tried;
     const char *library = settings_text(SETTING_PAPI_LIB);
+    const char *no_papi = tried ? NULL : plan_load_papi(library);
 
-    if (list && strcmp(list, "none") == 0) {
-        return;
-    }
-    const char *no_papi = plan_load_papi(library);
+    tried = true;
     if (no_papi && library && strcmp(library, "none") != 0) {
         note_bad_setting("PROFSHIM_PAPI_LIB: %s; counting without PAPI", no_papi);
     }
-    list = list ? list : DEFAULT_EVENTS;
+}
+
+/* NULL when the plan is full. */
+static struct planned_event *add(const char *name, const char *spelling, enum event_role role)
+{
+    struct planned_event *known = plan_find(&plan, name);
+
+    if (known) {
+        known->role = role == EVENT_ASKED ? role : known->role;
+        return known;
+    }
+    load_papi();
+    return plan.event_count < PLAN_MAX_EVENTS ? plan_add(&plan, name, spelling, role) : NULL;
+}
+
+static void add_listed(const char *list)
+{
     while (*(list += strspn(list, SEPARATORS)) != '\0') {
         char name[EVENT_NAME_BYTES];
         size_t length = strcspn(list, SEPARATORS);
         snprintf(name, sizeof name, "%.*s", (int)length, list);
-        if (!plan_add(&plan, name)) {
+        if (!add(name, name, EVENT_ASKED)) {
             note_bad_setting("PROFSHIM_EVENTS has more than %d events; count %s in another run",
-                             RECORDING_MAX_EVENTS, list);
+                             PLAN_MAX_EVENTS, list);
             break;
         }
         list += length;
     }
-    plan_finish(&plan);
+}
+
+static void add_for_metric(const struct metric_event *wanted)
+{
+    static const char *last_too_much;
+    const struct planned_event *event =
+        add(wanted->name, wanted->spelling, wanted->is_shown ? EVENT_ASKED : EVENT_INPUT);
+
+    bundle_count += wanted->begins_bundle;
+    if (event) {
+        ptrdiff_t position = event - plan.events;
+        asked_by[position] = asked_by[position] ? asked_by[position] : wanted->asked_by;
+        if (bundle_count > 0 && bundle_count <= MAX_BUNDLES) {
+            bundles[bundle_count - 1] |= MASK_BIT(position);
+        }
+    } else if (!last_too_much || strcmp(last_too_much, wanted->asked_by) != 0) {
+        note_bad_setting("PROFSHIM_METRICS needs more than %d events; measure %s in another run",
+                         PLAN_MAX_EVENTS, wanted->asked_by);
+        last_too_much = wanted->asked_by;
+    }
+}
+
+void events_choose(void)
+{
+    const char *list = settings_text(SETTING_EVENTS);
+
+    if (!list || strcmp(list, "none") != 0) {
+        add_listed(list ? list : DEFAULT_EVENTS);
+    }
+    metric_request_translate(add_for_metric);
+    grouping_finish(&plan, bundles, bundle_count < MAX_BUNDLES ? bundle_count : MAX_BUNDLES,
+                    lineage.pass);
 }
 
 const struct counter_plan *events_plan(void)
@@ -44,27 +103,53 @@ const struct counter_plan *events_plan(void)
     return &plan;
 }
 
-/* Events that fail for the same reason share a line, which the first of them gets. */
-static void explain_refusal(const struct planned_event *refused)
-{
-    char names[RECORDING_MAX_EVENTS * (EVENT_NAME_BYTES + 2)] = "";
-    size_t length = 0;
+struct names {
+    char text[NAMES_BYTES];
+    int count;
+    const char *last;
+};
 
-    for (const struct planned_event *event = plan.events; event < plan.events + plan.event_count;
-         event++) {
-        if (event->refusal != refused->refusal) {
+static void add_name(struct names *names, const char *name)
+{
+    size_t length = strlen(names->text);
+
+    if (!names->last || strcmp(names->last, name) != 0) {
+        snprintf(names->text + length, sizeof names->text - length, "%s%s", length ? ", " : "", name);
+        names->count++;
+        names->last = name;
+    }
+}
+
+/* Events that fail for the same reason share a line, which the first of them gets. */
+static void explain_refusal(int refused)
+{
+    const char *reason = plan.events[refused].refusal;
+    struct names listed = {0};
+    struct names inputs = {0};
+    struct names words = {0};
+
+    for (int i = 0; i < plan.event_count; i++) {
+        if (plan.events[i].refusal != reason) {
             continue;
         }
-        if (event < refused) {
+        if (i < refused) {
             return;
         }
-        length += (size_t)snprintf(names + length, sizeof names - length, "%s%s",
-                                   length ? ", " : "", event->name);
+        add_name(asked_by[i] ? &inputs : &listed, plan.events[i].name);
+        if (asked_by[i]) {
+            add_name(&words, asked_by[i]);
+        }
     }
-    if (settings_text(SETTING_EVENTS)) {
-        note_bad_setting("PROFSHIM_EVENTS: %s: %s", names, refused->refusal);
-    } else {
-        note_add("%s n/a: %s", names, refused->refusal);
+    if (listed.count > 0 && settings_text(SETTING_EVENTS)) {
+        note_bad_setting("PROFSHIM_EVENTS: %s: %s", listed.text, reason);
+    } else if (listed.count > 0) {
+        note_add("%s n/a: %s", listed.text, reason);
+    }
+    if (inputs.count > MAX_NAMED_INPUTS) {
+        note_bad_setting("PROFSHIM_METRICS: %s: %d events are n/a: %s", words.text, inputs.count,
+                         reason);
+    } else if (inputs.count > 0) {
+        note_bad_setting("PROFSHIM_METRICS: %s: %s n/a: %s", words.text, inputs.text, reason);
     }
 }
 
@@ -79,10 +164,13 @@ static void describe(const struct planned_event *event)
         record->name = name;
         record->source = source;
         record->slot = event->slot;
+        record->role = (uint8_t)event->role;
+        record->group = (uint8_t)event->group;
+        record->is_whole = event->is_whole;
         recording_publish(record, RECORD_EVENT);
     }
-    if (event->refusal) {
-        explain_refusal(event);
+    if (event->group > 0 || event->slot >= RECORDING_1_MAX_EVENTS) {
+        recording->version = RECORDING_VERSION;
     }
 }
 
@@ -91,5 +179,9 @@ void events_describe(void)
     recording->event_slots = (uint32_t)plan.slot_count;
     for (int i = 0; i < plan.event_count; i++) {
         describe(&plan.events[i]);
+        if (plan.events[i].refusal) {
+            explain_refusal(i);
+        }
     }
+    metric_request_describe();
 }

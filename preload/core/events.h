@@ -1,4 +1,4 @@
-/* The CPU events that this process counts, from PROFSHIM_EVENTS. */
+/* The CPU events that this process counts, from PROFSHIM_EVENTS and PROFSHIM_METRICS. */
 #ifndef PRELOAD_CORE_EVENTS_H
 #define PRELOAD_CORE_EVENTS_H
 

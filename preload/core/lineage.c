@@ -3,6 +3,7 @@
 #include "include/settings_table.h"
 #include "preload/support/libc.h"
 
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -31,6 +32,15 @@ static int read_rank(void)
     return -1;
 }
 
+/* On another node, nobody would hear of the recording and merge it, so groups take turns there. */
+static int read_pass(void)
+{
+    const char *value = libc()->getenv(INTERNAL_PASS);
+    long pass = value ? strtol(value, NULL, 10) : 0;
+
+    return pass > 0 && pass <= UINT8_MAX && access(lineage.recording_list, W_OK) == 0 ? (int)pass : 0;
+}
+
 void lineage_read(void)
 {
     const char *first_pid = libc()->getenv(INTERNAL_FIRST_PID);
@@ -40,6 +50,7 @@ void lineage_read(void)
     lineage.is_first = !first_pid || strcmp(first_pid, own_pid) == 0;
     lineage.rank = read_rank();
     copy_variable(INTERNAL_RECORDING_LIST, lineage.recording_list);
+    lineage.pass = read_pass();
     if (first_pid) {
         copy_variable(INTERNAL_FIRST_FOLDER, lineage.folder);
     }

@@ -16,6 +16,8 @@ struct lineage {
     char recording_list[PATH_MAX];
     /* Under MPI or Slurm; otherwise -1. */
     int rank;
+    /* From 1 under `profshim run --passes`; otherwise 0. */
+    int pass;
 };
 
 extern struct lineage lineage;

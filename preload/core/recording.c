@@ -101,7 +101,7 @@ bool recording_start(void)
         return false;
     }
     memcpy(recording->magic, RECORDING_MAGIC, sizeof recording->magic);
-    recording->version = RECORDING_VERSION;
+    recording->version = 1;
     recording->header_bytes = sizeof *recording;
     recording->used_bytes = sizeof *recording;
     return true;

@@ -19,6 +19,7 @@
 enum {
     CHILD_STACK_BYTES = 32 << 10,
     CANNOT_RUN = 127,
+    MAX_WORDS = 6,
 };
 
 struct child_stacks {
@@ -28,8 +29,8 @@ struct child_stacks {
 
 /* Shared with the two children, which run in our memory while this thread waits. */
 struct errand {
-    /* The command and at most two arguments. */
-    const char *words[3];
+    /* The tool's arguments from its own name on, ended by NULL. */
+    const char *words[MAX_WORDS + 2];
     bool sends_recording;
     /* Receives the tool's output. With NULL, that goes where its errors go. */
     char *answer;
@@ -90,13 +91,11 @@ static void copy_descriptor(int from, int to)
 static int become_tool(void *argument)
 {
     const struct errand *errand = argument;
-    const char *arguments[] = {tool_path, errand->words[0], errand->words[1], errand->words[2],
-                               NULL};
 
     if (!errand->answer) {
         copy_descriptor(STDERR_FILENO, STDOUT_FILENO);
     }
-    syscall(SYS_execve, tool_path, arguments, tool_environment);
+    syscall(SYS_execve, tool_path, errand->words, tool_environment);
     return CANNOT_RUN;
 }
 
@@ -190,7 +189,7 @@ static void run_tool(const char *input, const char *kept_path)
 {
     static struct child_stacks stacks;
     struct errand errand = {
-        .words = {"finish", input},
+        .words = {tool_path, "finish", input},
         .sends_recording = strcmp(input, "-") == 0,
         .stacks = &stacks,
     };
@@ -213,7 +212,7 @@ void reporter_report_own(void)
     run_tool("-", outputs_recording_path());
 }
 
-void reporter_report_earlier(const char *recording_path)
+void reporter_report_earlier(const char *recording_path, bool leaves_report)
 {
     struct recording_header header;
     int descriptor = system_open(recording_path, O_RDONLY);
@@ -222,19 +221,18 @@ void reporter_report_earlier(const char *recording_path)
                    header.pid == getpid();
 
     system_close(descriptor);
-    if (is_ours && (header.flags & RECORDING_SIGNIFICANT)) {
-        run_tool(recording_path, recording_path);
-    } else if (is_ours) {
+    if (is_ours && !(header.flags & RECORDING_SIGNIFICANT)) {
         unlink(recording_path);
+    } else if (is_ours && !leaves_report) {
+        run_tool(recording_path, recording_path);
     }
 }
 
-const char *reporter_ask(const char *command, const char *first, const char *second, char *answer,
-                         size_t capacity)
+const char *reporter_ask(const char *const *words, char *answer, size_t capacity)
 {
     /* Not the report's stacks: another thread may end the program meanwhile. */
     struct errand errand = {
-        .words = {command, first, second},
+        .words = {tool_path},
         .answer = answer,
         .answer_capacity = capacity,
         .stacks = system_allocate(sizeof(struct child_stacks)),
@@ -242,6 +240,9 @@ const char *reporter_ask(const char *command, const char *first, const char *sec
 
     if (!errand.stacks) {
         return system_error_text(ENOMEM);
+    }
+    for (int i = 0; i < MAX_WORDS && words[i]; i++) {
+        errand.words[i + 1] = words[i];
     }
     run_errand(&errand);
     system_free(errand.stacks, sizeof *errand.stacks);

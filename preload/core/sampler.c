@@ -23,9 +23,11 @@ struct interruption {
     struct thread_state *thread;
     /* NULL when it was the shim that was running. */
     const ucontext_t *context;
+    int due;
 };
 
 static uint64_t period_ns;
+static bool installed;
 static atomic_bool stopped;
 static atomic_bool parking;
 static struct sigaction programs_action;
@@ -67,31 +69,57 @@ static record_ref find_sample(struct thread_state *thread, const ucontext_t *con
     return path || !context ? call_tree_add_sample(thread, path) : 0;
 }
 
-static void take_sample(void *argument)
+/* Page faults since the last sample are all the program's, so they wait for a sample of its own. */
+static void carry_faults_over(const struct thread_state *thread, struct thread_totals *reached)
+{
+    for (slot_mask slots = thread->counters.plan->fault_slots; slots != 0; slots &= slots - 1) {
+        int slot = __builtin_ctzll(slots);
+        reached->events[slot] = thread->last_sample.events[slot];
+    }
+}
+
+static void take_sample(struct thread_state *thread, const ucontext_t *context,
+                        const struct thread_totals *now)
+{
+    struct thread_totals reached = *now;
+    bool held = recording_hold();
+    record_ref sample = capture_is_on() ? find_sample(thread, context) : 0;
+
+    if (sample && !context) {
+        carry_faults_over(thread, &reached);
+    }
+    if (sample) {
+        charge(recording_at(sample), &thread->last_sample, &reached);
+    }
+    thread->last_sample = reached;
+    thread_store_totals(thread, now);
+    recording_heartbeat();
+    outputs_earn_report_by_cpu();
+    recording_let_go(held);
+}
+
+static void answer_timers(void *argument)
 {
     const struct interruption *interruption = argument;
     struct thread_state *thread = interruption->thread;
     struct thread_totals now;
-    bool held = recording_hold();
 
     thread_read_totals(thread, &now);
-    record_ref sample = capture_is_on() ? find_sample(thread, interruption->context) : 0;
-    if (sample) {
-        charge(recording_at(sample), &thread->last_sample, &now);
+    if (interruption->due & TIMER_SAMPLE) {
+        take_sample(thread, interruption->context, &now);
     }
-    thread->last_sample = now;
-    thread_store_totals(thread, &now);
-    recording_heartbeat();
-    outputs_earn_report_by_cpu();
+    if (interruption->due & TIMER_ROTATION) {
+        rotation_advance(&thread->rotation, &thread->counters);
+    }
     thread_discount_since(thread, now.events);
-    recording_let_go(held);
 }
 
 void sampler_catch_up(struct thread_state *thread)
 {
-    thread->sample_due = false;
+    int due = __atomic_exchange_n(&thread->sample_due, 0, __ATOMIC_RELAXED);
+
     if (!stopped) {
-        take_sample(&(struct interruption){.thread = thread});
+        answer_timers(&(struct interruption){.thread = thread, .due = due});
     }
 }
 
@@ -140,13 +168,14 @@ static void park(void)
 static void on_signal(int number, siginfo_t *information, void *context)
 {
     struct thread_state *thread = current_thread;
+    int due = (int)cpu_timer_purpose(information);
 
     (void)number;
     if (information->si_code == SI_TKILL && parking) {
         park();
         return;
     }
-    if (information->si_code != SI_TIMER || information->si_value.sival_ptr != &period_ns) {
+    if (due == TIMER_NOT_OURS) {
         pass_on(information, context);
         return;
     }
@@ -154,12 +183,12 @@ static void on_signal(int number, siginfo_t *information, void *context)
         return;
     }
     if (thread->busy) {
-        thread->sample_due = true;
+        thread->sample_due |= due;
         return;
     }
     int saved_errno = errno;
     /* The program's stack may have little left. */
-    machine_call_on_stack(take_sample, &(struct interruption){thread, context},
+    machine_call_on_stack(answer_timers, &(struct interruption){thread, context, due},
                           thread->sampler_stack + sizeof thread->sampler_stack);
     errno = saved_errno;
 }
@@ -176,12 +205,13 @@ static void install_handler(void)
     libc()->sigaction(SAMPLER_SIGNAL, &ours, NULL);
 }
 
-void sampler_start(unsigned hz)
+void sampler_start(unsigned hz, bool rotates)
 {
-    if (hz > 0) {
+    period_ns = hz > 0 ? NS_PER_SECOND / hz : 0;
+    if (hz > 0 || rotates) {
         libc()->sigaction(SAMPLER_SIGNAL, NULL, &programs_action);
         install_handler();
-        period_ns = NS_PER_SECOND / hz;
+        installed = true;
     }
 }
 
@@ -205,7 +235,7 @@ void sampler_end_parking(void)
 
 bool sampler_is_installed(void)
 {
-    return period_ns != 0;
+    return installed;
 }
 
 void sampler_exchange_action(const struct sigaction *action, struct sigaction *previous)
@@ -223,32 +253,16 @@ void sampler_exchange_action(const struct sigaction *action, struct sigaction *p
 
 void sampler_start_thread(struct thread_state *thread)
 {
-    struct timespec period = {(time_t)(period_ns / NS_PER_SECOND),
-                              (long)(period_ns % NS_PER_SECOND)};
-    struct sigevent event = {
-        .sigev_notify = SIGEV_THREAD_ID,
-        .sigev_signo = SAMPLER_SIGNAL,
-        .sigev_value.sival_ptr = &period_ns,
-        ._sigev_un._tid = system_thread_id(),
-    };
-
-    thread->has_timer = false;
-    if (!sampler_is_installed()) {
-        return;
-    }
-    /* Older libcs' timer_create allocates, which the child of a fork may not yet be able to. */
-    if (syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread->timer) != 0) {
+    thread->sample_due = 0;
+    thread->sample_timer.exists = false;
+    if (period_ns != 0 && !cpu_timer_make(&thread->sample_timer, TIMER_SAMPLE)) {
         NOTE_ONCE("some threads are not sampled: no timer could be made; raise `ulimit -i`");
-        return;
     }
-    thread->has_timer = true;
-    syscall(SYS_timer_settime, thread->timer, 0, &(struct itimerspec){period, period}, NULL);
+    cpu_timer_set(&thread->sample_timer, period_ns);
 }
 
 void sampler_stop_thread(struct thread_state *thread)
 {
-    if (thread->has_timer) {
-        syscall(SYS_timer_delete, thread->timer);
-        thread->has_timer = false;
-    }
+    cpu_timer_delete(&thread->sample_timer);
+    cpu_timer_delete(&thread->rotation.timer);
 }

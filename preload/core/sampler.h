@@ -4,11 +4,8 @@
 
 #include "preload/core/thread_state.h"
 
-/* Few programs use it, and it is ignored by default, so a reset handler cannot kill anyone. */
-#define SAMPLER_SIGNAL SIGURG
-
-/* With 0, installs nothing. */
-void sampler_start(unsigned hz);
+/* Its signal also switches groups of counters. With neither to do, it installs nothing. */
+void sampler_start(unsigned hz, bool rotates);
 /* No sample is taken after this. */
 void sampler_stop(void);
 bool sampler_is_installed(void);
@@ -24,7 +21,7 @@ void sampler_end_parking(void);
 void sampler_start_thread(struct thread_state *thread);
 void sampler_stop_thread(struct thread_state *thread);
 
-/* Takes the sample that fell due while the thread was busy, and charges it to the shim. */
+/* Does what fell due while the thread was busy. A sample is charged to the shim. */
 void sampler_catch_up(struct thread_state *thread);
 
 /* sigaction for SAMPLER_SIGNAL as the program sees it. Signals that are not ours are passed on. */

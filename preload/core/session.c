@@ -8,9 +8,9 @@
 #include "preload/core/recorder.h"
 #include "preload/core/reporter.h"
 #include "preload/core/sampler.h"
+#include "preload/core/series.h"
 #include "preload/core/settings.h"
 #include "preload/core/threads.h"
-#include "preload/counters/papi_library.h"
 #include "preload/support/clock.h"
 #include "preload/support/descriptors.h"
 #include "preload/support/libc.h"
@@ -85,14 +85,12 @@ static void start_clocks(void)
 
 static void before_fork(void)
 {
-    papi_library_before_fork();
     rules_before_fork();
 }
 
 static void after_fork_in_parent(void)
 {
     rules_after_fork(false);
-    papi_library_after_fork(false);
 }
 
 static void after_fork_in_child(void)
@@ -100,7 +98,6 @@ static void after_fork_in_child(void)
     int saved_errno = errno;
 
     rules_after_fork(true);
-    papi_library_after_fork(true);
     signal_mask mask = system_change_signal_mask(SIG_BLOCK, ~(signal_mask)0);
     lineage.is_first = false;
     descriptors_release_all();
@@ -111,6 +108,7 @@ static void after_fork_in_child(void)
         describe_process();
         start_clocks();
         threads_restart_in_child();
+        series_restart_in_child();
     } else {
         session_running = false;
         current_thread = NULL;
@@ -151,7 +149,7 @@ static void finish_at_exit(int exit_status, void *unused)
 static void claim_first_outputs(void)
 {
     if (lineage.earlier_recording[0] != '\0') {
-        reporter_report_earlier(lineage.earlier_recording);
+        reporter_report_earlier(lineage.earlier_recording, lineage.pass > 0);
     } else {
         outputs_start_report();
     }
@@ -187,10 +185,11 @@ static void start(void)
     if (lineage.is_first) {
         claim_first_outputs();
     }
-    sampler_start(settings_sample_hz());
+    sampler_start(settings_sample_hz(), events_plan()->group_count > 1);
     threads_adopt(0);
     /* Again, now without our own start-up. The first time was for a kill in between. */
     start_clocks();
+    series_start();
     session_running = true;
 }
 
@@ -259,12 +258,16 @@ static void finish(void *status)
     if (current_thread) {
         recorder_end_all(current_thread);
     }
+    series_finish();
     threads_finish();
     recording->cpu_ns = system_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_at_start_ns;
     recording->exit_status = exit_status & 0xff;
     recording_heartbeat();
     recording_set_flag(RECORDING_FINISHED);
-    reporter_report_own();
+    /* `profshim run` merges the passes' recordings. */
+    if (lineage.pass == 0 || outputs_recording_path()[0] == '\0') {
+        reporter_report_own();
+    }
     sampler_end_parking();
 }
 

@@ -11,6 +11,7 @@
 enum {
     DEFAULT_SAMPLE_HZ = 200,
     MAX_SAMPLE_HZ = 10000,
+    MAX_INTERVAL_MS = 24 * 60 * 60 * 1000,
     MAX_NAME_BYTES = 64,
     /* A name further than this from every setting is not taken for a slip. */
     MAX_TYPING_SLIPS = 2,
@@ -24,6 +25,7 @@ static const char *const names[SETTING_COUNT] = {
 
 static const char *values[SETTING_COUNT];
 static unsigned sample_hz = DEFAULT_SAMPLE_HZ;
+static unsigned interval_ms;
 static bool switched_on[SETTING_COUNT];
 
 static bool is_users_variable(const char *entry)
@@ -97,17 +99,18 @@ static void mute_if_already_checked(void)
     }
 }
 
-static void parse_sample_hz(const char *text)
+static unsigned parse_number(enum setting setting, unsigned most, unsigned otherwise)
 {
+    const char *text = values[setting];
     char *end = NULL;
-    long number = strtol(text, &end, 10);
+    long number = text ? strtol(text, &end, 10) : otherwise;
 
-    if (end != text && *end == '\0' && number >= 0 && number <= MAX_SAMPLE_HZ) {
-        sample_hz = (unsigned)number;
-    } else {
-        note_bad_setting("%s=%s is not a whole number from 0 to %d; using %d",
-                         names[SETTING_SAMPLE_HZ], text, MAX_SAMPLE_HZ, DEFAULT_SAMPLE_HZ);
+    if (!text || (end != text && *end == '\0' && number >= 0 && number <= most)) {
+        return (unsigned)number;
     }
+    note_bad_setting("%s=%s is not a whole number from 0 to %u; using %u", names[setting], text,
+                     most, otherwise);
+    return otherwise;
 }
 
 static void parse_switch(enum setting setting, const char *off, const char *on)
@@ -133,8 +136,12 @@ void settings_read(void)
         const char *value = libc()->getenv(names[setting]);
         values[setting] = value && *value ? strdup(value) : NULL;
     }
-    if (values[SETTING_SAMPLE_HZ]) {
-        parse_sample_hz(values[SETTING_SAMPLE_HZ]);
+    sample_hz = parse_number(SETTING_SAMPLE_HZ, MAX_SAMPLE_HZ, DEFAULT_SAMPLE_HZ);
+    if (values[SETTING_INTERVAL_MS] && strcmp(values[SETTING_INTERVAL_MS], "off") != 0) {
+        interval_ms = parse_number(SETTING_INTERVAL_MS, MAX_INTERVAL_MS, 0);
+    }
+    if (values[SETTING_RESCTRL] && interval_ms == 0) {
+        note_bad_setting("PROFSHIM_RESCTRL is ignored without PROFSHIM_INTERVAL_MS");
     }
     parse_switch(SETTING_TRACE, "0", "1");
     parse_switch(SETTING_CAPTURE, "all", "cuda-profiler");
@@ -148,6 +155,11 @@ const char *settings_text(enum setting setting)
 unsigned settings_sample_hz(void)
 {
     return sample_hz;
+}
+
+unsigned settings_interval_ms(void)
+{
+    return interval_ms;
 }
 
 bool settings_is_on(enum setting setting)

@@ -18,6 +18,8 @@ void settings_read(void);
 /* Our own copy, or NULL when the variable is unset or empty. */
 const char *settings_text(enum setting setting);
 unsigned settings_sample_hz(void);
+/* 0 is off. */
+unsigned settings_interval_ms(void);
 /* For a setting with two values: whether it has the one that is not the default. */
 bool settings_is_on(enum setting setting);
 

@@ -4,7 +4,7 @@
 
 THREAD_LOCAL struct thread_state *current_thread;
 
-static COLD void report_broken(uint32_t slots)
+static COLD void report_broken(slot_mask slots)
 {
     if (__atomic_fetch_or(&recording->broken_slots, slots, __ATOMIC_RELAXED) == 0) {
         note_add("some events are n/a: a thread could not open or keep its counters; raise "

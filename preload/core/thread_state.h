@@ -3,8 +3,8 @@
 #define PRELOAD_CORE_THREAD_STATE_H
 
 #include "preload/core/recording.h"
+#include "preload/core/rotation.h"
 #include "preload/core/trace_file.h"
-#include "preload/counters/counter_set.h"
 #include "preload/support/system.h"
 #include "preload/unwind/memo.h"
 
@@ -38,6 +38,7 @@ struct thread_totals {
 struct thread_state {
     /* Set while the thread is in our bookkeeping, which neither a sample nor a call may enter. */
     volatile sig_atomic_t busy;
+    /* The timers that have fired meanwhile, as bits of timer_purpose. */
     volatile sig_atomic_t sample_due;
     /* The one member that other threads set. */
     atomic_bool regions_ended_elsewhere;
@@ -60,8 +61,8 @@ struct thread_state {
     /* What to take from a reading to get the record's totals. */
     struct thread_totals origin;
     struct thread_totals last_sample;
-    int timer;
-    bool has_timer;
+    struct cpu_timer sample_timer;
+    struct rotation rotation;
 
     struct trace_stream trace;
 

@@ -5,6 +5,7 @@
 #include "preload/core/recorder.h"
 #include "preload/core/regions.h"
 #include "preload/core/sampler.h"
+#include "preload/core/settings.h"
 #include "preload/support/lock.h"
 
 #include <stdio.h>
@@ -22,6 +23,8 @@ static struct lock lock = LOCK_INITIALISER;
 static struct thread_state *states;
 static _Atomic unsigned record_count;
 static pthread_key_t end_of_thread;
+/* For threads_sum_events: what ended threads counted, less what any had before it was measured. */
+static uint64_t ended_events[RECORDING_MAX_EVENTS];
 
 static struct thread_state *take_state(void)
 {
@@ -92,6 +95,20 @@ static bool assign_record(struct thread_state *thread)
     return thread->record != NULL;
 }
 
+/* With a sign of -1, takes the thread's counts away instead. */
+static void add_events(struct thread_state *thread, int64_t sign, uint64_t *sums)
+{
+    uint64_t events[RECORDING_MAX_EVENTS];
+
+    if (settings_interval_ms() == 0) {
+        return;
+    }
+    counter_set_read_groups(&thread->counters, events);
+    for (uint32_t slot = 0; slot < recording->event_slots; slot++) {
+        sums[slot] += (uint64_t)sign * (events[slot] - thread->own_events[slot]);
+    }
+}
+
 /* The counters must be open, and current_thread set. */
 static bool begin_measuring(struct thread_state *thread)
 {
@@ -102,6 +119,7 @@ static bool begin_measuring(struct thread_state *thread)
         thread->record->threads++;
         store_name(thread);
         sampler_start_thread(thread);
+        add_events(thread, -1, ended_events);
         thread_read_totals(thread, &thread->last_sample);
         thread->origin = thread->last_sample;
         thread->origin.cpu_ns -= thread->record->cpu_ns;
@@ -137,6 +155,7 @@ static void end_thread(void *state)
     lock_acquire(&lock);
     sampler_stop_thread(thread);
     store_totals(thread);
+    add_events(thread, 1, ended_events);
     current_thread = NULL;
     counter_set_close(&thread->counters);
     thread->in_use = false;
@@ -160,11 +179,12 @@ struct thread_state *threads_adopt(size_t stack_bytes)
         thread->open_count = 0;
         thread->api_level = 0;
         memo_clear(&thread->memo);
-        counter_set_open(&thread->counters, events_plan());
+        rotation_start(&thread->rotation, &thread->counters, events_plan());
         current_thread = thread;
         thread->in_use = begin_measuring(thread);
     }
     if (thread && !thread->in_use) {
+        sampler_stop_thread(thread);
         counter_set_close(&thread->counters);
         current_thread = NULL;
     }
@@ -172,7 +192,7 @@ struct thread_state *threads_adopt(size_t stack_bytes)
 
     if (current_thread) {
         pthread_setspecific(end_of_thread, current_thread);
-        if (current_thread->has_timer) {
+        if (sampler_is_installed()) {
             system_change_signal_mask(SIG_UNBLOCK, SIGNAL_BIT(SAMPLER_SIGNAL));
         }
     } else {
@@ -195,7 +215,7 @@ void threads_restart_in_child(void)
         recorder_disown_all(thread);
         index_clear(&thread->records);
         memo_clear(&thread->memo);
-        counter_set_reopen_in_child(&thread->counters);
+        rotation_start(&thread->rotation, &thread->counters, events_plan());
         begin_measuring(thread);
     }
 }
@@ -214,4 +234,28 @@ void threads_finish(void)
         }
     }
     lock_release(&lock);
+}
+
+void threads_sum_events(uint64_t *sums)
+{
+    lock_acquire(&lock);
+    memcpy(sums, ended_events, recording_event_bytes());
+    for (struct thread_state *thread = states; thread; thread = thread->next) {
+        if (thread->in_use) {
+            add_events(thread, 1, sums);
+        }
+    }
+    lock_release(&lock);
+}
+
+bool threads_any_left(void)
+{
+    bool any = false;
+
+    lock_acquire(&lock);
+    for (const struct thread_state *thread = states; thread && !any; thread = thread->next) {
+        any = thread->in_use;
+    }
+    lock_release(&lock);
+    return any;
 }

@@ -16,4 +16,8 @@ void threads_restart_in_child(void);
 /* For the end of the process: parks the other threads, and brings all totals up to date. */
 void threads_finish(void);
 
+/* For the series: a running total for each slot, apart from what getrusage counts. */
+void threads_sum_events(uint64_t *sums);
+bool threads_any_left(void);
+
 #endif

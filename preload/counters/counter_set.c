@@ -1,106 +1,118 @@
 #include "preload/counters/counter_set.h"
 
-#include "preload/counters/perf_source.h"
+#include "preload/support/system.h"
 
-/* Returns false if the event's source refuses it. */
-static bool add_event(struct counter_set *set, const struct planned_event *event)
-{
-    uint32_t slot_bit = 1U << event->slot;
-
-    if (event->source == SOURCE_PAPI) {
-        set->papi_slots |= slot_bit;
-        return papi_source_add(&set->papi, event->papi_name) == 0;
-    }
-    if (event->source == SOURCE_PERF) {
-        set->perf_slots |= slot_bit;
-        return perf_source_add(&set->perf, &event->generic) == 0;
-    }
-    set->usage_slots |= slot_bit;
-    set->needs_cpu_time |= event->generic.usage == USAGE_CPU_NS;
-    return true;
-}
-
-static bool is_working(const struct counter_set *set, uint32_t slots)
+static bool has_working(const struct counter_set *set, slot_mask slots)
 {
     return slots != 0 && (set->broken_slots & slots) == 0;
 }
 
-void counter_set_open(struct counter_set *set, const struct counter_plan *plan)
+static COLD void give_up(struct counter_set *set, slot_mask slots)
 {
-    *set = (struct counter_set){.plan = plan, .thread = usage_source_this_thread()};
-    for (int i = 0; i < plan->event_count; i++) {
-        if (plan->events[i].slot >= 0 && !add_event(set, &plan->events[i])) {
-            set->broken_slots |= 1U << plan->events[i].slot;
-        }
-    }
-    if (!is_working(set, set->papi_slots) || !papi_source_start(&set->papi)) {
-        set->broken_slots |= set->papi_slots;
-    }
-    if (!is_working(set, set->perf_slots) || !perf_source_start(&set->perf)) {
-        set->broken_slots |= set->perf_slots;
-    }
+    __atomic_fetch_or(&set->broken_slots, slots, __ATOMIC_RELAXED);
 }
 
-void counter_set_reopen_in_child(struct counter_set *set)
+static bool open_groups(struct counter_set *set)
 {
-    set->thread = usage_source_this_thread();
-    if (!perf_files_reopen_in_child(&set->papi.files)) {
-        /* PAPI still holds the old numbers, so it must not be asked to close the set. */
-        set->papi.created = false;
-        set->broken_slots |= set->papi_slots;
+    const struct counter_plan *plan = set->plan;
+    bool opened = true;
+
+    for (int number = 0; number < plan->group_count; number++) {
+        const struct planned_group *group = &plan->groups[number];
+        for (int i = 0; opened && i < group->counter_count; i++) {
+            opened = perf_group_add(&set->groups[number], &plan->counters[group->counters[i]]) == 0;
+        }
     }
-    if (!perf_files_reopen_in_child(&set->perf)) {
-        set->broken_slots |= set->perf_slots;
+    return opened;
+}
+
+void counter_set_open(struct counter_set *set, const struct counter_plan *plan, int first_group)
+{
+    *set = (struct counter_set){
+        .plan = plan,
+        .thread = usage_source_this_thread(),
+        .current = first_group,
+    };
+    if (plan->group_count > 0 &&
+        !(open_groups(set) && perf_group_switch(&set->groups[first_group], true))) {
+        give_up(set, plan->perf_slots);
+        counter_set_close(set);
     }
 }
 
 void counter_set_close(struct counter_set *set)
 {
-    papi_source_close(&set->papi);
-    perf_files_close_all(&set->perf);
-}
-
-static void spread(const uint64_t *packed, uint32_t slots, uint64_t *values)
-{
-    for (; slots != 0; slots &= slots - 1) {
-        values[__builtin_ctz(slots)] = *packed++;
+    for (int number = 0; number < set->plan->group_count; number++) {
+        perf_group_close(&set->groups[number]);
     }
 }
 
-static bool read_usage(const struct counter_set *set, bool is_own_thread, uint64_t *values)
+/* With a sign of -1, takes the group's counts away instead. */
+static inline void add_group(struct counter_set *set, int number, int64_t sign, uint64_t *values)
+{
+    const struct planned_group *group = &set->plan->groups[number];
+    struct group_reading reading;
+
+    if (!has_working(set, set->plan->perf_slots)) {
+        return;
+    }
+    if (!perf_group_read(&set->groups[number], &reading)) {
+        give_up(set, set->plan->perf_slots);
+        return;
+    }
+    for (int i = 0; i < group->share_count; i++) {
+        const struct counter_share *share = &group->shares[i];
+        values[share->slot] += (uint64_t)(sign * share->factor) * reading.values[share->position];
+    }
+}
+
+void counter_set_switch(struct counter_set *set, int group)
+{
+    if (group == set->current || !has_working(set, set->plan->perf_slots)) {
+        return;
+    }
+    /* Each is read while it is off, so that nothing falls between the two. */
+    add_group(set, group, -1, set->resting);
+    if (!perf_group_switch(&set->groups[set->current], false) ||
+        !perf_group_switch(&set->groups[group], true)) {
+        give_up(set, set->plan->perf_slots);
+    }
+    add_group(set, set->current, 1, set->resting);
+    set->current = group;
+}
+
+void counter_set_read_groups(struct counter_set *set, uint64_t *values)
+{
+    for (int slot = 0; slot < set->plan->slot_count; slot++) {
+        values[slot] = 0;
+    }
+    for (int number = 0; number < set->plan->group_count; number++) {
+        add_group(set, number, 1, values);
+    }
+}
+
+static void read_usage(struct counter_set *set, bool is_own_thread, uint64_t *values)
 {
     uint64_t fields[USAGE_FIELD_COUNT];
 
-    if (!usage_source_read(set->thread, is_own_thread, set->needs_cpu_time, fields)) {
-        return false;
+    if (usage_source_read(set->thread, is_own_thread, set->plan->needs_cpu_time, fields)) {
+        plan_add_usage(set->plan, fields, values);
+    } else {
+        give_up(set, set->plan->usage_slots);
     }
-    for (int i = 0; i < set->plan->event_count; i++) {
-        const struct planned_event *event = &set->plan->events[i];
-        if (event->source == SOURCE_USAGE) {
-            values[event->slot] = fields[event->generic.usage];
-        }
-    }
-    return true;
 }
 
 void counter_set_read(struct counter_set *set, bool is_own_thread, uint64_t *values)
 {
-    uint64_t packed[RECORDING_MAX_EVENTS];
-
-    for (int slot = 0; slot < set->plan->slot_count; slot++) {
-        values[slot] = 0;
-    }
-    if (is_working(set, set->papi_slots) && papi_source_read(&set->papi, packed)) {
-        spread(packed, set->papi_slots, values);
+    if (is_own_thread) {
+        for (int slot = 0; slot < set->plan->slot_count; slot++) {
+            values[slot] = set->resting[slot];
+        }
+        add_group(set, set->current, 1, values);
     } else {
-        set->broken_slots |= set->papi_slots;
+        counter_set_read_groups(set, values);
     }
-    if (is_working(set, set->perf_slots) && perf_source_read(&set->perf, packed)) {
-        spread(packed, set->perf_slots, values);
-    } else {
-        set->broken_slots |= set->perf_slots;
-    }
-    if (is_working(set, set->usage_slots) && !read_usage(set, is_own_thread, values)) {
-        set->broken_slots |= set->usage_slots;
+    if (has_working(set, set->plan->usage_slots)) {
+        read_usage(set, is_own_thread, values);
     }
 }

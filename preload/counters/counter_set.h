@@ -1,4 +1,7 @@
-/* One thread's running counters for the events of a plan. They only ever count up. */
+/*
+ * One thread's running counters for the events of a plan. They only ever count up: an event whose
+ * group is off stands still. All of this is safe in signal handlers.
+ */
 #ifndef PRELOAD_COUNTERS_COUNTER_SET_H
 #define PRELOAD_COUNTERS_COUNTER_SET_H
 
@@ -7,24 +10,23 @@
 
 struct counter_set {
     const struct counter_plan *plan;
-    /* A bit for each slot, by the source that fills it. */
-    uint32_t papi_slots;
-    uint32_t perf_slots;
-    uint32_t usage_slots;
     /* Slots whose source has failed. Their values mean nothing. */
-    uint32_t broken_slots;
-    bool needs_cpu_time;
+    slot_mask broken_slots;
     struct usage_thread thread;
-    struct papi_set papi;
-    struct perf_files perf;
+    /* The group that is on, and what the others have added to each slot. */
+    int current;
+    uint64_t resting[RECORDING_MAX_EVENTS];
+    struct perf_group groups[PLAN_MAX_GROUPS];
 };
 
-/* These three are for the thread that is counted. */
-void counter_set_open(struct counter_set *set, const struct counter_plan *plan);
-void counter_set_reopen_in_child(struct counter_set *set);
+/* These are for the thread that is counted. Groups count from 0 here. */
+void counter_set_open(struct counter_set *set, const struct counter_plan *plan, int first_group);
+void counter_set_switch(struct counter_set *set, int group);
 void counter_set_close(struct counter_set *set);
 
-/* Fills one value for each slot of the plan. Safe in signal handlers. */
+/* Fills one value for each slot of the plan. */
 void counter_set_read(struct counter_set *set, bool is_own_thread, uint64_t *values);
+/* The same from any thread, but with 0 for what getrusage counts. */
+void counter_set_read_groups(struct counter_set *set, uint64_t *values);
 
 #endif

@@ -1,31 +1,27 @@
 #include "preload/counters/papi_library.h"
 
-#include "preload/counters/papi_tls.h"
+#include "preload/counters/perf_group.h"
 #include "preload/support/descriptors.h"
 #include "preload/support/imports.h"
 #include "preload/support/libc.h"
-#include "preload/support/lock.h"
+#include "preload/support/system.h"
 
 #include <errno.h>
 #include <locale.h>
-#include <malloc.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
 struct papi_functions papi;
+struct papi_traffic papi_traffic;
 
 /* The namespace has its own libc, with its own errno and locale. */
 static struct {
     int *(*errno_location)(void);
     __typeof__(uselocale) *uselocale;
-    __typeof__(mallopt) *mallopt;
 } private_libc;
 
-/* That libc does not hear of forks either, so no thread may be inside it at one. */
-static struct lock papi_lock = LOCK_INITIALISER;
-static struct perf_files *current_files;
-static int open_error;
 static char library_name[32];
 
 static const char *const sonames[] = {
@@ -48,31 +44,71 @@ static long with_errno(long result)
     return result;
 }
 
+static int open_counter(const struct perf_event_attr *attributes, int leader)
+{
+    size_t known_bytes = attributes->size ? attributes->size : PERF_ATTR_SIZE_VER0;
+    struct perf_event_attr counter = {0};
+
+    if (papi_traffic.count == MAX_TERMS) {
+        errno = EOPNOTSUPP;
+        return -1;
+    }
+    /* PAPI's idea of the structure may be shorter or longer than ours. */
+    memcpy(&counter, attributes, known_bytes < sizeof counter ? known_bytes : sizeof counter);
+    counter.size = sizeof counter;
+    int descriptor = perf_open(&counter, leader);
+    if (descriptor >= 0) {
+        papi_traffic.descriptors[papi_traffic.count] = descriptor;
+        papi_traffic.counters[papi_traffic.count++] = counter;
+    }
+    return descriptor;
+}
+
 static long redirected_syscall(long number, long first, long second, long third, long fourth,
                                long fifth)
 {
     if (number != SYS_perf_event_open) {
         return with_errno(syscall(number, first, second, third, fourth, fifth));
     }
-    int descriptor = perf_files_open(current_files, (const void *)first, (int)fourth);
+    int descriptor = open_counter((const void *)first, (int)fourth);
     if (descriptor < 0) {
-        open_error = errno;
+        papi_traffic.open_error = errno;
     }
     return with_errno(descriptor);
 }
 
 static int redirected_close(int descriptor)
 {
-    if (!perf_files_close(current_files, descriptor)) {
+    int kept = 0;
+
+    for (int i = 0; i < papi_traffic.count; i++) {
+        if (papi_traffic.descriptors[i] != descriptor) {
+            papi_traffic.descriptors[kept] = papi_traffic.descriptors[i];
+            papi_traffic.counters[kept++] = papi_traffic.counters[i];
+        }
+    }
+    if (kept < papi_traffic.count) {
+        descriptor_release(descriptor);
+    } else {
         system_close(descriptor);
     }
+    papi_traffic.count = kept;
     return 0;
 }
 
-/* libc's read is a cancellation point, and would end a thread inside the sampler. */
-static ssize_t redirected_read(int descriptor, void *buffer, size_t bytes)
+/* A group's reading is the number of its counters, and then their counts. */
+static ssize_t redirected_read(int descriptor, void *buffer, size_t capacity)
 {
-    return with_errno(system_read(descriptor, buffer, bytes));
+    ssize_t bytes = system_read(descriptor, buffer, capacity);
+    size_t count_bytes = (size_t)papi_traffic.count * sizeof(uint64_t);
+
+    if (papi_traffic.made_up_counts && bytes == (ssize_t)(sizeof(uint64_t) + count_bytes)) {
+        memcpy((uint64_t *)buffer + 1, papi_traffic.made_up_counts, count_bytes);
+    } else if (papi_traffic.made_up_counts) {
+        errno = EINVAL;
+        bytes = -1;
+    }
+    return with_errno(bytes);
 }
 
 /* PAPI maps a counter's page only to read it with rdpmc, and does without if it cannot. */
@@ -105,8 +141,7 @@ static void *open_library(const char *path)
 static bool bind(void *handle)
 {
     bool complete = LOAD_FUNCTION(private_libc.errno_location, handle, "__errno_location") &&
-                    LOAD_FUNCTION(private_libc.uselocale, handle, "uselocale") &&
-                    LOAD_FUNCTION(private_libc.mallopt, handle, "mallopt");
+                    LOAD_FUNCTION(private_libc.uselocale, handle, "uselocale");
 
 #define RESOLVE(name) complete = complete && LOAD_FUNCTION(papi.name, handle, "PAPI_" #name);
     PAPI_FUNCTIONS(RESOLVE)
@@ -123,18 +158,17 @@ static bool initialise(void)
 
     snprintf(library_name, sizeof library_name, "PAPI %d.%d", PAPI_VERSION_MAJOR(version),
              PAPI_VERSION_MINOR(version));
-    /* Each further arena would reserve 64 MiB of the program's address space. */
-    private_libc.mallopt(M_ARENA_MAX, 1);
+    /* Sets up this thread's <ctype.h> tables, which only the libc that made the thread has. */
+    private_libc.uselocale(LC_GLOBAL_LOCALE);
     for (size_t i = 0; i < sizeof unwanted_components / sizeof unwanted_components[0]; i++) {
         papi.disable_component_by_name(unwanted_components[i]);
     }
-    return papi.library_init(version) == version && papi.thread_init(pthread_self) == PAPI_OK;
+    return papi.library_init(version) == version;
 }
 
 const char *papi_library_load(const char *path)
 {
     static char reason[256];
-    struct perf_files trial_files = {0};
     void *handle = open_library(path);
 
     if (!handle) {
@@ -145,49 +179,10 @@ const char *papi_library_load(const char *path)
         dlerror();
         return "the library is not PAPI, or lacks its perf_event component";
     }
-    papi_tls_take_over(handle);
-    papi_library_enter(&trial_files);
-    bool initialised = initialise();
-    papi_library_leave();
-    perf_files_close_all(&trial_files);
-    return initialised ? NULL : "PAPI failed to initialise";
+    return initialise() ? NULL : "PAPI failed to initialise";
 }
 
 const char *papi_library_name(void)
 {
     return library_name;
-}
-
-void papi_library_enter(struct perf_files *files)
-{
-    lock_acquire(&papi_lock);
-    current_files = files;
-    open_error = 0;
-    /* Sets up this thread's <ctype.h> tables, which only the libc that made the thread has. */
-    private_libc.uselocale(LC_GLOBAL_LOCALE);
-}
-
-void papi_library_leave(void)
-{
-    current_files = NULL;
-    lock_release(&papi_lock);
-}
-
-int papi_library_open_error(void)
-{
-    return open_error;
-}
-
-void papi_library_before_fork(void)
-{
-    lock_acquire(&papi_lock);
-}
-
-void papi_library_after_fork(bool in_child)
-{
-    if (in_child) {
-        lock_release_in_child(&papi_lock);
-    } else {
-        lock_release(&papi_lock);
-    }
 }

@@ -1,12 +1,12 @@
 /*
  * A private copy of PAPI, in a link namespace of its own so that the program may use PAPI too.
- * Its system calls are redirected to us: its descriptors become ours (see descriptors.h), and it
- * reads counters with read(), which unlike rdpmc also works for another thread's.
+ * Its system calls are redirected to us, which shows what it asks of the kernel and lets us choose
+ * what it reads. For one thread, at start-up.
  */
 #ifndef PRELOAD_COUNTERS_PAPI_LIBRARY_H
 #define PRELOAD_COUNTERS_PAPI_LIBRARY_H
 
-#include "preload/counters/perf_files.h"
+#include "preload/counters/encoding.h"
 
 #include <papi.h>
 
@@ -22,12 +22,8 @@
     X(get_opt)                                                                                     \
     X(library_init)                                                                                \
     X(read)                                                                                        \
-    X(register_thread)                                                                             \
-    X(remove_named_event)                                                                          \
     X(start)                                                                                       \
-    X(stop)                                                                                        \
-    X(thread_init)                                                                                 \
-    X(unregister_thread)
+    X(stop)
 
 struct papi_functions {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): a member's name cannot stand in parentheses. */
@@ -38,18 +34,22 @@ struct papi_functions {
 
 extern struct papi_functions papi;
 
+/* What PAPI has open at the moment, in the order of opening. */
+struct papi_traffic {
+    int count;
+    int descriptors[MAX_TERMS];
+    struct perf_event_attr counters[MAX_TERMS];
+    /* The errno of the last counter that failed to open. */
+    int open_error;
+    /* If set, it reads these counts, one for each counter, in place of the true ones. */
+    const uint64_t *made_up_counts;
+};
+
+extern struct papi_traffic papi_traffic;
+
 /* `path` may be NULL, to search. Returns NULL, or the reason why PAPI cannot be used. Call once. */
 const char *papi_library_load(const char *path);
 /* Such as "PAPI 7.2". */
 const char *papi_library_name(void);
-
-/* Every call into PAPI but papi.read goes between these. What it opens is added to `files`. */
-void papi_library_enter(struct perf_files *files);
-void papi_library_leave(void);
-/* The errno of the last descriptor that PAPI failed to open since papi_library_enter, or 0. */
-int papi_library_open_error(void);
-
-void papi_library_before_fork(void);
-void papi_library_after_fork(bool in_child);
 
 #endif

@@ -1,96 +1,79 @@
 #include "preload/counters/papi_source.h"
 
 #include "preload/counters/papi_library.h"
-#include "preload/support/descriptors.h"
 
 #include <errno.h>
+#include <string.h>
 
 enum {
-    CPU_COMPONENT = 0
+    CPU_COMPONENT = 0,
+    /* Large enough to show a factor that is no whole number. */
+    TEST_COUNT = 1000000,
 };
 
-static int add_event(struct papi_set *set, const char *name)
+static bool read_made_up(int set, const uint64_t *counts, long long *value)
 {
-    int code = 0;
+    papi_traffic.made_up_counts = counts;
+    bool is_read = papi.read(set, value) == PAPI_OK;
+    papi_traffic.made_up_counts = NULL;
+    return is_read;
+}
 
-    if (!set->created) {
-        set->handle = PAPI_NULL;
-        set->created = papi.create_eventset(&set->handle) == PAPI_OK;
+/* Raising one made-up count at a time shows each counter's factor. False if it is no such sum. */
+static bool find_factors(int set, struct encoding *encoding)
+{
+    uint64_t counts[MAX_TERMS];
+    long long base = 0;
+    long long sum = 0;
+
+    for (int i = 0; i < MAX_TERMS; i++) {
+        counts[i] = (uint64_t)(i + 1) * TEST_COUNT;
     }
-    if (!set->created || papi.event_name_to_code(name, &code) != PAPI_OK) {
-        return PAPI_SOURCE_UNKNOWN_NAME;
+    bool is_read = read_made_up(set, counts, &base);
+    for (int i = 0; is_read && i < encoding->term_count; i++) {
+        long long raised = 0;
+        counts[i] += TEST_COUNT;
+        is_read = read_made_up(set, counts, &raised);
+        counts[i] -= TEST_COUNT;
+        encoding->factors[i] = (raised - base) / TEST_COUNT;
+        sum += encoding->factors[i] * (long long)counts[i];
     }
-    int status = papi.add_named_event(set->handle, name);
-    if (status == PAPI_OK) {
+    return is_read && sum == base;
+}
+
+static int encode_in_set(int set, const char *name, struct encoding *encoding)
+{
+    long long value = 0;
+
+    papi_traffic.open_error = 0;
+    if (papi.add_named_event(set, name) != PAPI_OK || papi_traffic.count == 0) {
+        return papi_traffic.open_error != 0 ? papi_traffic.open_error : EOPNOTSUPP;
+    }
+    *encoding = (struct encoding){.term_count = papi_traffic.count, .factors = {1}};
+    memcpy(encoding->counters, papi_traffic.counters, sizeof encoding->counters);
+    if (strncasecmp(name, "PAPI_", strlen("PAPI_")) != 0 && encoding->term_count == 1) {
         return 0;
     }
-    if (papi_library_open_error() != 0) {
-        return papi_library_open_error();
+    if (papi.start(set) != PAPI_OK) {
+        return EOPNOTSUPP;
     }
-    return status == PAPI_ECNFLCT || status == PAPI_ECOUNT ? EINVAL : EOPNOTSUPP;
+    bool is_sum = find_factors(set, encoding);
+    papi.stop(set, &value);
+    return is_sum ? 0 : EOPNOTSUPP;
 }
 
-int papi_source_add(struct papi_set *set, const char *name)
+int papi_source_encode(const char *name, struct encoding *encoding)
 {
-    papi_library_enter(&set->files);
-    int error = add_event(set, name);
-    papi_library_leave();
+    int set = PAPI_NULL;
+    int code = 0;
+
+    if (papi.event_name_to_code(name, &code) != PAPI_OK || papi.create_eventset(&set) != PAPI_OK) {
+        return PAPI_SOURCE_UNKNOWN_NAME;
+    }
+    int error = encode_in_set(set, name, encoding);
+    papi.cleanup_eventset(set);
+    papi.destroy_eventset(&set);
     return error;
-}
-
-int papi_source_try(struct papi_set *set, const char *name)
-{
-    long long values[PERF_FILES_MAX];
-
-    papi_library_enter(&set->files);
-    int error = add_event(set, name);
-    if (error == 0 &&
-        (papi.start(set->handle) != PAPI_OK || papi.stop(set->handle, values) != PAPI_OK)) {
-        papi.remove_named_event(set->handle, name);
-        error = EINVAL;
-    }
-    papi_library_leave();
-    return error;
-}
-
-bool papi_source_start(struct papi_set *set)
-{
-    papi_library_enter(&set->files);
-    bool started = papi.start(set->handle) == PAPI_OK;
-    papi_library_leave();
-    return started;
-}
-
-static bool is_intact(const struct papi_set *set)
-{
-    for (int i = 0; i < set->files.count; i++) {
-        if (!descriptor_is_ours(set->files.files[i].descriptor)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-bool papi_source_read(const struct papi_set *set, uint64_t *values)
-{
-    return is_intact(set) && papi.read(set->handle, (long long *)values) == PAPI_OK;
-}
-
-void papi_source_close(struct papi_set *set)
-{
-    long long values[PERF_FILES_MAX];
-
-    /* PAPI would close a lost descriptor, which is the program's by now. Abandon such a set. */
-    if (set->created && is_intact(set)) {
-        papi_library_enter(&set->files);
-        papi.stop(set->handle, values);
-        papi.cleanup_eventset(set->handle);
-        papi.destroy_eventset(&set->handle);
-        papi.unregister_thread();
-        papi_library_leave();
-    }
-    perf_files_close_all(&set->files);
-    set->created = false;
 }
 
 /* Its first members are the same in every version of PAPI; its size is not. */
@@ -101,16 +84,11 @@ union roomy_event_info {
 
 static bool next_event(int *code, int modifier, union roomy_event_info *info)
 {
-    struct perf_files unused = {0};
+    bool found = papi.enum_cmp_event(code, modifier, CPU_COMPONENT) == PAPI_OK;
 
-    papi_library_enter(&unused);
-    /* Closing a set unregisters the thread, and PAPI crashes on one that it does not know. */
-    bool found = papi.register_thread() == PAPI_OK &&
-                 papi.enum_cmp_event(code, modifier, CPU_COMPONENT) == PAPI_OK;
     if (found && papi.get_event_info(*code, &info->known) != PAPI_OK) {
         info->known.symbol[0] = '\0';
     }
-    papi_library_leave();
     return found;
 }
 

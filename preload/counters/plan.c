@@ -1,7 +1,7 @@
 #include "preload/counters/plan.h"
 
 #include "preload/counters/papi_library.h"
-#include "preload/counters/perf_source.h"
+#include "preload/counters/papi_source.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -19,15 +19,29 @@ const char *plan_load_papi(const char *library)
     return reason;
 }
 
-static bool has_pmu(void)
+static int encode_generic(const struct generic_event *event, struct encoding *encoding)
 {
-    struct perf_files trial = {0};
+    struct perf_group trial = {0};
+
+    *encoding = (struct encoding){.term_count = 1, .factors = {1}};
+    encoding->counters[0] = (struct perf_event_attr){
+        .type = event->perf_type,
+        .config = event->perf_config,
+        .exclude_kernel = !event->in_kernel,
+        .exclude_hv = true,
+    };
+    int error = perf_group_add(&trial, &encoding->counters[0]);
+    perf_group_close(&trial);
+    return error;
+}
+
+static int pmu_error(void)
+{
     struct generic_event cycles;
+    struct encoding encoding;
 
     event_names_find("cycles", &cycles);
-    bool opened = perf_source_add(&trial, &cycles) == 0;
-    perf_files_close_all(&trial);
-    return opened;
+    return encode_generic(&cycles, &encoding);
 }
 
 static const char *explain(int error, bool in_kernel)
@@ -49,89 +63,137 @@ static const char *explain(int error, bool in_kernel)
     default:
         break;
     }
-    if (!has_pmu()) {
+    if (pmu_error() != 0) {
         return "no hardware counters here; use bare metal or a VM with a virtual PMU";
     }
-    return error == EINVAL || error == ENOSPC
-               ? "it does not fit beside the other events; count it in a run of its own"
-               : "this CPU cannot count it; see `profshim list events`";
+    return "this CPU cannot count it; see `profshim list events`";
 }
 
-static int try_papi(struct counter_plan *plan, struct planned_event *event)
+static int encode_by_papi(const char *spelling, const struct generic_event *generic,
+                          struct encoding *encoding)
 {
-    const struct generic_event *generic = &event->generic;
+    char name[EVENT_NAME_BYTES];
 
     if (!papi_loaded || generic->in_kernel) {
         return PAPI_SOURCE_UNKNOWN_NAME;
     }
-    if (generic->name && strncmp(event->name, "PAPI_", strlen("PAPI_")) != 0) {
-        snprintf(event->papi_name, sizeof event->papi_name, "perf::%s", generic->name);
-    } else {
-        memcpy(event->papi_name, event->name, sizeof event->papi_name);
+    if (!generic->name || strncmp(spelling, "PAPI_", strlen("PAPI_")) == 0) {
+        return papi_source_encode(spelling, encoding);
     }
-    return papi_source_try(&plan->trial_papi, event->papi_name);
+    snprintf(name, sizeof name, "perf::%s", generic->name);
+    return papi_source_encode(name, encoding);
 }
 
-static bool papi_has_hardware_events(const struct counter_plan *plan)
+static enum counter_source choose_source(struct planned_event *event, const char *spelling,
+                                         struct encoding *encoding)
 {
-    for (int i = 0; i < plan->trial_papi.files.count; i++) {
-        if (plan->trial_papi.files.files[i].attributes.type != PERF_TYPE_SOFTWARE) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static enum counter_source choose_source(struct counter_plan *plan, struct planned_event *event)
-{
-    bool is_generic = event_names_find(event->name, &event->generic);
+    bool is_generic = event_names_find(spelling, &event->generic);
     const struct generic_event *generic = &event->generic;
 
     /* getrusage is exact, and needs no permission to see into the kernel. */
     if (generic->in_kernel && generic->usage != USAGE_NONE) {
         return SOURCE_USAGE;
     }
-    int error = try_papi(plan, event);
+    int error = encode_by_papi(spelling, generic, encoding);
     if (error == 0) {
         return SOURCE_PAPI;
     }
-    /* A second group would open, and then compete with PAPI's for the same counters. */
-    bool counters_are_full = error == EINVAL && papi_has_hardware_events(plan) &&
-                             generic->perf_type != PERF_TYPE_SOFTWARE;
-    if (is_generic && !counters_are_full) {
-        error = perf_source_add(&plan->trial_perf, generic);
-        if (error == 0) {
-            return SOURCE_PERF;
-        }
+    error = is_generic ? encode_generic(generic, encoding) : error;
+    if (error == 0) {
+        return SOURCE_PERF;
     }
     if (generic->usage != USAGE_NONE) {
         return SOURCE_USAGE;
+    }
+    /* The catalog's names are right, so a missing PMU is the better reason, where it holds. */
+    if (error == PAPI_SOURCE_UNKNOWN_NAME && strncmp(spelling, "PAPI_", strlen("PAPI_")) == 0 &&
+        event->role == EVENT_INPUT && pmu_error() != 0) {
+        error = pmu_error();
     }
     event->refusal = explain(error, generic->in_kernel);
     return SOURCE_NONE;
 }
 
-const struct planned_event *plan_add(struct counter_plan *plan, const char *name)
+static bool is_same_counter(const struct perf_event_attr *one, const struct perf_event_attr *other)
+{
+    return one->type == other->type && one->config == other->config &&
+           one->config1 == other->config1 && one->config2 == other->config2 &&
+           one->exclude_user == other->exclude_user && one->exclude_kernel == other->exclude_kernel;
+}
+
+/* -1 when the plan is full. */
+static int number_counter(struct counter_plan *plan, const struct perf_event_attr *counter)
+{
+    for (int i = 0; i < plan->counter_count; i++) {
+        if (is_same_counter(&plan->counters[i], counter)) {
+            return i;
+        }
+    }
+    if (plan->counter_count == PLAN_MAX_COUNTERS) {
+        return -1;
+    }
+    plan->counters[plan->counter_count] = *counter;
+    return plan->counter_count++;
+}
+
+static void add_terms(struct counter_plan *plan, struct planned_event *event,
+                      const struct encoding *encoding)
+{
+    for (int i = 0; i < encoding->term_count; i++) {
+        event->counters[i] = number_counter(plan, &encoding->counters[i]);
+        event->factors[i] = encoding->factors[i];
+        if (event->counters[i] < 0) {
+            event->source = SOURCE_NONE;
+            event->refusal = "too many counters; count it in another run";
+            return;
+        }
+    }
+    event->term_count = encoding->term_count;
+}
+
+struct planned_event *plan_find(struct counter_plan *plan, const char *name)
 {
     for (int i = 0; i < plan->event_count; i++) {
-        if (strcmp(plan->events[i].name, name) == 0) {
+        if (strncmp(plan->events[i].name, name, EVENT_NAME_BYTES - 1) == 0) {
             return &plan->events[i];
         }
     }
-    if (plan->event_count == RECORDING_MAX_EVENTS) {
-        return NULL;
-    }
+    return NULL;
+}
+
+struct planned_event *plan_add(struct counter_plan *plan, const char *name, const char *spelling,
+                               enum event_role role)
+{
     struct planned_event *event = &plan->events[plan->event_count++];
+    struct encoding encoding;
+
+    *event = (struct planned_event){.role = role, .slot = -1};
     snprintf(event->name, sizeof event->name, "%s", name);
-    event->source = choose_source(plan, event);
-    event->slot = event->source == SOURCE_NONE ? -1 : plan->slot_count++;
+    event->source = choose_source(event, spelling, &encoding);
+    if (event->source == SOURCE_PAPI || event->source == SOURCE_PERF) {
+        add_terms(plan, event, &encoding);
+    }
     return event;
 }
 
-void plan_finish(struct counter_plan *plan)
+counter_mask plan_counters_of(const struct planned_event *event)
 {
-    papi_source_close(&plan->trial_papi);
-    perf_files_close_all(&plan->trial_perf);
+    counter_mask counters = 0;
+
+    for (int i = 0; i < event->term_count; i++) {
+        counters |= MASK_BIT(event->counters[i]);
+    }
+    return counters;
+}
+
+void plan_add_usage(const struct counter_plan *plan, const uint64_t fields[USAGE_FIELD_COUNT], uint64_t *values)
+{
+    for (int i = 0; i < plan->event_count; i++) {
+        const struct planned_event *event = &plan->events[i];
+        if (event->source == SOURCE_USAGE) {
+            values[event->slot] += fields[event->generic.usage];
+        }
+    }
 }
 
 const char *plan_source_name(enum counter_source source)

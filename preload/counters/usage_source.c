@@ -65,6 +65,16 @@ static COLD bool read_other_thread(pid_t id, struct rusage *usage)
            usage->ru_nivcsw >= 0;
 }
 
+static void store(const struct rusage *usage, uint64_t cpu_ns, uint64_t fields[USAGE_FIELD_COUNT])
+{
+    fields[USAGE_NONE] = 0;
+    fields[USAGE_FAULTS] = (uint64_t)(usage->ru_minflt + usage->ru_majflt);
+    fields[USAGE_MINOR_FAULTS] = (uint64_t)usage->ru_minflt;
+    fields[USAGE_MAJOR_FAULTS] = (uint64_t)usage->ru_majflt;
+    fields[USAGE_SWITCHES] = (uint64_t)(usage->ru_nvcsw + usage->ru_nivcsw);
+    fields[USAGE_CPU_NS] = cpu_ns;
+}
+
 bool usage_source_read(struct usage_thread thread, bool is_caller, bool with_cpu_time,
                        uint64_t fields[USAGE_FIELD_COUNT])
 {
@@ -73,10 +83,14 @@ bool usage_source_read(struct usage_thread thread, bool is_caller, bool with_cpu
     if (is_caller ? getrusage(RUSAGE_THREAD, &usage) != 0 : !read_other_thread(thread.id, &usage)) {
         return false;
     }
-    fields[USAGE_FAULTS] = (uint64_t)(usage.ru_minflt + usage.ru_majflt);
-    fields[USAGE_MINOR_FAULTS] = (uint64_t)usage.ru_minflt;
-    fields[USAGE_MAJOR_FAULTS] = (uint64_t)usage.ru_majflt;
-    fields[USAGE_SWITCHES] = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw);
-    fields[USAGE_CPU_NS] = with_cpu_time ? system_clock_ns(thread.cpu_clock) : 0;
+    store(&usage, with_cpu_time ? system_clock_ns(thread.cpu_clock) : 0, fields);
     return true;
+}
+
+void usage_source_read_process(uint64_t fields[USAGE_FIELD_COUNT])
+{
+    struct rusage usage = {0};
+
+    getrusage(RUSAGE_SELF, &usage);
+    store(&usage, system_clock_ns(CLOCK_PROCESS_CPUTIME_ID), fields);
 }

@@ -17,5 +17,6 @@ struct usage_thread usage_source_this_thread(void);
 /* Safe in signal handlers. Reading another thread than the caller's is slow. */
 bool usage_source_read(struct usage_thread thread, bool is_caller, bool with_cpu_time,
                        uint64_t fields[USAGE_FIELD_COUNT]);
+void usage_source_read_process(uint64_t fields[USAGE_FIELD_COUNT]);
 
 #endif

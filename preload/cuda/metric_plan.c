@@ -71,8 +71,8 @@ static void read_request(struct chip_plan *draft, char *line)
 
 static bool ask_tool(struct chip_plan *draft, const char *wanted_names)
 {
-    const char *problem = reporter_ask("translate-gpu-metrics", draft->chip, wanted_names,
-                                       draft->answer, sizeof draft->answer);
+    const char *words[] = {"translate-gpu-metrics", draft->chip, wanted_names, NULL};
+    const char *problem = reporter_ask(words, draft->answer, sizeof draft->answer);
 
     if (problem) {
         metric_warn(METRICS_ARE_OFF "%s; run `profshim doctor`", problem);

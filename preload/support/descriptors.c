@@ -78,23 +78,6 @@ int descriptor_adopt(int descriptor)
     return copy;
 }
 
-bool descriptor_adopt_as(int descriptor, int number)
-{
-    if (descriptor < 0) {
-        return false;
-    }
-    bool placed = descriptor == number;
-    if (!placed) {
-        placed = ownership[number] == NOT_OURS &&
-                 syscall(SYS_dup3, descriptor, number, O_CLOEXEC) == number;
-        system_close(descriptor);
-    }
-    if (placed) {
-        mark_ours(number);
-    }
-    return placed;
-}
-
 void descriptor_release(int descriptor)
 {
     if (descriptor_is_ours(descriptor)) {

@@ -12,8 +12,6 @@
 int descriptor_copy(int descriptor);
 /* The same, closing the original. A negative descriptor is returned as it is, errno too. */
 int descriptor_adopt(int descriptor);
-/* For the child of a fork: adopts it under a number that was ours in the parent. */
-bool descriptor_adopt_as(int descriptor, int number);
 /* Closes it, unless it is no longer ours. */
 void descriptor_release(int descriptor);
 void descriptors_release_all(void);

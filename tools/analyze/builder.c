@@ -1,5 +1,7 @@
 #include "tools/analyze/builder.h"
 
+#include "tools/analyze/event_columns.h"
+#include "tools/analyze/metric_columns.h"
 #include "tools/analyze/units.h"
 #include "tools/support/text.h"
 
@@ -7,12 +9,8 @@
 
 void builder_put_events(struct builder *builder, const int64_t *events)
 {
-    struct cell *cells = builder->row + builder->table->first_event_column;
-
-    for (size_t i = 0; i < builder->event_column_count; i++) {
-        int event = builder->event_of_column[i];
-        cells[i] = cell_measured(events && event >= 0 ? events[event] : MISSING);
-    }
+    event_columns_put(builder->events, builder->row, events);
+    metric_columns_put(builder->metrics, builder->row);
 }
 
 void builder_put_site(struct builder *builder, const struct profile_frame *site)

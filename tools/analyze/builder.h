@@ -10,12 +10,14 @@
 /* In place of an allocation, for paging at an address that none held. */
 #define UNATTRIBUTED "[unattributed]"
 
+struct event_columns;
+struct metric_columns;
+
 struct builder {
     struct table *table;
     const struct process *process;
-    /* For each event column, the process's event of that name, or -1. */
-    const int *event_of_column;
-    size_t event_column_count;
+    struct event_columns *events;
+    struct metric_columns *metrics;
     /* The row being put together. */
     struct cell *row;
 };
@@ -25,6 +27,11 @@ struct table_definition {
     const struct column *columns;
     size_t column_count;
     bool has_events;
+    /* Its events come from samples, which fall differently in each pass. */
+    bool is_sampled;
+    /* Optional: the columns that have a row's elapsed and CPU time, for metrics. */
+    const char *duration_column;
+    const char *cpu_column;
     /* Optional: columns that depend on the profile. They follow the events'. */
     void (*add_columns)(struct table *table, const struct profile *profile);
     void (*add_process)(struct builder *builder);

@@ -17,6 +17,10 @@ extern const struct table_definition lifetimes_table;
 extern const struct table_definition unified_memory_table;
 extern const struct table_definition paging_table;
 extern const struct table_definition cpu_faults_table;
+extern const struct table_definition series_table;
 extern const struct table_definition findings_table;
+
+/* All processes in one row, for the one-screen report. It is in processes.c. */
+extern const struct table_definition totals_table;
 
 #endif

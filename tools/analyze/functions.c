@@ -186,6 +186,8 @@ const struct table_definition functions_table = {
     .columns = columns,
     .column_count = COUNT_OF(columns),
     .has_events = true,
+    .is_sampled = true,
+    .cpu_column = "cpu_self_ns",
     .add_process = add_process,
     .sort_by = {"cpu_self_ns", "api_ns", "gpu_ns"},
 };

@@ -43,22 +43,15 @@ static struct cell total_gpu_ns(const struct process *process)
     return sum;
 }
 
-static void add_process(struct builder *builder)
+static void add_totals(struct builder *builder)
 {
     const struct process *process = builder->process;
     int64_t *events = memory_allocate(process->events.count, sizeof *events);
     struct cell *row = builder->row;
 
-    row[COMMAND] = cell_text(process->command ? process->command : process->program);
-    row[HOST] = cell_text(process->host);
-    row[PID] = cell_label(process->pid);
-    row[RANK] = cell_label(process->rank);
     row[WALL] = cell_measured(process->wall_ns);
     row[CPU] = cell_measured(process->cpu_ns);
-    row[EXIT] = cell_measured(process->exit);
     row[GPU] = total_gpu_ns(process);
-    row[PEAK] = cell_label(process->peak_gpu_bytes);
-    row[POSITION] = cell_label((int64_t)builder->table->rows.count);
     for (size_t i = 0; i < process->events.count; i++) {
         events[i] = process_event_total(process, i);
     }
@@ -67,10 +60,37 @@ static void add_process(struct builder *builder)
     free(events);
 }
 
+static void add_process(struct builder *builder)
+{
+    const struct process *process = builder->process;
+    struct cell *row = builder->row;
+
+    row[COMMAND] = cell_text(process->command ? process->command : process->program);
+    row[HOST] = cell_text(process->host);
+    row[PID] = cell_label(process->pid);
+    row[RANK] = cell_label(process->rank);
+    row[EXIT] = cell_measured(process->exit);
+    row[PEAK] = cell_label(process->peak_gpu_bytes);
+    row[POSITION] = cell_label((int64_t)builder->table->rows.count);
+    add_totals(builder);
+}
+
 const struct table_definition processes_table = {
     .name = "processes",
     .columns = columns,
     .column_count = COUNT_OF(columns),
     .has_events = true,
+    .duration_column = "wall_ns",
+    .cpu_column = "cpu_ns",
     .add_process = add_process,
+};
+
+const struct table_definition totals_table = {
+    .name = "totals",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .has_events = true,
+    .duration_column = "wall_ns",
+    .cpu_column = "cpu_ns",
+    .add_process = add_totals,
 };

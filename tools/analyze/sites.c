@@ -110,6 +110,7 @@ const struct table_definition sites_table = {
     .columns = columns,
     .column_count = COUNT_OF(columns),
     .has_events = true,
+    .duration_column = "total_ns",
     .add_process = add_process,
     .finish_row = finish_row,
     .sort_by = {"total_ns", "gpu_ns"},

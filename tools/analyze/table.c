@@ -52,7 +52,7 @@ bool column_holds_text(const struct column *column)
 bool column_holds_reals(const struct column *column)
 {
     return column->type == COLUMN_PERCENT || column->type == COLUMN_RATIO ||
-           column->type == COLUMN_GPU_METRIC;
+           column->type == COLUMN_GPU_METRIC || column->type == COLUMN_METRIC;
 }
 
 static void merge_values(const struct column *column, struct cell *sum, struct cell cell)
@@ -83,10 +83,17 @@ void cell_add(struct cell *sum, struct cell cell)
     merge_cell(&(struct column){.type = COLUMN_COUNT, .merge = MERGE_SUM}, sum, cell);
 }
 
+size_t table_add_column(struct table *table, struct column column, struct column_traits traits)
+{
+    *LIST_PUSH(table->columns) = column;
+    *LIST_PUSH(table->traits) = traits;
+    return table->columns.count - 1;
+}
+
 void table_add_columns(struct table *table, const struct column *columns, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        *LIST_PUSH(table->columns) = columns[i];
+        table_add_column(table, columns[i], (struct column_traits){0});
     }
 }
 
@@ -163,6 +170,7 @@ void table_sort(struct table *table, const char *const *column_names, size_t cou
 void table_free(struct table *table)
 {
     free(table->columns.items);
+    free(table->traits.items);
     free(table->rows.items);
     numbering_free(&table->keys);
     pool_free(&table->pool);

@@ -20,6 +20,8 @@ enum column_type {
     COLUMN_RATIO,
     /* Of any size, and exact if it is a count. */
     COLUMN_GPU_METRIC,
+    /* The same, for a CPU metric or a series' value. */
+    COLUMN_METRIC,
 };
 
 enum column_merge {
@@ -41,6 +43,17 @@ struct column {
     enum column_merge merge;
     /* For working out other columns; never shown. */
     bool hidden;
+};
+
+/* What is known of a column that depends on the profile. */
+struct column_traits {
+    /* It is scaled up from groups of events that took turns. */
+    bool estimated;
+    /* Too much detail for the one-screen report. */
+    bool quiet;
+    /* Metrics only. */
+    const char *unit;
+    const char *parent;
 };
 
 enum cell_state {
@@ -65,6 +78,8 @@ struct cell {
 struct table {
     const char *name;
     LIST(struct column) columns;
+    /* One for each column. */
+    LIST(struct column_traits) traits;
     /* The columns from here on are events and what follows from them. */
     size_t first_event_column;
     LIST(struct cell *) rows;
@@ -88,6 +103,8 @@ struct cell cell_mean(struct cell total, struct cell count);
 int64_t cell_number(struct cell cell);
 
 void table_add_columns(struct table *table, const struct column *columns, size_t count);
+/* Returns its position. */
+size_t table_add_column(struct table *table, struct column column, struct column_traits traits);
 /* The position of the column with that name, or -1. */
 int table_find_column(const struct table *table, const char *name);
 

@@ -41,6 +41,7 @@ const struct table_definition threads_table = {
     .columns = columns,
     .column_count = COUNT_OF(columns),
     .has_events = true,
+    .cpu_column = "cpu_ns",
     .add_process = add_process,
     .sort_by = {"cpu_ns"},
 };

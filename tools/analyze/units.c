@@ -1,5 +1,7 @@
 #include "tools/analyze/units.h"
 
+#include "tools/support/text.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -69,6 +71,24 @@ static const char *metric_text(struct pool *pool, double value)
     return pool_format(pool, "%.3g", value);
 }
 
+static const char *plain_metric(struct pool *pool, double size)
+{
+    if (size >= 1000 || (size >= 10 && size == floor(size))) {
+        return metric_text(pool, size);
+    }
+    return pool_format(pool, size >= 0.1 || size == 0 ? "%.2f" : "%.2g", size);
+}
+
+const char *units_metric(struct pool *pool, struct cell cell, const char *unit)
+{
+    if (cell.state != CELL_VALUE) {
+        return units_cell(pool, COLUMN_METRIC, cell);
+    }
+    const char *size = text_equals(unit, "%") ? pool_format(pool, "%.1f%%", fabs(cell.real))
+                                              : plain_metric(pool, fabs(cell.real));
+    return cell.real < 0 ? pool_format(pool, "-%s!", size) : size;
+}
+
 const char *units_cell(struct pool *pool, enum column_type type, struct cell cell)
 {
     if (cell.state != CELL_VALUE) {
@@ -87,6 +107,8 @@ const char *units_cell(struct pool *pool, enum column_type type, struct cell cel
         return pool_format(pool, "%s/s", units_bytes(pool, cell.number));
     case COLUMN_GPU_METRIC:
         return metric_text(pool, cell.real);
+    case COLUMN_METRIC:
+        return units_metric(pool, cell, NULL);
     case COLUMN_COUNT:
         return units_count(pool, cell.number);
     case COLUMN_NS:
@@ -98,4 +120,12 @@ const char *units_cell(struct pool *pool, enum column_type type, struct cell cel
     default:
         return pool_format(pool, "%.2f", cell.real);
     }
+}
+
+const char *units_in_column(struct pool *pool, const struct table *table, size_t column, struct cell cell)
+{
+    enum column_type type = table->columns.items[column].type;
+
+    return type == COLUMN_METRIC ? units_metric(pool, cell, table->traits.items[column].unit)
+                                 : units_cell(pool, type, cell);
 }

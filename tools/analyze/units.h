@@ -15,7 +15,12 @@ const char *units_place(struct pool *pool, const struct profile_frame *frame);
 /* Without its parameters. */
 const char *units_kernel(struct pool *pool, const char *kernel);
 
+/* A CPU metric: "61.2%", "1.87", "12,040". A negative one is flagged: "-2.5%!". */
+const char *units_metric(struct pool *pool, struct cell cell, const char *unit);
+
 /* "-" when empty, "n/a" when unknown; a file without its folder. */
 const char *units_cell(struct pool *pool, enum column_type type, struct cell cell);
+/* The same, with a metric's unit. */
+const char *units_in_column(struct pool *pool, const struct table *table, size_t column, struct cell cell);
 
 #endif

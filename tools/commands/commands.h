@@ -15,5 +15,7 @@ int command_doctor(int argc, char **argv);
 int command_finish(int argc, char **argv);
 /* What the shim runs to learn the formulas of PROFSHIM_GPU_METRICS. */
 int command_translate_gpu_metrics(int argc, char **argv);
+/* What the shim runs to learn the events of PROFSHIM_METRICS. */
+int command_translate_metrics(int argc, char **argv);
 
 #endif

@@ -11,5 +11,6 @@ struct event_trial {
 /* Honours PROFSHIM_PAPI_LIB. Returns NULL, or why there is no PAPI. Call once, first. */
 const char *event_trial_load_papi(void);
 struct event_trial event_trial_run(const char *name);
+struct event_trial event_trial_run_for_metric(const char *spelling);
 
 #endif

@@ -170,3 +170,15 @@ bool profile_read_json(struct profile *profile, struct file_content content, con
     json_decref(document);
     return valid;
 }
+
+bool profile_read_metrics(struct pool *pool, struct process *process, const char *text)
+{
+    const struct field list = {.item_fields = metric_fields,
+                               .item_bytes = sizeof(struct profile_metric)};
+    struct reader reader = {.pool = pool, .process = process};
+    json_t *array = json_loads(text, 0, NULL);
+    bool valid = array && read_list(&reader, array, &list, &process->metrics);
+
+    json_decref(array);
+    return valid;
+}

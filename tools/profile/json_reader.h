@@ -6,5 +6,7 @@
 
 /* Adds the file's processes to the profile. On failure, complains about `name` and adds none. */
 bool profile_read_json(struct profile *profile, struct file_content content, const char *name);
+/* Gives a process without metrics those of a JSON array. False if that is damaged. */
+bool profile_read_metrics(struct pool *pool, struct process *process, const char *text);
 
 #endif

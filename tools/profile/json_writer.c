@@ -77,13 +77,15 @@ static json_t *object_of(const struct process *process, const struct field *fiel
 static json_t *document_of(const struct profile *profile)
 {
     json_t *processes = memory_or_die(json_array());
+    int version = PROFILE_FORMAT_WITHOUT_GROUPS;
 
     for (size_t i = 0; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
         json_array_append_new(processes, object_of(process, process_fields, process));
+        version = process_group_count(process) > 0 ? PROFILE_FORMAT_VERSION : version;
     }
     return memory_or_die(json_pack("{s:s, s:i, s:s, s:o}", "format", PROFILE_FORMAT_NAME, "version",
-                                   PROFILE_FORMAT_VERSION, "profshim", PROFSHIM_VERSION,
+                                   version, "profshim", PROFSHIM_VERSION,
                                    "processes", processes));
 }
 
@@ -116,4 +118,15 @@ bool profile_save(const struct profile *profile, const char *path)
     }
     pool_free(&pool);
     return saved;
+}
+
+void profile_print_metrics(const struct profile_metric *metrics, size_t count, FILE *stream)
+{
+    json_t *array = memory_or_die(json_array());
+
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(array, object_of(NULL, metric_fields, &metrics[i]));
+    }
+    json_dumpf(array, stream, JSON_COMPACT);
+    json_decref(array);
 }

@@ -1,6 +1,7 @@
 #include "tools/profile/profile.h"
 
 #include "tools/profile/schema.h"
+#include "tools/support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +28,15 @@ int64_t amount_larger(int64_t one, int64_t other)
         return MISSING;
     }
     return one > other ? one : other;
+}
+
+int64_t amount_scaled(int64_t count, int64_t part, int64_t whole)
+{
+    if (count == MISSING || part == MISSING || whole == MISSING || (part == 0 && whole > 0)) {
+        return MISSING;
+    }
+    double scaled = part == 0 ? (double)count : (double)count * (double)whole / (double)part + 0.5;
+    return scaled < (double)INT64_MAX ? (int64_t)scaled : INT64_MAX;
 }
 
 const struct profile_frame *process_frame_of(const struct process *process, int64_t path)
@@ -85,6 +95,28 @@ int process_find_event(const struct process *process, const char *name)
         }
     }
     return -1;
+}
+
+int process_find_basis(const struct process *process, int64_t group)
+{
+    for (size_t i = 0; i < process->events.count; i++) {
+        const struct profile_event *event = &process->events.items[i];
+        if (group > 0 ? event->group == group && text_equals(event->role, EVENT_ROLE_BASIS)
+                      : event->is_whole) {
+            return (int)i;
+        }
+    }
+    return -1;
+}
+
+int64_t process_group_count(const struct process *process)
+{
+    int64_t count = 0;
+
+    for (size_t i = 0; i < process->events.count; i++) {
+        count = process->events.items[i].group > count ? process->events.items[i].group : count;
+    }
+    return count;
 }
 
 int64_t process_event_total(const struct process *process, size_t event)

@@ -12,10 +12,57 @@ enum {
     MISSING = -1
 };
 
+/* The roles of events that were not asked for by name. */
+#define EVENT_ROLE_INPUT "input"
+#define EVENT_ROLE_BASIS "basis"
+
+/*
+ * Events that do not fit the counters together are counted in groups, which take turns or get a
+ * pass each. Their counts are stored as counted. Each group has a basis: the part of the whole
+ * event, usually cycles, that went by while the group was on.
+ */
 struct profile_event {
     const char *name;
     /* Missing when nothing could count it. */
     const char *source;
+    const char *role;
+    /* From 1. Anything less means that it was counted throughout. */
+    int64_t group;
+    bool is_whole;
+};
+
+/* What a formula calls a row's elapsed nanoseconds, and its CPU time. */
+#define METRIC_DURATION "duration_time"
+#define METRIC_CPU_TIME "task-clock"
+/* Is shown wherever its events were counted, unless the process defines it. */
+#define METRIC_DEFAULT "IPC"
+
+/* Its formula names the process's metrics and events. Without one, it has no value. */
+struct profile_metric {
+    const char *name;
+    const char *formula;
+    const char *unit;
+    const char *parent;
+    /* The others only serve formulas. */
+    bool shown;
+};
+
+/* One quantity of a time series. */
+struct profile_track {
+    const char *scope;
+    const char *event;
+    const char *unit;
+};
+
+/* A track's value for the interval that ends at the time. */
+struct profile_point {
+    int64_t track;
+    int64_t time_ns;
+    int64_t interval_ns;
+    bool counted;
+    double value;
+    /* For an estimate, the share of the interval that was counted, up to 1; otherwise 0. */
+    double coverage;
 };
 
 /* A place in the user's code. Rows such as "[CUDA calls]" have only a function. */
@@ -211,6 +258,8 @@ struct process {
     const char *program;
     const char *command;
     const char *host;
+    /* The CPU's id, or the name of the model that it was taken for. */
+    const char *cpu;
     int64_t pid;
     int64_t rank;
     int64_t start_unix_ns;
@@ -222,6 +271,8 @@ struct process {
     int64_t exit;
     int64_t signal;
     int64_t sample_hz;
+    /* If above 0, each group of events was counted in a run of its own. */
+    int64_t passes;
     /* "off", "partial" or "complete". */
     const char *gpu_tracing;
     /* Unified memory's counters are known to have worked. */
@@ -236,6 +287,9 @@ struct process {
     /* The file that this was read from. Not saved. */
     const char *input;
     LIST(struct profile_event) events;
+    LIST(struct profile_metric) metrics;
+    LIST(struct profile_track) tracks;
+    LIST(struct profile_point) points;
     LIST(struct profile_gpu) gpus;
     LIST(struct profile_note) notes;
     LIST(struct profile_thread) threads;
@@ -267,6 +321,9 @@ int64_t amount_sum(int64_t one, int64_t other);
 int64_t amount_remainder(int64_t total, int64_t part);
 int64_t amount_larger(int64_t one, int64_t other);
 
+/* A count over a part of the whole, scaled to all of it. Missing if that part is empty. */
+int64_t amount_scaled(int64_t count, int64_t part, int64_t whole);
+
 const struct profile_frame *process_frame_of(const struct process *process, int64_t path);
 /* NULL for a call, or an allocation, that is missing. */
 const struct profile_frame *process_site_of(const struct process *process, int64_t call);
@@ -279,7 +336,10 @@ struct profile_kernel_paging process_whole_paging(const struct process *process,
 bool process_has_managed_memory(const struct process *process);
 /* Its position, or -1. */
 int process_find_event(const struct process *process, const char *name);
-/* Over all threads. */
+/* The basis of a group, or with 0 the whole event; -1 if there is none. */
+int process_find_basis(const struct process *process, int64_t group);
+int64_t process_group_count(const struct process *process);
+/* Over all threads, as counted. */
 int64_t process_event_total(const struct process *process, size_t event);
 
 void profile_drop_last_process(struct profile *profile);

@@ -13,6 +13,35 @@
 static const struct field event_fields[] = {
     {MEMBER(profile_event, name, TEXT), .required = true},
     {MEMBER(profile_event, source, TEXT)},
+    {MEMBER(profile_event, role, TEXT)},
+    {MEMBER(profile_event, group, NUMBER)},
+    {MEMBER(profile_event, is_whole, FLAG)},
+    {0},
+};
+
+const struct field metric_fields[] = {
+    {MEMBER(profile_metric, name, TEXT), .required = true},
+    {MEMBER(profile_metric, formula, TEXT)},
+    {MEMBER(profile_metric, unit, TEXT)},
+    {MEMBER(profile_metric, parent, TEXT)},
+    {MEMBER(profile_metric, shown, FLAG)},
+    {0},
+};
+
+static const struct field track_fields[] = {
+    {MEMBER(profile_track, scope, TEXT), .required = true},
+    {MEMBER(profile_track, event, TEXT), .required = true},
+    {MEMBER(profile_track, unit, TEXT)},
+    {0},
+};
+
+static const struct field point_fields[] = {
+    {REFERENCE(profile_point, track, tracks), .required = true},
+    {MEMBER(profile_point, time_ns, NUMBER)},
+    {MEMBER(profile_point, interval_ns, NUMBER)},
+    {MEMBER(profile_point, counted, FLAG)},
+    {MEMBER(profile_point, value, REAL)},
+    {MEMBER(profile_point, coverage, REAL)},
     {0},
 };
 
@@ -193,6 +222,7 @@ const struct field process_fields[] = {
     {MEMBER(process, program, TEXT), .required = true},
     {MEMBER(process, command, TEXT)},
     {MEMBER(process, host, TEXT)},
+    {MEMBER(process, cpu, TEXT)},
     {MEMBER(process, pid, NUMBER)},
     {MEMBER(process, rank, NUMBER)},
     {MEMBER(process, start_unix_ns, NUMBER)},
@@ -202,6 +232,7 @@ const struct field process_fields[] = {
     {MEMBER(process, exit, NUMBER)},
     {MEMBER(process, signal, NUMBER)},
     {MEMBER(process, sample_hz, NUMBER)},
+    {MEMBER(process, passes, NUMBER)},
     {MEMBER(process, gpu_tracing, TEXT), .required = true},
     {MEMBER(process, paging_seen, FLAG)},
     {MEMBER(process, captured, FLAG)},
@@ -209,6 +240,9 @@ const struct field process_fields[] = {
     {MEMBER(process, trace, TEXT)},
     {MEMBER(process, trace_ns_per_tick, REAL)},
     {ITEMS(events, event)},
+    {ITEMS(metrics, metric)},
+    {ITEMS(tracks, track)},
+    {ITEMS(points, point)},
     {ITEMS(gpus, gpu)},
     {ITEMS(notes, note)},
     {ITEMS(threads, thread)},

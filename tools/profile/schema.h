@@ -8,7 +8,9 @@
 #define PROFILE_FORMAT_NAME "profshim-profile"
 
 enum {
-    PROFILE_FORMAT_VERSION = 1
+    PROFILE_FORMAT_VERSION = 2,
+    /* Serves without groups of events, whose counts a reader of it would take for whole ones. */
+    PROFILE_FORMAT_WITHOUT_GROUPS = 1,
 };
 
 enum field_type {
@@ -43,5 +45,6 @@ struct any_list {
 
 /* A list comes after those that it refers to. */
 extern const struct field process_fields[];
+extern const struct field metric_fields[];
 
 #endif

@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum {
-    JSON_FLAGS = JSON_INDENT(2) | JSON_REAL_PRECISION(6)
+    JSON_FLAGS = JSON_INDENT(2) | JSON_REAL_PRECISION(12)
 };
 
 bool format_from_name(const char *name, enum format *format)
@@ -55,9 +55,10 @@ static void print_text(const struct table *table, FILE *stream)
         if (column->type == COLUMN_NS || column->type == COLUMN_PERCENT) {
             *strrchr(heading, '_') = '\0';
         }
-        const char **texts = grid_add_column(&grid, heading, column_holds_text(column));
+        const char *mark = table->traits.items[i].estimated ? "~" : "";
+        const char **texts = grid_add_column(&grid, pool_format(&grid.pool, "%s%s", mark, heading), column_holds_text(column));
         for (size_t row = 0; row < table->rows.count; row++) {
-            texts[row] = units_cell(&grid.pool, column->type, table->rows.items[row][i]);
+            texts[row] = units_in_column(&grid.pool, table, i, table->rows.items[row][i]);
         }
     }
     grid_print(&grid, GRID_ANY_WIDTH, stream);
@@ -79,11 +80,16 @@ void format_csv_text(const char *text, FILE *stream)
     fputc('"', stream);
 }
 
-/* Six significant digits would spoil a count. */
+/* A few significant digits would spoil a count. */
 static bool is_whole_metric(const struct column *column, struct cell cell)
 {
-    return column->type == COLUMN_GPU_METRIC && fabs(cell.real) < (double)INT64_MAX &&
-           (cell.real == floor(cell.real) || fabs(cell.real) >= 1e5);
+    bool is_whole = cell.real == floor(cell.real);
+
+    if (!column_holds_reals(column) || fabs(cell.real) >= (double)INT64_MAX) {
+        return false;
+    }
+    return column->type == COLUMN_GPU_METRIC ? is_whole || fabs(cell.real) >= 1e5
+                                             : column->type == COLUMN_METRIC && is_whole;
 }
 
 static void print_csv_cell(const struct column *column, struct cell cell, FILE *stream)
@@ -97,6 +103,8 @@ static void print_csv_cell(const struct column *column, struct cell cell, FILE *
         fprintf(stream, "%.0f", cell.real);
     } else if (column->type == COLUMN_GPU_METRIC) {
         fprintf(stream, "%.6g", cell.real);
+    } else if (column->type == COLUMN_METRIC) {
+        fprintf(stream, "%.12g", cell.real);
     } else if (column->type == COLUMN_ADDRESS) {
         fprintf(stream, "0x%" PRIx64, (uint64_t)cell.number);
     } else if (column_holds_reals(column)) {

@@ -176,6 +176,11 @@ void grid_print(struct grid *grid, size_t max_width, FILE *stream)
         fputs(first > names ? "\n" : "", stream);
         print_block(grid, names, first, end, stream);
     }
+    grid_free(grid);
+}
+
+void grid_free(struct grid *grid)
+{
     free(grid->columns.items);
     pool_free(&grid->pool);
 }

@@ -32,6 +32,7 @@ const char **grid_add_column(struct grid *grid, const char *heading, bool holds_
 /* Columns that do not fit go into further blocks, which repeat the leading names. Frees the grid.
  */
 void grid_print(struct grid *grid, size_t max_width, FILE *stream);
+void grid_free(struct grid *grid);
 
 /* Breaks at spaces, and indents the lines after the first. */
 void print_wrapped(const char *text, size_t max_width, FILE *stream);

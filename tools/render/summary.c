@@ -1,8 +1,11 @@
 #include "tools/render/summary.h"
 
+#include "tools/analyze/definitions.h"
 #include "tools/analyze/tables.h"
 #include "tools/analyze/units.h"
+#include "tools/render/event_lines.h"
 #include "tools/render/grid.h"
+#include "tools/render/labels.h"
 #include "tools/render/views.h"
 #include "tools/support/text.h"
 
@@ -10,7 +13,7 @@
 
 struct summary {
     const struct profile *profile;
-    struct table processes;
+    struct table totals;
     /* Lines that several processes share are printed once. */
     struct numbering lines;
     size_t line_count;
@@ -20,6 +23,9 @@ struct summary {
 
 static void print_once(struct summary *summary, const char *line)
 {
+    if (!line) {
+        return;
+    }
     numbering_add_text(&summary->lines, line);
     if (numbering_finish_key(&summary->lines) == summary->line_count) {
         summary->line_count++;
@@ -27,20 +33,9 @@ static void print_once(struct summary *summary, const char *line)
     }
 }
 
-static struct cell sum_of(const struct table *table, const char *column_name)
-{
-    int column = table_find_column(table, column_name);
-    struct cell sum = {0};
-
-    for (size_t row = 0; row < table->rows.count; row++) {
-        cell_add(&sum, table->rows.items[row][column]);
-    }
-    return sum;
-}
-
 static const char *total_time(struct summary *summary, const char *label, const char *column)
 {
-    struct cell total = sum_of(&summary->processes, column);
+    struct cell total = cell_in((struct row){&summary->totals, summary->totals.rows.items[0]}, column);
 
     if (total.state == CELL_EMPTY) {
         return "";
@@ -87,41 +82,13 @@ static void print_heading(struct summary *summary)
     }
 }
 
-static const char *describe_event(struct summary *summary, const struct profile_event *event)
-{
-    struct cell total = sum_of(&summary->processes, event->name);
-
-    return pool_format(&summary->pool, "%s %s (%s)", event->name,
-                       units_cell(&summary->pool, COLUMN_COUNT, total), event->source);
-}
-
-static bool has_note_on(const struct process *process, const char *name)
-{
-    for (size_t i = 0; i < process->notes.count; i++) {
-        if (!process->notes.items[i].shown && text_contains(process->notes.items[i].text, name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void print_method(struct summary *summary, const struct process *process)
 {
     struct pool *pool = &summary->pool;
-    const char *events = NULL;
 
-    for (size_t i = 0; i < process->events.count; i++) {
-        const struct profile_event *event = &process->events.items[i];
-        if (!event->source && has_note_on(process, event->name)) {
-            continue;
-        }
-        const char *text = event->source ? describe_event(summary, event)
-                                         : pool_format(pool, "%s n/a", event->name);
-        events = events ? pool_format(pool, "%s, %s", events, text) : text;
-    }
-    if (events) {
-        print_once(summary, pool_format(pool, "Events in all: %s", events));
-    }
+    print_once(summary, event_lines_totals(pool, &summary->totals, process));
+    print_once(summary, event_lines_metrics(pool, &summary->totals));
+    print_once(summary, event_lines_groups(pool, process));
     if (process->sample_hz > 0) {
         print_once(summary, pool_format(pool, "~ Estimated from CPU samples at %" PRId64 " Hz.",
                                         process->sample_hz));
@@ -144,7 +111,7 @@ void summary_print(const struct profile *profile, bool at_exit, FILE *stream)
 {
     struct summary summary = {
         .profile = profile,
-        .processes = tables_build(tables_find("processes"), profile),
+        .totals = tables_build(&totals_table, profile),
         .stream = stream,
     };
 
@@ -157,7 +124,7 @@ void summary_print(const struct profile *profile, bool at_exit, FILE *stream)
     for (size_t i = 0; i < profile->processes.count; i++) {
         print_notes(&summary, &profile->processes.items[i], at_exit);
     }
-    table_free(&summary.processes);
+    table_free(&summary.totals);
     numbering_free(&summary.lines);
     pool_free(&summary.pool);
 }

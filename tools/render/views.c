@@ -4,6 +4,7 @@
 #include "tools/analyze/units.h"
 #include "tools/render/grid.h"
 #include "tools/render/labels.h"
+#include "tools/render/metric_tree.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -213,7 +214,7 @@ static const struct view views[] = {
 static struct cell without_zero(const struct column *column, struct cell cell)
 {
     bool is_amount = !column_holds_text(column) && column->type != COLUMN_LABEL &&
-                     column->type != COLUMN_GPU_METRIC;
+                     column->type != COLUMN_GPU_METRIC && column->type != COLUMN_METRIC;
     bool is_zero = column_holds_reals(column) ? cell.real == 0 : cell.number == 0;
 
     return cell.state == CELL_VALUE && is_amount && is_zero ? (struct cell){0} : cell;
@@ -235,7 +236,7 @@ static void add_column(struct grid *grid, const struct row *rows, size_t positio
     if (says_something) {
         const char **texts = grid_add_column(grid, heading, column_holds_text(column));
         for (size_t i = 0; i < grid->row_count; i++) {
-            texts[i] = units_cell(&grid->pool, column->type,
+            texts[i] = units_in_column(&grid->pool, table, position,
                                   without_zero(column, rows[i].cells[position]));
         }
     }
@@ -285,13 +286,14 @@ static void print_rows(const struct view *view, const struct profile *profile,
         }
     }
     essential_columns = essential_columns == SIZE_MAX ? grid.columns.count : essential_columns;
-    const char *mark = view->events == EVENTS_ESTIMATED ? "~" : "";
     for (size_t i = table->first_event_column; i < table->columns.count; i++) {
         const struct column *column = &table->columns.items[i];
+        const struct column_traits *traits = &table->traits.items[i];
+        const char *mark = view->events == EVENTS_ESTIMATED || traits->estimated ? "~" : "";
         bool is_metric = column->type == COLUMN_GPU_METRIC;
         if (is_metric && view->events == GPU_METRICS) {
             add_column(&grid, rows, i, metric_heading(&grid.pool, profile, column->name));
-        } else if (!is_metric) {
+        } else if (!is_metric && !traits->quiet && !metric_tree_has(table, i)) {
             add_column(&grid, rows, i, pool_format(&grid.pool, "%s%s", mark, column->name));
         }
     }
@@ -352,5 +354,6 @@ void views_print(const struct profile *profile, FILE *stream)
     for (size_t i = 0; i < COUNT_OF(views); i++) {
         print_view(&views[i], profile, stream);
     }
+    metric_tree_print(profile, stream);
     print_findings(profile, stream);
 }

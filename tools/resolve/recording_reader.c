@@ -63,6 +63,8 @@ static size_t least_bytes(uint32_t type, size_t event_bytes)
         return sizeof(struct record_sample) + event_bytes;
     case RECORD_THREAD:
         return sizeof(struct record_thread) + event_bytes;
+    case RECORD_INTERVAL:
+        return sizeof(struct record_interval) + event_bytes;
     case RECORD_GPU_WORK:
         return sizeof(struct record_gpu_work);
     case RECORD_ALLOCATION:

@@ -2,8 +2,10 @@
 
 #include "tools/resolve/calls.h"
 #include "tools/resolve/caveats.h"
+#include "tools/resolve/events.h"
 #include "tools/resolve/gpu_memory.h"
 #include "tools/resolve/gpu_work.h"
+#include "tools/resolve/series.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -36,6 +38,7 @@ static void resolve_identity(struct resolver *resolver)
     process->program = program ? program : "?";
     process->command = property(resolver, TEXT_COMMAND);
     process->host = property(resolver, TEXT_HOST);
+    process->cpu = property(resolver, TEXT_CPU);
     process->pid = header->pid >= 0 ? header->pid : MISSING;
     process->rank = header->rank >= 0 ? header->rank : MISSING;
     process->start_unix_ns = resolver_amount(header->start_unix_ns);
@@ -90,21 +93,6 @@ static void resolve_texts(struct resolver *resolver)
                 .shown = record->role == TEXT_WARNING,
             };
         }
-    }
-}
-
-static void resolve_events(struct resolver *resolver)
-{
-    const struct recording *recording = resolver->recording;
-
-    FOR_EACH_RECORD (ref, recording, RECORD_EVENT) {
-        const struct record_event *record = recording_record(recording, ref);
-        bool counted = record->slot >= 0 && !(recording->header->broken_slots >> record->slot & 1);
-        *LIST_PUSH(resolver->event_slots) = counted ? record->slot : -1;
-        *LIST_PUSH(resolver->process->events) = (struct profile_event){
-            .name = resolver_text(resolver, record->name),
-            .source = resolver_text(resolver, record->source),
-        };
     }
 }
 
@@ -215,6 +203,7 @@ void resolve_recording(struct profile *profile, const struct recording *recordin
     resolve_texts(&resolver);
     resolve_events(&resolver);
     resolve_threads(&resolver);
+    resolve_series(&resolver);
     resolve_calls(&resolver);
     resolve_gpu_work(&resolver);
     resolve_gpu_memory(&resolver);

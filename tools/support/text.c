@@ -1,5 +1,6 @@
 #include "tools/support/text.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -85,4 +86,19 @@ bool complain(const char *format, ...)
     fputc('\n', stderr);
     va_end(arguments);
     return false;
+}
+
+bool text_has_control_characters(const char *text)
+{
+    for (; text && *text; text++) {
+        if (iscntrl((unsigned char)*text)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *text_join(struct pool *pool, const char *list, const char *item)
+{
+    return list ? pool_format(pool, "%s, %s", list, item) : item;
 }

@@ -10,8 +10,12 @@ bool text_equals(const char *one, const char *other);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 bool text_contains(const char *text, const char *part);
+bool text_has_control_characters(const char *text);
 /* Its position among the names, or -1. */
 int text_find(const char *const *names, size_t count, const char *text);
+
+/* "list, item", or the item alone if the list is NULL. */
+const char *text_join(struct pool *pool, const char *list, const char *item);
 
 /* A copy with a question mark for every byte that is not UTF-8. NULL stays NULL. */
 char *text_as_utf8(struct pool *pool, const char *text);

@@ -1,0 +1,31 @@
+/* A timer on the calling thread's CPU time, which sends it SAMPLER_SIGNAL. Safe in handlers. */
+#ifndef PRELOAD_CORE_CPU_TIMER_H
+#define PRELOAD_CORE_CPU_TIMER_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Few programs use it, and it is ignored by default, so a reset handler cannot kill anyone. */
+#define SAMPLER_SIGNAL SIGURG
+
+/* Also the bits of what is due. */
+enum timer_purpose {
+    TIMER_NOT_OURS = 0,
+    TIMER_SAMPLE = 1 << 0,
+    TIMER_ROTATION = 1 << 1,
+};
+
+struct cpu_timer {
+    int id;
+    bool exists;
+};
+
+/* Forgets any earlier timer, such as a fork's parent's. False if none can be made. */
+bool cpu_timer_make(struct cpu_timer *timer, enum timer_purpose purpose);
+/* It fires after the period, and again after each further one. */
+void cpu_timer_set(const struct cpu_timer *timer, uint64_t period_ns);
+void cpu_timer_delete(struct cpu_timer *timer);
+enum timer_purpose cpu_timer_purpose(const siginfo_t *signal);
+
+#endif

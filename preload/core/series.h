@@ -1,0 +1,13 @@
+/* The time series: a thread of ours notes the process's totals at each PROFSHIM_INTERVAL_MS. */
+#ifndef PRELOAD_CORE_SERIES_H
+#define PRELOAD_CORE_SERIES_H
+
+/* These do nothing without the setting. This one is for when the first thread is being measured. */
+void series_start(void);
+/* In the child of a fork: at once, and again when libc has made it fit to start a thread. */
+void series_restart_in_child(void);
+void series_resume_in_child(void);
+/* Notes the last, shorter interval. Safe in signal handlers. */
+void series_finish(void);
+
+#endif

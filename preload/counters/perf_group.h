@@ -1,0 +1,38 @@
+/*
+ * Counters of the calling thread that are switched and read as one. The group is pinned: it counts
+ * all the time that it is on, or fails to read, so the kernel never scales it.
+ * Safe in signal handlers; another thread may read it.
+ */
+#ifndef PRELOAD_COUNTERS_PERF_GROUP_H
+#define PRELOAD_COUNTERS_PERF_GROUP_H
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    GROUP_MAX_COUNTERS = 24
+};
+
+/* Zeroed is empty, and off. */
+struct perf_group {
+    int count;
+    int descriptors[GROUP_MAX_COUNTERS];
+};
+
+/* As the kernel gives it. */
+struct group_reading {
+    uint64_t count;
+    uint64_t values[GROUP_MAX_COUNTERS];
+};
+
+/* Returns a descriptor of ours, or -1 with errno. */
+int perf_open(const struct perf_event_attr *attributes, int leader);
+
+/* Returns 0 or an errno value. */
+int perf_group_add(struct perf_group *group, const struct perf_event_attr *counter);
+bool perf_group_switch(const struct perf_group *group, bool on);
+bool perf_group_read(const struct perf_group *group, struct group_reading *reading);
+void perf_group_close(struct perf_group *group);
+
+#endif

@@ -1,0 +1,260 @@
+#include "tools/catalog/cpu_catalog.h"
+
+#include "preload/counters/event_names.h"
+#include "tools/catalog/cpu_formulas.h"
+#include "tools/support/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+static const char *const list_keys[ITEM_KIND_COUNT] = {"events", "metrics", "groups"};
+static const char *const kind_names[ITEM_KIND_COUNT] = {"event", "metric", "group"};
+
+static const char *folded(struct pool *pool, const char *name)
+{
+    char *copy = pool_copy(pool, name);
+
+    for (char *letter = copy; *letter; letter++) {
+        *letter = (char)tolower((unsigned char)*letter);
+    }
+    return copy;
+}
+
+static struct cpu_item *item_at(const struct cpu_items *items, const json_t *position)
+{
+    return position ? &items->list.items[json_integer_value(position)] : NULL;
+}
+
+struct cpu_item *cpu_catalog_find(const struct cpu_catalog *catalog, enum item_kind kind,
+                                  const char *name)
+{
+    return item_at(&catalog->items[kind], json_object_get(catalog->items[kind].by_name, name));
+}
+
+struct cpu_item *cpu_catalog_find_in_any_case(struct cpu_catalog *catalog, enum item_kind kind,
+                                              const char *name)
+{
+    const struct cpu_items *items = &catalog->items[kind];
+    struct cpu_item *exact = cpu_catalog_find(catalog, kind, name);
+
+    return exact ? exact
+                 : item_at(items, json_object_get(items->by_folded_name,
+                                                  folded(&catalog->pool, name)));
+}
+
+const char *cpu_catalog_models_with(struct cpu_catalog *catalog, const char *name)
+{
+    json_t *models = json_object_get(catalog->models_by_name, folded(&catalog->pool, name));
+    const char *names = NULL;
+
+    for (size_t i = 0; models && i < catalog->files->models.count; i++) {
+        const char *model = catalog->files->models.items[i].name;
+        names = catalog_list_has(models, model) ? text_join(&catalog->pool, names, model) : names;
+    }
+    return names;
+}
+
+static unsigned rank_of(const struct cpu_item *item)
+{
+    return 2 * item->origin + (item->cpus != NULL);
+}
+
+/* Gives the item that it clashes with, or NULL. */
+static const struct cpu_item *add_item(struct cpu_catalog *catalog, enum item_kind kind,
+                                       struct cpu_item item)
+{
+    struct cpu_items *items = &catalog->items[kind];
+    struct cpu_item *known = cpu_catalog_find(catalog, kind, item.name);
+
+    if (!known) {
+        json_int_t position = (json_int_t)items->list.count;
+        json_object_set_new_nocheck(items->by_name, item.name, json_integer(position));
+        json_object_set_new_nocheck(items->by_folded_name, folded(&catalog->pool, item.name),
+                                    json_integer(position));
+        *LIST_PUSH(items->list) = item;
+    } else if (rank_of(known) == rank_of(&item)) {
+        return known;
+    } else if (rank_of(known) < rank_of(&item) && !item.unsupported) {
+        formula_free(known->parsed);
+        *known = item;
+    }
+    return NULL;
+}
+
+static bool is_list_of_texts(const json_t *list)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (!json_is_string(json_array_get(list, i))) {
+            return false;
+        }
+    }
+    return !list || json_is_array(list);
+}
+
+static const char *spell_event(struct pool *pool, struct cpu_item *event, const char *code)
+{
+    struct generic_event raw;
+
+    event->spelling = event->spelling ? event->spelling : event->name;
+    if (!code) {
+        return NULL;
+    }
+    event->spelling = text_starts_with(code, "0x") ? pool_format(pool, "r%s", code + 2) : "";
+    return event_names_find(event->spelling, &raw) ? NULL : "its code must be like \"0x19c\"";
+}
+
+static const char *unpack(struct pool *pool, enum item_kind kind, json_t *object,
+                          struct cpu_item *item)
+{
+    const char *code = NULL;
+    const char *libpfm_name = NULL;
+    json_error_t error;
+    int status = 0;
+
+#define UNPACK(format, ...)                                                                        \
+    json_unpack_ex(object, &error, JSON_STRICT, "{s:s, s?s, s?o, " format "}", "name",             \
+                   &item->name, "description", &item->description, "cpus", &item->cpus,            \
+                   __VA_ARGS__)
+    if (kind == ITEM_EVENT) {
+        status = UNPACK("s?s, s?s, s?s, s?o", "code", &code, "spelling", &item->spelling, "libpfm",
+                        &libpfm_name, "aliases", &item->aliases);
+    } else if (kind == ITEM_METRIC) {
+        status = UNPACK("s?s, s?s, s?s, s?s", "formula", &item->formula, "unsupported",
+                        &item->unsupported, "unit", &item->unit, "parent", &item->parent);
+    } else {
+        status = UNPACK("s?o, s?o", "metrics", &item->metrics, "events", &item->events);
+    }
+#undef UNPACK
+    if (status != 0) {
+        return pool_copy(pool, error.text);
+    }
+    if (!is_list_of_texts(item->cpus) || !is_list_of_texts(item->aliases) ||
+        !is_list_of_texts(item->metrics) || !is_list_of_texts(item->events)) {
+        return "its lists must be arrays of names";
+    }
+    if (item->name[0] == '\0' || text_has_control_characters(item->name) ||
+        text_has_control_characters(item->spelling)) {
+        return "its name is empty or has a control character";
+    }
+    if (kind == ITEM_METRIC && !item->formula == !item->unsupported) {
+        return "it needs a \"formula\"";
+    }
+    return kind == ITEM_EVENT ? spell_event(pool, item, code) : NULL;
+}
+
+static const char *check_models(struct cpu_catalog *catalog, const json_t *cpus)
+{
+    for (size_t i = 0; i < json_array_size(cpus); i++) {
+        const char *name = json_string_value(json_array_get(cpus, i));
+        bool is_known = false;
+        for (size_t model = 0; model < catalog->files->models.count; model++) {
+            is_known |= text_equals(catalog->files->models.items[model].name, name);
+        }
+        if (!is_known) {
+            return pool_format(&catalog->pool, "there is no CPU model \"%s\"", name);
+        }
+    }
+    return NULL;
+}
+
+static void note_models(struct cpu_catalog *catalog, const struct cpu_item *item)
+{
+    const char *key = folded(&catalog->pool, item->name);
+
+    if (!json_object_get(catalog->models_by_name, key)) {
+        json_object_set_new_nocheck(catalog->models_by_name, key, json_array());
+    }
+    json_array_extend(json_object_get(catalog->models_by_name, key), item->cpus);
+}
+
+static const char *read_item(struct cpu_catalog *catalog, const struct cpu_file *file,
+                             enum item_kind kind, json_t *object)
+{
+    struct cpu_item item = {
+        .path = file->path,
+        .origin = file->origin,
+        .cpus = json_object_get(file->document, "cpus"),
+    };
+    const char *problem = unpack(&catalog->pool, kind, object, &item);
+
+    problem = problem ? problem : check_models(catalog, item.cpus);
+    if (problem) {
+        return problem;
+    }
+    if (item.cpus && kind != ITEM_EVENT) {
+        note_models(catalog, &item);
+    }
+    if (item.cpus && !(catalog->model && catalog_list_has(item.cpus, catalog->model->name))) {
+        return NULL;
+    }
+    const struct cpu_item *clash = add_item(catalog, kind, item);
+    return clash ? pool_format(&catalog->pool, "it is defined in %s already", clash->path) : NULL;
+}
+
+static const char *read_items(struct cpu_catalog *catalog, const struct cpu_file *file,
+                              enum item_kind kind)
+{
+    const json_t *objects = json_object_get(file->document, list_keys[kind]);
+    struct pool *pool = &catalog->pool;
+
+    for (size_t i = 0; i < json_array_size(objects); i++) {
+        json_t *object = json_array_get(objects, i);
+        const char *name = json_string_value(json_object_get(object, "name"));
+        const char *problem = read_item(catalog, file, kind, object);
+        if (problem) {
+            return pool_format(pool, "%s: %s %s: %s", file->path, kind_names[kind],
+                               name ? name : pool_format(pool, "number %zu", i + 1), problem);
+        }
+    }
+    return NULL;
+}
+
+const char *cpu_catalog_open(struct cpu_catalog *catalog, const struct cpu_files *files,
+                             const struct cpu_model *model)
+{
+    const char *problem = NULL;
+
+    *catalog = (struct cpu_catalog){.files = files, .model = model};
+    catalog->models_by_name = memory_or_die(json_object());
+    for (enum item_kind kind = 0; kind < ITEM_KIND_COUNT; kind++) {
+        catalog->items[kind].by_name = memory_or_die(json_object());
+        catalog->items[kind].by_folded_name = memory_or_die(json_object());
+        for (size_t i = 0; i < files->files.count && !problem; i++) {
+            problem = read_items(catalog, &files->files.items[i], kind);
+        }
+    }
+    return problem ? problem : cpu_formulas_check_all(catalog);
+}
+
+void cpu_catalog_define(struct cpu_catalog *catalog, const char *name, const char *formula)
+{
+    const struct cpu_items *metrics = &catalog->items[ITEM_METRIC];
+    struct cpu_item metric = {
+        .name = name,
+        .origin = ORIGIN_INLINE,
+        .formula = formula,
+        .unit = text_ends_with(name, "%") ? "%" : NULL,
+    };
+
+    add_item(catalog, ITEM_METRIC, metric);
+    /* It may have closed a cycle. */
+    for (size_t i = 0; i < metrics->list.count; i++) {
+        metrics->list.items[i].height = 0;
+    }
+}
+
+void cpu_catalog_close(struct cpu_catalog *catalog)
+{
+    for (enum item_kind kind = 0; kind < ITEM_KIND_COUNT; kind++) {
+        struct cpu_items *items = &catalog->items[kind];
+        for (size_t i = 0; i < items->list.count; i++) {
+            formula_free(items->list.items[i].parsed);
+        }
+        free(items->list.items);
+        json_decref(items->by_name);
+        json_decref(items->by_folded_name);
+    }
+    json_decref(catalog->models_by_name);
+    pool_free(&catalog->pool);
+    *catalog = (struct cpu_catalog){0};
+}

@@ -1,0 +1,81 @@
+#include "tools/catalog/event_matching.h"
+
+#include "preload/counters/event_names.h"
+#include "tools/support/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    MAX_NAME_BYTES = 256
+};
+
+/* perf writes idq_uops_not_delivered.core where libpfm has IDQ_UOPS_NOT_DELIVERED:CORE. */
+static int plain(char character)
+{
+    return character == '.' || character == ':' ? '_' : tolower((unsigned char)character);
+}
+
+static bool is_spelt_alike(const char *one, const char *other)
+{
+    while (*one != '\0' && plain(*one) == plain(*other)) {
+        one++;
+        other++;
+    }
+    return *one == '\0' && *other == '\0';
+}
+
+static bool is_same(const char *one, const char *other)
+{
+    struct generic_event first;
+    struct generic_event second;
+
+    if (event_names_find(one, &first) && event_names_find(other, &second)) {
+        return first.perf_type == second.perf_type && first.perf_config == second.perf_config;
+    }
+    return is_spelt_alike(one, other);
+}
+
+static bool is_known_as(const struct cpu_item *event, const char *counted)
+{
+    bool matches = is_same(event->spelling, counted);
+
+    for (size_t i = 0; i < json_array_size(event->aliases); i++) {
+        matches |= is_same(json_string_value(json_array_get(event->aliases, i)), counted);
+    }
+    return matches;
+}
+
+static bool matches(const struct cpu_catalog *catalog, const char *name, const char *counted)
+{
+    const struct cpu_item *event = cpu_catalog_find(catalog, ITEM_EVENT, name);
+    char bare[MAX_NAME_BYTES];
+
+    /* User mode, which perf marks so, is what the shim counts too. */
+    snprintf(bare, sizeof bare, "%s", counted);
+    if (text_ends_with(bare, ":u")) {
+        *strrchr(bare, ':') = '\0';
+    }
+    return is_same(name, bare) || (event && is_known_as(event, bare));
+}
+
+const char *event_matching_find(const struct cpu_catalog *catalog, const struct process *process,
+                                const char *name)
+{
+    const char *found = NULL;
+
+    for (size_t i = 0; i < process->events.count + process->tracks.count; i++) {
+        bool is_track = i >= process->events.count;
+        const char *counted = is_track ? process->tracks.items[i - process->events.count].event
+                                       : process->events.items[i].name;
+        if (!is_track && !process->events.items[i].source) {
+            continue;
+        }
+        if (text_equals(counted, name)) {
+            return counted;
+        }
+        found = !found && matches(catalog, name, counted) ? counted : found;
+    }
+    return found;
+}

@@ -1,0 +1,100 @@
+#include "tools/render/event_lines.h"
+
+#include "tools/analyze/units.h"
+#include "tools/render/metric_tree.h"
+#include "tools/support/text.h"
+
+#include <inttypes.h>
+
+static const char *named_total(struct pool *pool, const struct table *totals, size_t column)
+{
+    struct cell total = totals->rows.items[0][column];
+    bool estimated = totals->traits.items[column].estimated && total.state == CELL_VALUE;
+
+    return pool_format(pool, "%s %s%s", totals->columns.items[column].name, estimated ? "~" : "",
+                       units_in_column(pool, totals, column, total));
+}
+
+static bool has_note_on(const struct process *process, const char *name)
+{
+    for (size_t i = 0; i < process->notes.count; i++) {
+        if (!process->notes.items[i].shown && text_contains(process->notes.items[i].text, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *event_lines_totals(struct pool *pool, const struct table *totals,
+                               const struct process *process)
+{
+    const char *events = NULL;
+    const char *inputs_source = NULL;
+    size_t inputs = 0;
+
+    for (size_t i = 0; i < process->events.count; i++) {
+        const struct profile_event *event = &process->events.items[i];
+        if (text_equals(event->role, EVENT_ROLE_INPUT) && event->source) {
+            inputs_source = inputs++ == 0 || text_equals(inputs_source, event->source)
+                                ? event->source
+                                : "several sources";
+        } else if (!event->role && event->source) {
+            const char *total =
+                named_total(pool, totals, (size_t)table_find_column(totals, event->name));
+            events = text_join(pool, events, pool_format(pool, "%s (%s)", total, event->source));
+        } else if (!event->role && !has_note_on(process, event->name)) {
+            events = text_join(pool, events, pool_format(pool, "%s n/a", event->name));
+        }
+    }
+    if (inputs > 0) {
+        events = text_join(pool, events,
+                           pool_format(pool, "%zu%s for metrics (%s)", inputs,
+                                       events ? " more" : "", inputs_source));
+    }
+    return events ? pool_format(pool, "Events in all: %s", events) : NULL;
+}
+
+const char *event_lines_metrics(struct pool *pool, const struct table *totals)
+{
+    const char *metrics = NULL;
+
+    for (size_t i = totals->first_event_column; i < totals->columns.count; i++) {
+        if (totals->columns.items[i].type == COLUMN_METRIC && !metric_tree_has(totals, i)) {
+            metrics = text_join(pool, metrics, named_total(pool, totals, i));
+        }
+    }
+    return metrics ? pool_format(pool, "Metrics in all: %s", metrics) : NULL;
+}
+
+static int64_t basis_total(const struct process *process, int64_t group)
+{
+    int basis = process_find_basis(process, group);
+
+    return basis >= 0 ? process_event_total(process, (size_t)basis) : MISSING;
+}
+
+const char *event_lines_groups(struct pool *pool, const struct process *process)
+{
+    int64_t groups = process_group_count(process);
+    int64_t whole = basis_total(process, 0);
+    int64_t least = whole;
+
+    if (process->passes > 0 || groups == 0 || whole <= 0) {
+        return NULL;
+    }
+    for (size_t i = 0; i < process->events.count; i++) {
+        int64_t basis = basis_total(process, process->events.items[i].group);
+        least = basis != MISSING && basis < least ? basis : least;
+    }
+    const char *whole_name = process->events.items[process_find_basis(process, 0)].name;
+    if (least == 0) {
+        return pool_format(pool,
+                           "Note: some events are n/a: the run was too short for each of %" PRId64
+                           " groups to have its turn; use `profshim run --passes`",
+                           groups);
+    }
+    return pool_format(pool,
+                       "~ Estimated: %" PRId64 " groups of events took turns, with a coverage of "
+                       "at least %.0f%% of %s each. `profshim run --passes` counts exactly.",
+                       groups, 100 * (double)least / (double)whole, whole_name);
+}
