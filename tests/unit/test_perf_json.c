@@ -105,6 +105,15 @@ TEST(the_big_cores_win_and_duplicates_are_listed)
     json_decref(document);
 }
 
+TEST(a_metric_may_have_the_name_of_a_generic_event)
+{
+    json_t *document = convert("[{'MetricName':'Instructions', 'MetricExpr':'INST_RETIRED.ANY'}]");
+
+    assert_formula(document, "Instructions", "INST_RETIRED.ANY");
+    assert_string_equal(member(document, "events", "INST_RETIRED.ANY", "code"), "0xc0");
+    json_decref(document);
+}
+
 TEST(malformed_entries_are_skipped_or_listed)
 {
     json_t *document = convert("[1, null, [], {}, {'MetricName':7}, {'MetricName':''},"
@@ -186,6 +195,7 @@ int main(void)
         cmocka_unit_test(tags_give_parents_but_no_loop),
         cmocka_unit_test(standard_entries_are_inherited_in_any_order),
         cmocka_unit_test(the_big_cores_win_and_duplicates_are_listed),
+        cmocka_unit_test(a_metric_may_have_the_name_of_a_generic_event),
         cmocka_unit_test(malformed_entries_are_skipped_or_listed),
         cmocka_unit_test(chains_of_metrics_are_not_expanded_and_have_a_limit),
         cmocka_unit_test(garbage_gives_a_reason_or_a_formula_over_listed_events),

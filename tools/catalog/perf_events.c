@@ -201,6 +201,10 @@ static struct perf_event find_requested(struct perf_events *events, const struct
     const char *generic_name = fixed ? fixed->generic : name;
     struct generic_event generic;
 
+    /* Some files have a metric named Instructions, which would hide the generic event. */
+    if (fixed && generic_name && perf_entries_metric(events->entries, generic_name)) {
+        return find_by_code(events, request, entry);
+    }
     if (!request->has_terms && generic_name && event_names_find(generic_name, &generic)) {
         if (generic.name) {
             return (struct perf_event){.name = generic.name};
