@@ -114,7 +114,8 @@ static void add_name(struct names *names, const char *name)
     size_t length = strlen(names->text);
 
     if (!names->last || strcmp(names->last, name) != 0) {
-        snprintf(names->text + length, sizeof names->text - length, "%s%s", length ? ", " : "", name);
+        snprintf(names->text + length, sizeof names->text - length, "%s%s", length ? ", " : "",
+                 name);
         names->count++;
         names->last = name;
     }

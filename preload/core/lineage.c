@@ -38,7 +38,8 @@ static int read_pass(void)
     const char *value = libc()->getenv(INTERNAL_PASS);
     long pass = value ? strtol(value, NULL, 10) : 0;
 
-    return pass > 0 && pass <= UINT8_MAX && access(lineage.recording_list, W_OK) == 0 ? (int)pass : 0;
+    return pass > 0 && pass <= UINT8_MAX && access(lineage.recording_list, W_OK) == 0 ? (int)pass
+                                                                                      : 0;
 }
 
 void lineage_read(void)

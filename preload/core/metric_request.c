@@ -57,9 +57,9 @@ static void anchor_paths(const char *paths, char anchored[PATHS_BYTES])
     while (paths && *(paths += strspn(paths, ":")) != '\0' && used < PATHS_BYTES) {
         int length = (int)strcspn(paths, ":");
         bool needs_anchor = paths[0] != '/' && !lineage.is_first && !strchr(lineage.folder, ':');
-        used += (size_t)snprintf(anchored + used, PATHS_BYTES - used, "%s%s%.*s:",
-                                 needs_anchor ? lineage.folder : "", needs_anchor ? "/" : "", length,
-                                 paths);
+        used += (size_t)snprintf(anchored + used, PATHS_BYTES - used,
+                                 "%s%s%.*s:", needs_anchor ? lineage.folder : "",
+                                 needs_anchor ? "/" : "", length, paths);
         paths += length;
     }
 }

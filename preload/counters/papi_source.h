@@ -1,4 +1,5 @@
-/* PAPI's knowledge of events: their names, and how the kernel counts them. Load the library first. */
+/* PAPI's knowledge of events: their names, and how the kernel counts them. Load the library first.
+ */
 #ifndef PRELOAD_COUNTERS_PAPI_SOURCE_H
 #define PRELOAD_COUNTERS_PAPI_SOURCE_H
 

@@ -186,7 +186,8 @@ counter_mask plan_counters_of(const struct planned_event *event)
     return counters;
 }
 
-void plan_add_usage(const struct counter_plan *plan, const uint64_t fields[USAGE_FIELD_COUNT], uint64_t *values)
+void plan_add_usage(const struct counter_plan *plan, const uint64_t fields[USAGE_FIELD_COUNT],
+                    uint64_t *values)
 {
     for (int i = 0; i < plan->event_count; i++) {
         const struct planned_event *event = &plan->events[i];

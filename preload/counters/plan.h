@@ -91,7 +91,8 @@ struct planned_event *plan_add(struct counter_plan *plan, const char *name, cons
 
 counter_mask plan_counters_of(const struct planned_event *event);
 /* Adds getrusage's figures to the slots that it fills. */
-void plan_add_usage(const struct counter_plan *plan, const uint64_t fields[USAGE_FIELD_COUNT], uint64_t *values);
+void plan_add_usage(const struct counter_plan *plan, const uint64_t fields[USAGE_FIELD_COUNT],
+                    uint64_t *values);
 const char *plan_source_name(enum counter_source source);
 
 #endif

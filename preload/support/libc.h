@@ -36,7 +36,7 @@ void closefrom(int first);
     X(dup3)                                                                                        \
     X(exit)                                                                                        \
     X(fcntl)                                                                                       \
-    X(fork) \
+    X(fork)                                                                                        \
     X(getenv)                                                                                      \
     X(pthread_create)                                                                              \
     X(pthread_sigmask)                                                                             \

@@ -23,9 +23,9 @@ static void add_event(struct event_columns *columns, struct table *table,
     int position = table_find_column(table, event->name);
 
     if (position < 0) {
-        position = (int)table_add_column(table,
-                                         (struct column){event->name, COLUMN_COUNT, MERGE_SUM, false},
-                                         (struct column_traits){.quiet = true});
+        position = (int)table_add_column(
+            table, (struct column){event->name, COLUMN_COUNT, MERGE_SUM, false},
+            (struct column_traits){.quiet = true});
         LIST_PUSH(columns->list)->position = (size_t)position;
     }
     if ((size_t)position >= table->first_event_column) {
@@ -34,7 +34,8 @@ static void add_event(struct event_columns *columns, struct table *table,
     }
 }
 
-static void add_sums(struct event_columns *columns, struct table *table, struct event_column *column)
+static void add_sums(struct event_columns *columns, struct table *table,
+                     struct event_column *column)
 {
     static const struct column coverage = {COVERAGE_COLUMN, COLUMN_PERCENT, MERGE_NONE, false};
     static const struct column sum = {"", COLUMN_COUNT, MERGE_SUM, true};

@@ -54,8 +54,9 @@ static void add_default(struct metric_set *set, const struct process *process)
     for (size_t i = 0; i < COUNT_OF(spellings) && metric_set_find(set, METRIC_DEFAULT) < 0; i++) {
         if (was_counted(process, spellings[i].instructions) &&
             was_counted(process, spellings[i].cycles)) {
-            add_entry(set, (struct profile_metric){
-                               .name = METRIC_DEFAULT, .formula = spellings[i].formula, .shown = true});
+            add_entry(set, (struct profile_metric){.name = METRIC_DEFAULT,
+                                                   .formula = spellings[i].formula,
+                                                   .shown = true});
         }
     }
 }
@@ -135,7 +136,8 @@ struct cell metric_set_value(struct metric_set *set, size_t position)
     return evaluate(set, position, 0);
 }
 
-bool metric_set_rests_on(struct metric_set *set, size_t position, formula_name_test *test, void *context)
+bool metric_set_rests_on(struct metric_set *set, size_t position, formula_name_test *test,
+                         void *context)
 {
     LIST(size_t) reached = {0};
     bool passes = false;

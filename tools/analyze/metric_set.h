@@ -35,6 +35,7 @@ void metric_set_begin_row(struct metric_set *set, metric_input *input, void *con
 struct cell metric_set_value(struct metric_set *set, size_t position);
 
 /* Whether any input that the metric rests on passes the test. It ends the row. */
-bool metric_set_rests_on(struct metric_set *set, size_t position, formula_name_test *test, void *context);
+bool metric_set_rests_on(struct metric_set *set, size_t position, formula_name_test *test,
+                         void *context);
 
 #endif

@@ -122,7 +122,8 @@ const char *units_cell(struct pool *pool, enum column_type type, struct cell cel
     }
 }
 
-const char *units_in_column(struct pool *pool, const struct table *table, size_t column, struct cell cell)
+const char *units_in_column(struct pool *pool, const struct table *table, size_t column,
+                            struct cell cell)
 {
     enum column_type type = table->columns.items[column].type;
 

@@ -21,6 +21,7 @@ const char *units_metric(struct pool *pool, struct cell cell, const char *unit);
 /* "-" when empty, "n/a" when unknown; a file without its folder. */
 const char *units_cell(struct pool *pool, enum column_type type, struct cell cell);
 /* The same, with a metric's unit. */
-const char *units_in_column(struct pool *pool, const struct table *table, size_t column, struct cell cell);
+const char *units_in_column(struct pool *pool, const struct table *table, size_t column,
+                            struct cell cell);
 
 #endif

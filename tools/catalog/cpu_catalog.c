@@ -38,8 +38,8 @@ struct cpu_item *cpu_catalog_find_in_any_case(struct cpu_catalog *catalog, enum 
     struct cpu_item *exact = cpu_catalog_find(catalog, kind, name);
 
     return exact ? exact
-                 : item_at(items, json_object_get(items->by_folded_name,
-                                                  folded(&catalog->pool, name)));
+                 : item_at(items,
+                           json_object_get(items->by_folded_name, folded(&catalog->pool, name)));
 }
 
 const char *cpu_catalog_models_with(struct cpu_catalog *catalog, const char *name)

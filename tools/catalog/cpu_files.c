@@ -107,6 +107,11 @@ static const char *add_text(struct reading *reading, const char *path, enum cata
     if (!document) {
         return PROBLEM(reading, "%s:%d:%d: %s", path, error.line, error.column, error.text);
     }
+    if (text_equals(basename(path), PERF_GROUP_DESCRIPTIONS) &&
+        !json_object_get(document, "format")) {
+        json_array_append_new(reading->perf_entries, document);
+        return NULL;
+    }
     if (!json_is_array(document)) {
         return add_document(reading, (struct cpu_file){path, origin, document});
     }
@@ -140,8 +145,7 @@ static const char *add_file(struct reading *reading, const char *path)
 
 static int is_catalog_file(const struct dirent *entry)
 {
-    return entry->d_name[0] != '.' && text_ends_with(entry->d_name, ".json") &&
-           !text_equals(entry->d_name, PERF_GROUP_DESCRIPTIONS);
+    return entry->d_name[0] != '.' && text_ends_with(entry->d_name, ".json");
 }
 
 static const char *add_folder_or_file(struct reading *reading, const char *path)
@@ -182,8 +186,9 @@ const char *cpu_files_read(struct cpu_files *files, const char *users_paths)
         problem = path[0] != '\0' ? add_folder_or_file(&reading, path) : NULL;
     }
     if (reading.perf_path && !problem) {
-        problem = add_document(&reading, (struct cpu_file){reading.perf_path, ORIGIN_PERF,
-                                                           perf_json_convert(reading.perf_entries)});
+        problem =
+            add_document(&reading, (struct cpu_file){reading.perf_path, ORIGIN_PERF,
+                                                     perf_json_convert(reading.perf_entries)});
     }
     json_decref(reading.perf_entries);
     return problem;

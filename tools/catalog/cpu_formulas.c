@@ -46,8 +46,9 @@ static const char *fault_in(struct cpu_catalog *catalog, const struct cpu_item *
 static const char *fault_at(struct cpu_catalog *catalog, const struct cpu_item *metric,
                             size_t position, const char *fault)
 {
-    return fault_in(catalog, metric,
-                    pool_format(&catalog->pool, "position %zu of its formula: %s", position, fault));
+    return fault_in(
+        catalog, metric,
+        pool_format(&catalog->pool, "position %zu of its formula: %s", position, fault));
 }
 
 static const char *explain_undefined(struct cpu_catalog *catalog, const char *name)

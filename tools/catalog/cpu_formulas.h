@@ -1,4 +1,5 @@
-/* Parses a CPU catalog's formulas, and proves that each name is defined and no metric needs itself. */
+/* Parses a CPU catalog's formulas, and proves that each name is defined and no metric needs itself.
+ */
 #ifndef TOOLS_CATALOG_CPU_FORMULAS_H
 #define TOOLS_CATALOG_CPU_FORMULAS_H
 

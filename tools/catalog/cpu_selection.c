@@ -87,15 +87,15 @@ static void add_definition(struct selector *selector, const struct cpu_item *met
     struct cpu_catalog *catalog = selector->catalog;
     const struct formula *parsed = metric->parsed;
 
-    put_metric(selector->selection,
-               (struct profile_metric){
-                   .name = metric->name,
-                   .formula = parsed ? formula_with_braces(parsed, metric->formula, &catalog->pool)
-                                     : NULL,
-                   .unit = metric->unit && metric->unit[0] != '\0' ? metric->unit : NULL,
-                   .parent = metric->parent,
-                   .shown = shown,
-               });
+    put_metric(
+        selector->selection,
+        (struct profile_metric){
+            .name = metric->name,
+            .formula = parsed ? formula_with_braces(parsed, metric->formula, &catalog->pool) : NULL,
+            .unit = metric->unit && metric->unit[0] != '\0' ? metric->unit : NULL,
+            .parent = metric->parent,
+            .shown = shown,
+        });
     if (metric->unsupported) {
         SAY(selector, gaps, "%s n/a: %s", selector->metric, metric->unsupported);
     }
@@ -138,7 +138,6 @@ static void add_metric(struct selector *selector, struct cpu_item *metric, const
 static void add_empty_column(struct selector *selector, const char *name)
 {
     put_metric(selector->selection, (struct profile_metric){.name = name, .shown = true});
-    selector->selection->needs_another_model = true;
 }
 
 static void add_group(struct selector *selector, const struct cpu_item *group)
@@ -230,12 +229,6 @@ void cpu_selection_make(struct cpu_selection *selection, struct cpu_catalog *cat
         add_word(&selector, names.items[i]);
     }
     free(names.items);
-}
-
-void cpu_selection_add_metric(struct cpu_selection *selection, struct cpu_catalog *catalog,
-                              const char *name)
-{
-    add_word(&(struct selector){.selection = selection, .catalog = catalog}, name);
 }
 
 void cpu_selection_free(struct cpu_selection *selection)

@@ -24,15 +24,10 @@ struct cpu_selection {
     LIST(const char *) errors;
     /* Why words that make sense can have no value. */
     LIST(const char *) gaps;
-    /* Some of those are defined for other CPU models. */
-    bool needs_another_model;
 };
 
 void cpu_selection_make(struct cpu_selection *selection, struct cpu_catalog *catalog,
                         const char *list);
-/* Adds a metric of the catalog by its exact name, which may hold any character. */
-void cpu_selection_add_metric(struct cpu_selection *selection, struct cpu_catalog *catalog,
-                              const char *name);
 void cpu_selection_free(struct cpu_selection *selection);
 
 #endif

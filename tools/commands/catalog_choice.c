@@ -16,7 +16,8 @@ static const char *setting(const char *variable)
 
 struct catalog_choice catalog_choice_from_settings(void)
 {
-    return (struct catalog_choice){setting(SETTING_PREFIX "CATALOG"), setting(SETTING_PREFIX "CPU")};
+    return (struct catalog_choice){setting(SETTING_PREFIX "CATALOG"),
+                                   setting(SETTING_PREFIX "CPU")};
 }
 
 static bool is_named_by_user(const struct cpu_files *files, const struct cpu_model *model)

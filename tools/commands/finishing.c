@@ -73,17 +73,24 @@ static void print_report(const struct profile *profile, const char *last_line,
     free(text);
 }
 
-bool finish_recording(const struct recording *recording, const struct observed_end *end)
+bool finish_profile(struct profile *profile, const struct recording *recording)
 {
     const char *destination = recording_property(recording, TEXT_REPORT_DESTINATION);
-    struct profile profile = {0};
     bool saved = false;
+    const char *last_line = save(profile, recording, &saved);
+
+    if (!text_equals(destination, "none")) {
+        print_report(profile, last_line, destination);
+    }
+    return saved;
+}
+
+bool finish_recording(const struct recording *recording, const struct observed_end *end)
+{
+    struct profile profile = {0};
 
     resolve_recording(&profile, recording, end);
-    const char *last_line = save(&profile, recording, &saved);
-    if (!text_equals(destination, "none")) {
-        print_report(&profile, last_line, destination);
-    }
+    bool saved = finish_profile(&profile, recording);
     profile_free(&profile);
     return saved;
 }

@@ -6,5 +6,7 @@
 
 /* `end` may be NULL. If the profile cannot be saved, the recording is kept. */
 bool finish_recording(const struct recording *recording, const struct observed_end *end);
+/* The same, for one that has been resolved into the profile. */
+bool finish_profile(struct profile *profile, const struct recording *recording);
 
 #endif

@@ -141,8 +141,10 @@ static void store_metrics(struct pool *pool, struct process *process,
     for (size_t i = 0; i < selection->metrics.count; i++) {
         const struct profile_metric *metric = &selection->metrics.items[i];
         *LIST_PUSH(process->metrics) = (struct profile_metric){
-            pool_copy(pool, metric->name),   pool_copy(pool, metric->formula),
-            pool_copy(pool, metric->unit),   pool_copy(pool, metric->parent),
+            pool_copy(pool, metric->name),
+            pool_copy(pool, metric->formula),
+            pool_copy(pool, metric->unit),
+            pool_copy(pool, metric->parent),
             metric->shown,
         };
     }

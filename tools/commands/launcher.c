@@ -63,6 +63,7 @@ bool launcher_preload(const char *library)
         add_to_preload(&pool, library);
     }
     unsetenv(INTERNAL_FIRST_PID);
+    unsetenv(INTERNAL_PASS);
     unsetenv(INTERNAL_CHECKED_SETTINGS);
     pool_free(&pool);
     return true;

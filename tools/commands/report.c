@@ -21,12 +21,11 @@ struct request {
 
 static int print_help(void)
 {
-    puts(
-        "Usage: profshim report [--table NAME] [--format text|csv|json] [-o FILE]\n"
-        "                       [--metrics LIST [--catalog PATH] [--cpu MODEL]] INPUT...\n\n"
-        "An INPUT is a profile, a recording, or a folder of them. Several are merged.\n"
-        "Without --table, text is the one-screen report, JSON every table, and CSV `functions`.\n"
-        "--metrics works out other CPU metrics from the events that were counted.\n");
+    puts("Usage: profshim report [--table NAME] [--format text|csv|json] [-o FILE]\n"
+         "                       [--metrics LIST [--catalog PATH] [--cpu MODEL]] INPUT...\n\n"
+         "An INPUT is a profile, a recording, or a folder of them. Several are merged.\n"
+         "Without --table, text is the one-screen report, JSON every table, and CSV `functions`.\n"
+         "--metrics works out other CPU metrics from the events that were counted.\n");
     fputs("Tables:", stdout);
     for (size_t i = 0; table_definitions[i]; i++) {
         printf(" %s", table_definitions[i]->name);
@@ -70,7 +69,8 @@ static int report(const struct request *request, char **inputs)
     }
     if (metrics_status != EXIT_SUCCESS) {
         status = metrics_status;
-    } else if (status != EXIT_USAGE && profile.processes.count > 0 && !write_report(&profile, request)) {
+    } else if (status != EXIT_USAGE && profile.processes.count > 0 &&
+               !write_report(&profile, request)) {
         status = EXIT_FAILURE;
     }
     profile_free(&profile);
@@ -80,14 +80,10 @@ static int report(const struct request *request, char **inputs)
 int command_report(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"table", required_argument, NULL, 't'},
-        {"format", required_argument, NULL, 'f'},
-        {"output", required_argument, NULL, 'o'},
-        {"metrics", required_argument, NULL, 'm'},
-        {"catalog", required_argument, NULL, 'a'},
-        {"cpu", required_argument, NULL, 'c'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"table", required_argument, NULL, 't'},   {"format", required_argument, NULL, 'f'},
+        {"output", required_argument, NULL, 'o'},  {"metrics", required_argument, NULL, 'm'},
+        {"catalog", required_argument, NULL, 'a'}, {"cpu", required_argument, NULL, 'c'},
+        {"help", no_argument, NULL, 'h'},          {0},
     };
     struct request request = {.format = FORMAT_TEXT, .catalog = catalog_choice_from_settings()};
 

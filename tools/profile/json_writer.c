@@ -85,8 +85,7 @@ static json_t *document_of(const struct profile *profile)
         version = process_group_count(process) > 0 ? PROFILE_FORMAT_VERSION : version;
     }
     return memory_or_die(json_pack("{s:s, s:i, s:s, s:o}", "format", PROFILE_FORMAT_NAME, "version",
-                                   version, "profshim", PROFSHIM_VERSION,
-                                   "processes", processes));
+                                   version, "profshim", PROFSHIM_VERSION, "processes", processes));
 }
 
 static bool write_file(const struct profile *profile, const char *path)

@@ -79,7 +79,16 @@ const char *event_lines_groups(struct pool *pool, const struct process *process)
     int64_t whole = basis_total(process, 0);
     int64_t least = whole;
 
-    if (process->passes > 0 || groups == 0 || whole <= 0) {
+    if (process->passes > 0 && process->passes < groups) {
+        return pool_format(pool,
+                           "Note: some events are n/a: this has %" PRId64 " of %" PRId64 " passes",
+                           process->passes, groups);
+    }
+    if (process->passes > 0) {
+        return pool_format(
+            pool, "Events were counted in %" PRId64 " passes. Times are the first one's.", groups);
+    }
+    if (groups == 0 || whole <= 0) {
         return NULL;
     }
     for (size_t i = 0; i < process->events.count; i++) {

@@ -56,7 +56,8 @@ static void print_text(const struct table *table, FILE *stream)
             *strrchr(heading, '_') = '\0';
         }
         const char *mark = table->traits.items[i].estimated ? "~" : "";
-        const char **texts = grid_add_column(&grid, pool_format(&grid.pool, "%s%s", mark, heading), column_holds_text(column));
+        const char **texts = grid_add_column(&grid, pool_format(&grid.pool, "%s%s", mark, heading),
+                                             column_holds_text(column));
         for (size_t row = 0; row < table->rows.count; row++) {
             texts[row] = units_in_column(&grid.pool, table, i, table->rows.items[row][i]);
         }

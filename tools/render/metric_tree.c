@@ -71,8 +71,10 @@ static void add_nodes(struct tree *tree, const struct table *table, int parent, 
 /* A metric that is called like a column of some tables has a prefix in those. */
 static int column_of(struct tree *tree, const struct table *table, const char *name)
 {
-    const char *bare = text_starts_with(name, RENAMED_METRIC) ? name + strlen(RENAMED_METRIC) : name;
-    int renamed = table_find_column(table, pool_format(&tree->grid.pool, RENAMED_METRIC "%s", bare));
+    const char *bare =
+        text_starts_with(name, RENAMED_METRIC) ? name + strlen(RENAMED_METRIC) : name;
+    int renamed =
+        table_find_column(table, pool_format(&tree->grid.pool, RENAMED_METRIC "%s", bare));
 
     return renamed >= 0 ? renamed : table_find_column(table, bare);
 }

@@ -35,7 +35,8 @@ static void print_once(struct summary *summary, const char *line)
 
 static const char *total_time(struct summary *summary, const char *label, const char *column)
 {
-    struct cell total = cell_in((struct row){&summary->totals, summary->totals.rows.items[0]}, column);
+    struct cell total =
+        cell_in((struct row){&summary->totals, summary->totals.rows.items[0]}, column);
 
     if (total.state == CELL_EMPTY) {
         return "";

@@ -26,7 +26,7 @@ struct view_column {
 };
 
 /* What follows the view's own columns. */
-enum event_columns {
+enum further_columns {
     EVENTS_EXACT,
     EVENTS_ESTIMATED,
     EVENTS_IF_ROOM,
@@ -39,7 +39,7 @@ struct view {
     /* Optional. */
     bool (*shows)(struct row row);
     size_t max_rows;
-    enum event_columns events;
+    enum further_columns events;
 };
 
 static bool has_own_time(struct row row)
@@ -237,7 +237,7 @@ static void add_column(struct grid *grid, const struct row *rows, size_t positio
         const char **texts = grid_add_column(grid, heading, column_holds_text(column));
         for (size_t i = 0; i < grid->row_count; i++) {
             texts[i] = units_in_column(&grid->pool, table, position,
-                                  without_zero(column, rows[i].cells[position]));
+                                       without_zero(column, rows[i].cells[position]));
         }
     }
 }

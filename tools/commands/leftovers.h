@@ -1,0 +1,31 @@
+/* Runs a command under the shim, and collects the recordings that its processes leave behind. */
+#ifndef TOOLS_COMMANDS_LEFTOVERS_H
+#define TOOLS_COMMANDS_LEFTOVERS_H
+
+#include "tools/commands/launcher.h"
+#include "tools/resolve/resolve.h"
+
+/* The recording of a process that has ended without a report. */
+struct leftover {
+    const char *path;
+    struct file_content content;
+    struct recording recording;
+    /* The command's own has an end that we saw. */
+    bool is_command;
+};
+
+struct leftovers {
+    struct launch_result result;
+    struct observed_end end;
+    LIST(struct leftover) list;
+    /* The paths, each ended by a NUL. */
+    struct file_content paths;
+};
+
+/* With `takes_finished`, also those of processes that exited as usual. */
+struct leftovers leftovers_of_command(char *const *command, bool takes_finished);
+/* NULL if we did not see it. */
+const struct observed_end *leftovers_end(const struct leftovers *leftovers, size_t position);
+void leftovers_free(struct leftovers *leftovers);
+
+#endif
