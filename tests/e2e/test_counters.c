@@ -1,26 +1,5 @@
 /* CPU events from each source. TEST_PAPI_LIB names a PAPI to use instead of the system's. */
-#include "tests/support/harness.h"
-
-#define FAKE_PMU(mode) "LD_PRELOAD=$SHIM:$PROGRAMS/fake-pmu.so FAKE_PMU=" mode
-#define PAPI_LIBRARY "${TEST_PAPI_LIB:-libpapi.so}"
-#define WITH_PAPI "PROFSHIM_PAPI_LIB=" PAPI_LIBRARY
-#define WITHOUT_PAPI "PROFSHIM_PAPI_LIB=none"
-/* A signal's frame may touch a new page of the stack. */
-#define PAGES "PROFSHIM_SAMPLE_HZ=0 $PROGRAMS/compute-O2 pages"
-
-static void require_source(const char *settings, const char *source)
-{
-    struct outcome list = shell("%s $TOOL list events --format csv", settings);
-
-    require(strstr(list.out, text("\npage-faults,%s", source)) != NULL,
-            text("a working %s", source));
-}
-
-/* `settings` is WITH_PAPI or WITHOUT_PAPI. */
-static void require_counters(const char *settings)
-{
-    require_source(settings, strcmp(settings, WITH_PAPI) == 0 ? "PAPI" : "perf_event_open");
-}
+#include "tests/support/counters.h"
 
 static void assert_pages_counted(const char *event)
 {
@@ -89,33 +68,45 @@ TEST(without_a_pmu_hardware_events_are_unknown_not_zero)
 TEST(with_a_pmu_the_defaults_include_cycles_and_ipc)
 {
     require_counters(*state);
-    profile(FAKE_PMU("two") " %s " PAGES, (char *)*state);
+    profile(FAKE_PMU("2") " %s " PAGES, (char *)*state);
 
     assert_pages_counted("cycles");
     assert_pages_counted("instructions");
     assert_true(real(row(table("sites"), "api=first"), "IPC") == 1.0);
 }
 
-TEST(an_event_that_does_not_fit_is_refused)
+TEST(names_of_one_event_share_a_counter)
 {
     require_counters(*state);
-    struct outcome run =
-        profile(FAKE_PMU("two") " %s PROFSHIM_EVENTS=PAPI_TOT_CYC,r00c0,branches,faults " PAGES,
-                (char *)*state);
+    profile(FAKE_PMU("2") " %s PROFSHIM_EVENTS=cycles,cpu-cycles,r00c0,rc0,faults " PAGES,
+            (char *)*state);
 
-    assert_contains(run.err, "branches: it does not fit");
-    assert_pages_counted("PAPI_TOT_CYC");
+    assert_pages_counted("cpu-cycles");
     assert_pages_counted("r00c0");
+    assert_pages_counted("rc0");
     assert_pages_counted("faults");
-    assert_true(is_null(row(table("sites"), "api=first"), "branches"));
+}
+
+/* On Skylake, PAPI defines these as all branches less the conditional ones, and as loads plus
+ * stores. */
+TEST(presets_that_papi_derives_keep_their_arithmetic)
+{
+    require_counters(WITH_PAPI);
+    profile(FAKE_PMU("8") " " WITH_PAPI
+                          " LIBPFM_FORCE_PMU=skx FAKE_FACTORS=c4=7,1c4=3,81d0=20,82d0=30 "
+                          "PROFSHIM_EVENTS=PAPI_BR_UCN,PAPI_LST_INS " PAGES);
+    json_t *first = row(table("sites"), "api=first");
+
+    assert_int_equal(number(first, "PAPI_BR_UCN"), 4000);
+    assert_int_equal(number(first, "PAPI_LST_INS"), 50000);
 }
 
 TEST(papi_takes_presets_and_native_names)
 {
     require_counters(WITH_PAPI);
     struct outcome run =
-        profile(FAKE_PMU("two") " " WITH_PAPI " LIBPFM_FORCE_PMU=skx "
-                                "PROFSHIM_EVENTS=PAPI_BR_MSP,UOPS_ISSUED:ANY " PAGES);
+        profile(FAKE_PMU("2") " " WITH_PAPI " LIBPFM_FORCE_PMU=skx "
+                              "PROFSHIM_EVENTS=PAPI_BR_MSP,UOPS_ISSUED:ANY " PAGES);
 
     assert_int_equal(occurrences(run.err, "(PAPI "), 2);
     assert_pages_counted("PAPI_BR_MSP");
@@ -179,7 +170,7 @@ TEST(the_program_may_use_papi_itself)
     assert_int_equal(number(row(table("sites"), "api=after shutdown"), "page-faults"), 600);
 }
 
-TEST(papi_gives_back_the_descriptors_of_ended_threads)
+TEST(ended_threads_give_their_descriptors_back)
 {
     require_counters(WITH_PAPI);
     shell("ulimit -n 64; " WITH_PAPI " $TOOL run -o p.json $PROGRAMS/regions-O2 threads");
@@ -197,8 +188,9 @@ int main(void)
         E2E_TEST(without_a_pmu_hardware_events_are_unknown_not_zero),
         E2E_TEST_OF(with_a_pmu_the_defaults_include_cycles_and_ipc, WITH_PAPI),
         E2E_TEST_OF(with_a_pmu_the_defaults_include_cycles_and_ipc, WITHOUT_PAPI),
-        E2E_TEST_OF(an_event_that_does_not_fit_is_refused, WITH_PAPI),
-        E2E_TEST_OF(an_event_that_does_not_fit_is_refused, WITHOUT_PAPI),
+        E2E_TEST_OF(names_of_one_event_share_a_counter, WITH_PAPI),
+        E2E_TEST_OF(names_of_one_event_share_a_counter, WITHOUT_PAPI),
+        E2E_TEST(presets_that_papi_derives_keep_their_arithmetic),
         E2E_TEST(papi_takes_presets_and_native_names),
         E2E_TEST(context_switches_are_no_false_zero),
         E2E_TEST(events_can_be_turned_off),
@@ -209,7 +201,7 @@ int main(void)
         E2E_TEST_OF(descriptors_that_the_program_takes_are_left_to_it, WITH_PAPI),
         E2E_TEST_OF(descriptors_that_the_program_takes_are_left_to_it, WITHOUT_PAPI),
         E2E_TEST(the_program_may_use_papi_itself),
-        E2E_TEST(papi_gives_back_the_descriptors_of_ended_threads),
+        E2E_TEST(ended_threads_give_their_descriptors_back),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

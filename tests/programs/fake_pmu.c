@@ -1,44 +1,114 @@
 /*
  * Preloaded beside the library, this decides what perf_event_open does. FAKE_PMU=forbidden refuses
- * everything, and FAKE_PMU=absent hardware events. FAKE_PMU=two counts each hardware event as page
- * faults, and has room for two in a group.
+ * everything, and FAKE_PMU=absent hardware events. FAKE_PMU=N counts each hardware event as page
+ * faults, and has room for N in a group.
+ *
+ * With FAKE_CLOCK set, cycles and instructions count CPU time instead. FAKE_FACTORS multiplies
+ * counts by the event's config in hexadecimal: "0=100,1=150,19c=40" for cycles, instructions and
+ * one raw event.
  */
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 
-static _Thread_local int hardware_in_group __attribute__((tls_model("initial-exec")));
+enum {
+    MAX_DESCRIPTORS = 4096,
+    MAX_MEMBERS = 32,
+};
+
+struct group {
+    int members;
+    int hardware_members;
+    uint64_t factors[MAX_MEMBERS];
+};
+
+/* By the leader's descriptor. */
+static struct group groups[MAX_DESCRIPTORS];
+static long (*real)(long, ...);
+
+static struct group *group_of(long descriptor)
+{
+    return descriptor >= 0 && descriptor < MAX_DESCRIPTORS ? &groups[descriptor] : NULL;
+}
+
+static uint64_t factor_of(uint64_t config)
+{
+    for (char *rest = getenv("FAKE_FACTORS"); rest && *rest; rest += *rest == ',') {
+        uint64_t named = strtoull(rest, &rest, 16);
+        uint64_t factor = strtoull(rest + 1, &rest, 10);
+        if (named == config) {
+            return factor;
+        }
+    }
+    return 1;
+}
 
 /* Returns 0 or an errno value. */
-static int rewrite(struct perf_event_attr *attributes, int leader)
+static int rewrite(struct perf_event_attr *attributes, struct group *group)
 {
     const char *mode = getenv("FAKE_PMU");
 
     if (!mode || strcmp(mode, "forbidden") == 0) {
         return EACCES;
     }
-    if (leader == -1) {
-        hardware_in_group = 0;
-    }
+    group->factors[group->members++] = 1;
     if (attributes->type == PERF_TYPE_SOFTWARE) {
         return 0;
     }
     if (strcmp(mode, "absent") == 0) {
         return ENOENT;
     }
+    int is_clock = getenv("FAKE_CLOCK") && attributes->type == PERF_TYPE_HARDWARE &&
+                   attributes->config <= PERF_COUNT_HW_INSTRUCTIONS;
+    group->factors[group->members - 1] = factor_of(attributes->config);
     attributes->type = PERF_TYPE_SOFTWARE;
-    attributes->config = PERF_COUNT_SW_PAGE_FAULTS;
-    return ++hardware_in_group > 2 ? EINVAL : 0;
+    attributes->config = is_clock ? PERF_COUNT_SW_TASK_CLOCK : PERF_COUNT_SW_PAGE_FAULTS;
+    return ++group->hardware_members > strtol(mode, NULL, 10) ? EINVAL : 0;
+}
+
+static long open_event(const long *words)
+{
+    struct perf_event_attr attributes = *(struct perf_event_attr *)words[0];
+    int leader = (int)words[3];
+    struct group grown = group_of(leader) ? *group_of(leader) : (struct group){0};
+    int error = rewrite(&attributes, &grown);
+
+    if (error != 0) {
+        errno = error;
+        return -1;
+    }
+    long descriptor =
+        real(SYS_perf_event_open, &attributes, words[1], words[2], words[3], words[4]);
+    if (descriptor >= 0 && group_of(leader == -1 ? descriptor : leader)) {
+        *group_of(leader == -1 ? descriptor : leader) = grown;
+    }
+    return descriptor;
+}
+
+static void follow(long number, const long *words, long result)
+{
+    struct group *group = group_of((int)words[0]);
+
+    if (number == SYS_fcntl && (int)words[1] == F_DUPFD_CLOEXEC && group && group_of(result)) {
+        *group_of(result) = *group;
+    } else if (number == SYS_close && group && group->members > 0) {
+        group->members = 0;
+    } else if (number == SYS_read && group &&
+               result == (long)sizeof(uint64_t) * (1 + group->members)) {
+        for (int i = 0; i < group->members; i++) {
+            ((uint64_t *)words[1])[1 + i] *= group->factors[i];
+        }
+    }
 }
 
 long syscall(long number, ...)
 {
-    static long (*real)(long, ...);
-    struct perf_event_attr attributes;
     long words[6];
     va_list arguments;
 
@@ -51,13 +121,9 @@ long syscall(long number, ...)
         real = (long (*)(long, ...))dlsym(RTLD_NEXT, "syscall");
     }
     if (number == SYS_perf_event_open) {
-        attributes = *(struct perf_event_attr *)words[0];
-        words[0] = (long)&attributes;
-        int error = rewrite(&attributes, (int)words[3]);
-        if (error != 0) {
-            errno = error;
-            return -1;
-        }
+        return open_event(words);
     }
-    return real(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+    long result = real(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+    follow(number, words, result);
+    return result;
 }

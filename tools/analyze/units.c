@@ -42,6 +42,14 @@ const char *units_count(struct pool *pool, int64_t count)
     return pool_format(pool, "%s,%03" PRId64, units_count(pool, count / 1000), count % 1000);
 }
 
+const char *units_short_count(struct pool *pool, int64_t count)
+{
+    static const char *const units[] = {"", "k", "M", "G", "T", "P", "E"};
+
+    return count < 10 * 1000 * 1000 ? units_count(pool, count)
+                                    : scaled(pool, count, 1000, units, COUNT_OF(units));
+}
+
 const char *units_place(struct pool *pool, const struct profile_frame *frame)
 {
     if (frame->file && frame->line != MISSING) {
@@ -73,10 +81,10 @@ static const char *metric_text(struct pool *pool, double value)
 
 static const char *plain_metric(struct pool *pool, double size)
 {
-    if (size >= 1000 || (size >= 10 && size == floor(size))) {
+    if (size >= 1000 || size == floor(size)) {
         return metric_text(pool, size);
     }
-    return pool_format(pool, size >= 0.1 || size == 0 ? "%.2f" : "%.2g", size);
+    return pool_format(pool, size >= 0.1 ? "%.2f" : "%.2g", size);
 }
 
 const char *units_metric(struct pool *pool, struct cell cell, const char *unit)
@@ -84,8 +92,11 @@ const char *units_metric(struct pool *pool, struct cell cell, const char *unit)
     if (cell.state != CELL_VALUE) {
         return units_cell(pool, COLUMN_METRIC, cell);
     }
-    const char *size = text_equals(unit, "%") ? pool_format(pool, "%.1f%%", fabs(cell.real))
-                                              : plain_metric(pool, fabs(cell.real));
+    bool would_be_minus_zero = cell.real < 0 && cell.real > -0.05;
+    const char *size =
+        text_equals(unit, "%")
+            ? pool_format(pool, would_be_minus_zero ? "%.1g%%" : "%.1f%%", fabs(cell.real))
+            : plain_metric(pool, fabs(cell.real));
     return cell.real < 0 ? pool_format(pool, "-%s!", size) : size;
 }
 

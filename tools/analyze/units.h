@@ -10,6 +10,8 @@ const char *units_time(struct pool *pool, int64_t ns);
 const char *units_bytes(struct pool *pool, int64_t bytes);
 /* "131,090" */
 const char *units_count(struct pool *pool, int64_t count);
+/* From ten million on, "3.67 G". */
+const char *units_short_count(struct pool *pool, int64_t count);
 /* "saxpy.cu:22", or without a line "main+0x1f". */
 const char *units_place(struct pool *pool, const struct profile_frame *frame);
 /* Without its parameters. */

@@ -9,6 +9,8 @@
 #include "tools/render/views.h"
 #include "tools/support/text.h"
 
+#define NOT_FOR_THIS_CPU "not defined for this CPU; with --format csv, `cpus` says for which"
+
 enum {
     METRIC,
     KIND,
@@ -54,7 +56,7 @@ static const char *find_refusal(struct lister *lister, const char *name)
     if (!metric && !text_equals(name, METRIC_DURATION)) {
         return cpu_formulas_is_event(lister->catalog, name)
                    ? event_trial_run_for_metric(event ? event->spelling : name).refusal
-                   : "not defined for this CPU";
+                   : NOT_FOR_THIS_CPU;
     }
     for (size_t i = 0; metric && !refusal && i < formula_name_count(metric->parsed); i++) {
         refusal = refusal_of(lister, formula_name(metric->parsed, i));
@@ -72,23 +74,19 @@ static const char *refusal_of(struct lister *lister, const char *name)
     return json_string_value(json_object_get(lister->refusals, name));
 }
 
-/* A group is of use if any of its members is. */
+/* Members that only other CPUs have do not count against it. */
 static const char *refusal_of_group(struct lister *lister, const struct cpu_item *group)
 {
     const json_t *lists[] = {group->metrics, group->events};
-    const char *first_refusal = NULL;
+    const char *refusal = NULL;
 
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
-        for (size_t i = 0; i < json_array_size(lists[list]); i++) {
-            const char *refusal =
-                refusal_of(lister, json_string_value(json_array_get(lists[list], i)));
-            if (!refusal) {
-                return NULL;
-            }
-            first_refusal = first_refusal ? first_refusal : refusal;
+        for (size_t i = 0; i < json_array_size(lists[list]) && !refusal; i++) {
+            refusal = refusal_of(lister, json_string_value(json_array_get(lists[list], i)));
+            refusal = text_equals(refusal, NOT_FOR_THIS_CPU) ? NULL : refusal;
         }
     }
-    return first_refusal;
+    return refusal;
 }
 
 static const char *members_of(struct pool *pool, const struct cpu_item *group)
@@ -150,9 +148,7 @@ static void add_foreign(struct lister *lister, const struct cpu_items *items, en
     for (size_t i = 0; i < items->list.count; i++) {
         const struct cpu_item *item = &items->list.items[i];
         if (!cpu_catalog_find(catalog, kind, item->name)) {
-            add_item(lister, item, kind,
-                     pool_format(&catalog->pool, "defined only for %s",
-                                 cpu_catalog_models_with(catalog, item->name)));
+            add_item(lister, item, kind, NOT_FOR_THIS_CPU);
         }
     }
 }

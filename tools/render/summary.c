@@ -48,12 +48,14 @@ static const char *total_time(struct summary *summary, const char *label, const 
 static const char *describe_one(struct summary *summary, const struct process *process)
 {
     struct pool *pool = &summary->pool;
+    const char *pid =
+        process->pid == MISSING ? "" : pool_format(pool, "  pid %" PRId64, process->pid);
     const char *rank =
         process->rank == MISSING ? "" : pool_format(pool, "  rank %" PRId64, process->rank);
     /* Without a parent's word for it, the end is only known to be after the last sign of life. */
     bool is_lower_bound = !process->finished && process->exit == MISSING;
 
-    return pool_format(pool, "%s  pid %" PRId64 "%s%s", process->program, process->pid, rank,
+    return pool_format(pool, "%s%s%s%s", process->program, pid, rank,
                        total_time(summary, is_lower_bound ? "wall at least" : "wall", "wall_ns"));
 }
 

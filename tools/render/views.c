@@ -236,8 +236,11 @@ static void add_column(struct grid *grid, const struct row *rows, size_t positio
     if (says_something) {
         const char **texts = grid_add_column(grid, heading, column_holds_text(column));
         for (size_t i = 0; i < grid->row_count; i++) {
-            texts[i] = units_in_column(&grid->pool, table, position,
-                                       without_zero(column, rows[i].cells[position]));
+            struct cell cell = without_zero(column, rows[i].cells[position]);
+            bool is_event_count =
+                is_event && column->type == COLUMN_COUNT && cell.state == CELL_VALUE;
+            texts[i] = is_event_count ? units_short_count(&grid->pool, cell.number)
+                                      : units_in_column(&grid->pool, table, position, cell);
         }
     }
 }
