@@ -183,7 +183,7 @@ TEST(the_list_has_every_metric_and_says_why_not)
     assert_string_equal(string(row(metrics, "metric=memory_bound"), "parent"), "backend_bound");
     assert_string_equal(string(row(metrics, "metric=GCT_EMPTY_CPI|available=no"), "cpus"),
                         "power8");
-    assert_contains(shell("$TOOL list events --cpu skylake --format csv").out, ",r19c\n");
+    assert_contains(shell("$TOOL list events --cpu skylake --format csv").out, "(r19c)");
     json_decref(metrics);
 }
 

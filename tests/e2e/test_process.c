@@ -187,7 +187,7 @@ TEST(the_library_needs_only_libc)
         foreign.out,
         "_Exit __libc_start_main __register_atfork __sysv_signal _exit close close_range closefrom "
         "dlclose dup2 "
-        "dup3 exit fcntl fcntl64 profshim_region_begin profshim_region_end pthread_create "
+        "dup3 exit fcntl fcntl64 fork profshim_region_begin profshim_region_end pthread_create "
         "pthread_sigmask quick_exit sigaction signal sigprocmask thrd_create\n");
 }
 

@@ -112,7 +112,7 @@ TEST(a_bad_catalog_leaves_the_program_and_our_metrics_working)
 {
     write_catalog("\"metrics\": [{\"name\": \"a\", \"formula\": \"b\"}]");
     struct outcome run =
-        profile("PROFSHIM_CATALOG=mine PROFSHIM_METRICS=faults-per-second echo ran");
+        profile("PROFSHIM_CATALOG=mine PROFSHIM_METRICS=faults-per-second /bin/echo ran");
 
     assert_string_equal(run.out, "ran\n");
     assert_contains(run.err, "PROFSHIM_CATALOG: mine/a.json: metric a");

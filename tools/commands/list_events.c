@@ -11,7 +11,6 @@ enum {
     SOURCE,
     DESCRIPTION,
     REFUSAL,
-    CODE,
     COLUMN_TOTAL
 };
 
@@ -20,7 +19,6 @@ static const struct column columns[] = {
     [SOURCE] = {"source", COLUMN_TEXT, MERGE_NONE, false},
     [DESCRIPTION] = {"description", COLUMN_TEXT, MERGE_NONE, false},
     [REFUSAL] = {WHY_NOT_COLUMN, COLUMN_TEXT, MERGE_NONE, false},
-    [CODE] = {"code", COLUMN_TEXT, MERGE_NONE, false},
 };
 
 static const char *const headings[COLUMN_TOTAL] = {"Event", "Counted by", "Description"};
@@ -34,7 +32,6 @@ static void add_spelt(struct table *table, const char *name, const char *spellin
         [SOURCE] = cell_text(trial.source),
         [DESCRIPTION] = cell_text(text_as_utf8(&table->pool, description)),
         [REFUSAL] = cell_text(trial.refusal),
-        [CODE] = cell_text(text_equals(name, spelling) ? NULL : spelling),
     };
 
     table_add_row(table, row);
@@ -57,7 +54,11 @@ void list_events(const struct cpu_catalog *catalog, bool with_native, enum forma
     }
     for (size_t i = 0; i < declared->list.count; i++) {
         const struct cpu_item *event = &declared->list.items[i];
-        add_spelt(&table, event->name, event->spelling, event->description);
+        const char *description = event->description ? event->description : "";
+        if (!text_equals(event->name, event->spelling)) {
+            description = pool_format(&table.pool, "%s (%s)", description, event->spelling);
+        }
+        add_spelt(&table, event->name, event->spelling, description);
     }
     if (no_papi) {
         complain("PAPI's events are not listed: %s; see `profshim doctor`", no_papi);
