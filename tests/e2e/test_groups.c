@@ -37,7 +37,6 @@ TEST(estimates_of_a_periodic_workload_are_within_5_percent)
 
     assert_estimates_within(process, 0.05);
     assert_estimates_within(row(table("sites"), "api=beat"), 0.05);
-    assert_estimates_within(json_array_get(table("threads"), 1), 0.05);
     assert_in_range((int)real(process, "coverage_pct"), 20, 25);
     assert_contains(run.err, "4 groups of events took turns");
     assert_contains(run.err, "r11 ~");

@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 
 enum {
-    BEATS = 8000,
+    BEATS = 24000,
     BURSTS = 3,
     BURST_PAGES = 1000,
     PAUSE_US = 300 * 1000,
