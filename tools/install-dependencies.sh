@@ -2,7 +2,7 @@
 # Installs the Debian packages that building and testing need, and any others that are named.
 set -eu
 
-building="gcc g++ libc6-dev libunwind-dev libpapi-dev libdw-dev libjansson-dev"
+building="gcc g++ libc6-dev libunwind-dev libpapi-dev libdw-dev libjansson-dev libsqlite3-dev"
 # Not gcc-offload-nvptx, which a few tests can use: beside CUDA 13, it breaks plain gcc -fopenacc.
 testing="libcmocka-dev gfortran"
 

@@ -16,6 +16,7 @@ static const struct {
 } commands[] = {
     {"run", command_run, "profile a command"},
     {"report", command_report, "show profiles or recordings as text, CSV or JSON"},
+    {"import", command_import, "make a profile of nvprof's, perf's, Cray's and other tools' files"},
     {"export", command_export, "write a timeline, folded stacks or a GPU trace"},
     {"list", command_list, "show the events and metrics that can be measured"},
     {"doctor", command_doctor, "show what works on this machine, and how to mend the rest"},

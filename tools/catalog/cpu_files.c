@@ -13,7 +13,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 /* perf keeps it beside its metrics. It has only descriptions of groups. */
 #define PERF_GROUP_DESCRIPTIONS "metricgroups.json"
 

@@ -1,9 +1,11 @@
 #include "tools/commands/inputs.h"
 
 #include "tools/commands/usage.h"
+#include "tools/import/formats.h"
 #include "tools/profile/json_reader.h"
 #include "tools/profile/trace_reader.h"
 #include "tools/resolve/resolve.h"
+#include "tools/support/plain_file.h"
 #include "tools/support/text.h"
 
 #include <dirent.h>
@@ -11,13 +13,30 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-static bool load_file(struct profile *profile, const char *path)
+enum {
+    START_BYTES = 4096
+};
+
+/* Also true of one that is damaged, so that its own reader says how. */
+static bool is_ours(int descriptor)
+{
+    char start[START_BYTES + 1] = "";
+    ssize_t length = pread(descriptor, start, START_BYTES, 0);
+    const char *first = start + strspn(start, BYTE_ORDER_MARK " \t\r\n");
+    bool is_perfs_json = text_contains(start, "\"counter-value\"");
+
+    return length <= 0 || recording_is_one((struct file_content){start, (size_t)length}) ||
+           (*first == '{' && !is_perfs_json &&
+            (text_contains(start, "\"format\"") || !strchr(first, '\n')));
+}
+
+static bool load_ours(struct profile *profile, const char *path, int descriptor)
 {
     struct file_content content;
     struct recording recording;
-    size_t first_new = profile->processes.count;
-    bool loaded = file_read(path, &content);
+    bool loaded = file_read_descriptor(descriptor, path, &content);
 
     if (loaded && recording_is_one(content)) {
         loaded = recording_open(&recording, content, path);
@@ -27,10 +46,24 @@ static bool load_file(struct profile *profile, const char *path)
     } else if (loaded) {
         loaded = profile_read_json(profile, content, path);
     }
+    free(content.bytes);
+    return loaded;
+}
+
+static bool load_file(struct profile *profile, const char *path, struct import_options options)
+{
+    size_t first_new = profile->processes.count;
+    int descriptor = plain_file_open(path);
+
+    if (descriptor < 0) {
+        return false;
+    }
+    bool loaded = is_ours(descriptor) ? load_ours(profile, path, descriptor)
+                                      : import_file(profile, path, descriptor, options);
     for (size_t i = first_new; i < profile->processes.count; i++) {
         profile->processes.items[i].input = path;
     }
-    free(content.bytes);
+    close(descriptor);
     return loaded;
 }
 
@@ -40,7 +73,7 @@ static int is_input(const struct dirent *entry)
            text_ends_with(entry->d_name, RECORDING_SUFFIX);
 }
 
-static bool load_folder(struct profile *profile, const char *folder)
+static bool load_folder(struct profile *profile, const char *folder, struct import_options options)
 {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, is_input, versionsort);
@@ -55,21 +88,22 @@ static bool load_folder(struct profile *profile, const char *folder)
     for (int i = 0; i < count; i++) {
         const char *separator = text_ends_with(folder, "/") ? "" : "/";
         all_loaded &= load_file(
-            profile, pool_format(&profile->pool, "%s%s%s", folder, separator, entries[i]->d_name));
+            profile, pool_format(&profile->pool, "%s%s%s", folder, separator, entries[i]->d_name),
+            options);
         free(entries[i]);
     }
     free(entries);
     return all_loaded;
 }
 
-static bool load(struct profile *profile, const char *path)
+static bool load(struct profile *profile, const char *path, struct import_options options)
 {
     struct stat file;
 
     if (stat(path, &file) == 0 && S_ISDIR(file.st_mode)) {
-        return load_folder(profile, path);
+        return load_folder(profile, path, options);
     }
-    return load_file(profile, path);
+    return load_file(profile, path, options);
 }
 
 static bool is_same_file(const char *one_path, const char *other_path)
@@ -94,7 +128,8 @@ static bool was_loaded(const char *path, struct profile *profile)
     return found;
 }
 
-int inputs_load(struct profile *profile, char **inputs, const char *command, const char *output)
+int inputs_load_as(struct profile *profile, char **inputs, const char *command, const char *output,
+                   struct import_options options)
 {
     bool overwrites = false;
     bool all_loaded = true;
@@ -106,10 +141,16 @@ int inputs_load(struct profile *profile, char **inputs, const char *command, con
         overwrites |= is_same_file(output, *input);
     }
     for (char **input = inputs; *input && !overwrites; input++) {
-        all_loaded &= load(profile, *input);
+        all_loaded &= load(profile, *input, options);
     }
     if (overwrites || was_loaded(output, profile)) {
         return usage_error(command, "-o would overwrite the input %s", output);
     }
+    import_combine(profile);
     return all_loaded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int inputs_load(struct profile *profile, char **inputs, const char *command, const char *output)
+{
+    return inputs_load_as(profile, inputs, command, output, (struct import_options){0});
 }

@@ -1,12 +1,15 @@
 #ifndef TOOLS_COMMANDS_INPUTS_H
 #define TOOLS_COMMANDS_INPUTS_H
 
-#include "tools/profile/profile.h"
+#include "tools/import/importer.h"
 
 /*
  * Adds what can be read of some profiles, recordings or folders of them, and complains about the
  * rest. Returns an exit status: bad usage if there are none, or if `output` would overwrite one.
  */
 int inputs_load(struct profile *profile, char **inputs, const char *command, const char *output);
+/* The same, with a say in how other tools' files are read. */
+int inputs_load_as(struct profile *profile, char **inputs, const char *command, const char *output,
+                   struct import_options options);
 
 #endif

@@ -168,6 +168,29 @@ struct profile_lifetime {
     int64_t end_ns;
 };
 
+/* An entry of OpenACC's present table, from its making to its end. They are in that order. */
+struct profile_mapping {
+    const char *name;
+    /* Where it was made, and ended. */
+    int64_t path;
+    int64_t end_path;
+    int64_t host;
+    int64_t device;
+    /* The device's number. */
+    int64_t gpu;
+    int64_t bytes;
+    int64_t start_ns;
+    /* Missing if it was never unmapped. */
+    int64_t end_ns;
+    /* Copied while it lasted. */
+    int64_t h2d_bytes;
+    int64_t d2h_bytes;
+    bool on_stack;
+};
+
+#define MAPPINGS_OBSERVED "observed"
+#define MAPPINGS_MODELLED "modelled"
+
 /* Unified memory's events of one sort in one allocation's memory. Each is in exactly one. */
 struct profile_paging {
     int64_t allocation;
@@ -258,6 +281,8 @@ struct process {
     const char *program;
     const char *command;
     const char *host;
+    /* An importer's name; missing for our own measurements. */
+    const char *imported_from;
     /* The CPU's id, or the name of the model that it was taken for. */
     const char *cpu;
     int64_t pid;
@@ -281,6 +306,15 @@ struct process {
     bool captured;
     /* The most device and managed memory that was allocated at once. */
     int64_t peak_gpu_bytes;
+    /* Missing where the present table was not followed; the totals then mean nothing. */
+    const char *mapping_basis;
+    /* Exact, also where `mappings` was cut short. */
+    int64_t mappings_made;
+    int64_t mappings_ended;
+    int64_t peak_mappings;
+    int64_t peak_mapped_bytes;
+    /* A log without timestamps: its line numbers stand in for the mappings' times. */
+    bool times_are_lines;
     /* Where the trace was written, and its clock. */
     const char *trace;
     double trace_ns_per_tick;
@@ -300,6 +334,7 @@ struct process {
     LIST(struct profile_gpu_work) gpu_work;
     LIST(struct profile_allocation) allocations;
     LIST(struct profile_lifetime) lifetimes;
+    LIST(struct profile_mapping) mappings;
     LIST(struct profile_paging) paging;
     LIST(struct profile_kernel_paging) kernel_paging;
     LIST(struct profile_gpu_metric) gpu_metrics;

@@ -218,10 +218,27 @@ static const struct field trace_key_fields[] = {
     {0},
 };
 
+static const struct field mapping_fields[] = {
+    {MEMBER(profile_mapping, name, TEXT)},
+    {REFERENCE(profile_mapping, path, paths)},
+    {REFERENCE(profile_mapping, end_path, paths)},
+    {MEMBER(profile_mapping, host, NUMBER)},
+    {MEMBER(profile_mapping, device, NUMBER)},
+    {MEMBER(profile_mapping, gpu, NUMBER)},
+    {MEMBER(profile_mapping, bytes, NUMBER), .required = true},
+    {MEMBER(profile_mapping, start_ns, NUMBER), .required = true},
+    {MEMBER(profile_mapping, end_ns, NUMBER)},
+    {MEMBER(profile_mapping, h2d_bytes, NUMBER)},
+    {MEMBER(profile_mapping, d2h_bytes, NUMBER)},
+    {MEMBER(profile_mapping, on_stack, FLAG)},
+    {0},
+};
+
 const struct field process_fields[] = {
     {MEMBER(process, program, TEXT), .required = true},
     {MEMBER(process, command, TEXT)},
     {MEMBER(process, host, TEXT)},
+    {MEMBER(process, imported_from, TEXT)},
     {MEMBER(process, cpu, TEXT)},
     {MEMBER(process, pid, NUMBER)},
     {MEMBER(process, rank, NUMBER)},
@@ -237,6 +254,12 @@ const struct field process_fields[] = {
     {MEMBER(process, paging_seen, FLAG)},
     {MEMBER(process, captured, FLAG)},
     {MEMBER(process, peak_gpu_bytes, NUMBER)},
+    {MEMBER(process, mapping_basis, TEXT)},
+    {MEMBER(process, mappings_made, NUMBER)},
+    {MEMBER(process, mappings_ended, NUMBER)},
+    {MEMBER(process, peak_mappings, NUMBER)},
+    {MEMBER(process, peak_mapped_bytes, NUMBER)},
+    {MEMBER(process, times_are_lines, FLAG)},
     {MEMBER(process, trace, TEXT)},
     {MEMBER(process, trace_ns_per_tick, REAL)},
     {ITEMS(events, event)},
@@ -253,6 +276,7 @@ const struct field process_fields[] = {
     {ITEMS(gpu_work, gpu_work)},
     {ITEMS(allocations, allocation)},
     {ITEMS(lifetimes, lifetime)},
+    {ITEMS(mappings, mapping)},
     {ITEMS(paging, paging)},
     {ITEMS(kernel_paging, kernel_paging)},
     {ITEMS(gpu_metrics, gpu_metric)},
@@ -261,3 +285,12 @@ const struct field process_fields[] = {
     {ITEMS(trace_keys, trace_key)},
     {0},
 };
+
+void schema_set_missing(const struct field *fields, void *item)
+{
+    for (const struct field *field = fields; field->type != FIELD_END; field++) {
+        if (field->type == FIELD_NUMBER || field->type == FIELD_REFERENCE) {
+            *(int64_t *)((char *)item + field->offset) = MISSING;
+        }
+    }
+}

@@ -47,4 +47,7 @@ struct any_list {
 extern const struct field process_fields[];
 extern const struct field metric_fields[];
 
+/* Makes every number and reference of a zeroed item missing. */
+void schema_set_missing(const struct field *fields, void *item);
+
 #endif

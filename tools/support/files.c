@@ -30,10 +30,8 @@ static int read_stream(FILE *stream, struct file_content *content)
     return EFBIG;
 }
 
-bool file_read(const char *path, struct file_content *content)
+static bool read_and_close(FILE *stream, const char *path, struct file_content *content)
 {
-    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
-
     *content = (struct file_content){0};
     int error = stream ? read_stream(stream, content) : errno;
     if (stream && stream != stdin) {
@@ -45,6 +43,17 @@ bool file_read(const char *path, struct file_content *content)
         return complain("cannot read %s: %s", path, strerror(error));
     }
     return true;
+}
+
+bool file_read(const char *path, struct file_content *content)
+{
+    return read_and_close(strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe"), path, content);
+}
+
+bool file_read_descriptor(int descriptor, const char *path, struct file_content *content)
+{
+    lseek(descriptor, 0, SEEK_SET);
+    return read_and_close(fdopen(dup(descriptor), "rb"), path, content);
 }
 
 static int map_descriptor(int descriptor, struct file_content *content)

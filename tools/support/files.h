@@ -11,6 +11,8 @@ struct file_content {
 
 /* "-" is standard input. Complains on failure. Free the bytes. */
 bool file_read(const char *path, struct file_content *content);
+/* The same from its start, for one that is open already and stays so. */
+bool file_read_descriptor(int descriptor, const char *path, struct file_content *content);
 
 /* For a file of any size, which is then read-only. Complains on failure. Unmap it either way. */
 bool file_map(const char *path, struct file_content *content);

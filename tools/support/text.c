@@ -102,3 +102,10 @@ const char *text_join(struct pool *pool, const char *list, const char *item)
 {
     return list ? pool_format(pool, "%s, %s", list, item) : item;
 }
+
+void text_replace_control_characters(char *text)
+{
+    for (; *text; text++) {
+        *text = iscntrl((unsigned char)*text) ? (char)'?' : *text;
+    }
+}

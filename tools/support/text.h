@@ -5,6 +5,8 @@
 
 #include <stdbool.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* These take NULL for a text that matches nothing, except that NULL equals NULL. */
 bool text_equals(const char *one, const char *other);
 bool text_starts_with(const char *text, const char *prefix);
@@ -14,6 +16,8 @@ bool text_has_control_characters(const char *text);
 /* Its position among the names, or -1. */
 int text_find(const char *const *names, size_t count, const char *text);
 
+/* With question marks. */
+void text_replace_control_characters(char *text);
 /* "list, item", or the item alone if the list is NULL. */
 const char *text_join(struct pool *pool, const char *list, const char *item);
 

@@ -1,0 +1,26 @@
+/* The foreign formats, and how a file's is told. */
+#ifndef TOOLS_IMPORT_FORMATS_H
+#define TOOLS_IMPORT_FORMATS_H
+
+#include "tools/import/importer.h"
+
+/* Each is defined in the file of its name. */
+extern const struct importer cray_importer;
+extern const struct importer nvprof_importer;
+extern const struct importer nvidia_database_importer;
+extern const struct importer perf_stat_importer;
+extern const struct importer pqos_importer;
+extern const struct importer ocount_importer;
+
+/* Ended by NULL. */
+extern const struct importer *const importers[];
+/* NULL if there is none of that name. */
+const struct importer *importers_find(const char *name);
+
+/* Adds the processes of a foreign file, which must be able to seek. Complains on failure. */
+bool import_file(struct profile *profile, const char *path, int descriptor,
+                 struct import_options options);
+/* After the last file: joins those that have parts of one run. */
+void import_combine(struct profile *profile);
+
+#endif

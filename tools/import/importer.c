@@ -1,0 +1,75 @@
+#include "tools/import/importer.h"
+
+#include "tools/profile/schema.h"
+#include "tools/support/text.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct process *import_add_process(struct import *import, const char *program)
+{
+    struct process *process = LIST_PUSH(import->profile->processes);
+
+    schema_set_missing(process_fields, process);
+    process->program = import_text(import, program);
+    process->imported_from = import->importer->name;
+    process->gpu_tracing = "off";
+    process->finished = true;
+    return process;
+}
+
+const char *import_text(struct import *import, const char *text)
+{
+    return text_as_utf8(&import->profile->pool, text);
+}
+
+void import_skip(struct import *import, int64_t line)
+{
+    if (import->skipped++ == 0) {
+        import->first_skipped = line;
+    }
+}
+
+/* It may quote the file, whose escapes must not reach the terminal. Free it. */
+__attribute__((format(printf, 1, 0))) static char *harmless_message(const char *format,
+                                                                    va_list arguments)
+{
+    char *message = NULL;
+
+    memory_or_die(vasprintf(&message, format, arguments) < 0 ? NULL : message);
+    text_replace_control_characters(message);
+    return message;
+}
+
+bool import_fail(const struct import *import, int64_t line, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    char *message = harmless_message(format, arguments);
+    va_end(arguments);
+    if (line > 0) {
+        complain("%s:%" PRId64 ": %s", import->path, line, message);
+    } else {
+        complain("%s: %s", import->path, message);
+    }
+    free(message);
+    return false;
+}
+
+void import_warn(struct import *import, const char *format, ...)
+{
+    struct profile *profile = import->profile;
+    va_list arguments;
+
+    va_start(arguments, format);
+    char *message = harmless_message(format, arguments);
+    va_end(arguments);
+    const char *note =
+        import_text(import, pool_format(&profile->pool, "%s: %s", import->path, message));
+    complain("%s", note);
+    LIST_PUSH(profile->processes.items[import->first_process].notes)->text = note;
+    free(message);
+}

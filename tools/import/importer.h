@@ -1,0 +1,59 @@
+/* What a file that reads one foreign format provides, and what it is given. */
+#ifndef TOOLS_IMPORT_IMPORTER_H
+#define TOOLS_IMPORT_IMPORTER_H
+
+#include "tools/import/lines.h"
+#include "tools/profile/profile.h"
+
+/* Zeroed is the default. */
+struct import_options {
+    /* An importer's name; NULL tells it from the content. */
+    const char *format;
+    /* '.' or ','; 0 tells it from the content. */
+    char decimal_mark;
+    int64_t max_mappings;
+};
+
+/* The reading of one file. */
+struct import {
+    struct profile *profile;
+    const struct importer *importer;
+    struct import_options options;
+    /* As the user gave it, for messages. */
+    const char *path;
+    /* A plain UTF-8 file with its content, also if it came through a pipe or as UTF-16. */
+    const char *plain_path;
+    struct lines lines;
+    /* The file's processes are the profile's from here on. */
+    size_t first_process;
+    int64_t skipped;
+    int64_t first_skipped;
+};
+
+struct importer {
+    /* As --from takes it. */
+    const char *name;
+    const char *description;
+    /* One of the two: whether a line, or a binary file's start, could hardly be of another format.
+     */
+    bool (*claims_line)(const char *line);
+    bool (*claims_start)(const char *bytes, size_t length);
+    /* Adds one or more processes. Complains on failure, after which they are dropped. */
+    bool (*read)(struct import *import);
+};
+
+/* With nothing known of it. It is valid until the next one is added. */
+struct process *import_add_process(struct import *import, const char *program);
+/* A valid UTF-8 copy in the profile's pool. */
+const char *import_text(struct import *import, const char *text);
+
+/* For a line that is not blank and not the format's. They are counted in a warning. */
+void import_skip(struct import *import, int64_t line);
+/* Complains with the file and the line, which may be 0. Returns false. */
+__attribute__((format(printf, 3, 4))) bool import_fail(const struct import *import, int64_t line,
+                                                       const char *format, ...);
+/* Is printed, and kept as a note of the file's first process, which must exist. */
+__attribute__((format(printf, 2, 3))) void import_warn(struct import *import, const char *format,
+                                                       ...);
+
+#endif

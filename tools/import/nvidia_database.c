@@ -1,0 +1,3 @@
+#include "tools/import/formats.h"
+
+const struct importer nvidia_database_importer = {.name = "sqlite", .description = ""};

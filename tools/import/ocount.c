@@ -1,0 +1,3 @@
+#include "tools/import/formats.h"
+
+const struct importer ocount_importer = {.name = "ocount", .description = ""};

@@ -1,0 +1,3 @@
+#include "tools/import/formats.h"
+
+const struct importer perf_stat_importer = {.name = "perf", .description = ""};

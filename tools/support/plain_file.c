@@ -1,0 +1,107 @@
+#include "tools/support/plain_file.h"
+
+#include "preload/support/system.h"
+#include "tools/support/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <iconv.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    CHUNK_BYTES = 64 << 10
+};
+
+/* These two return false with errno. */
+static bool copy_bytes(int from, int to)
+{
+    char chunk[CHUNK_BYTES];
+    ssize_t got = 0;
+
+    while ((got = read(from, chunk, sizeof chunk)) > 0) {
+        if (!system_write_all(to, chunk, (size_t)got)) {
+            return false;
+        }
+    }
+    return got == 0;
+}
+
+static bool copy_utf16_as_utf8(int from, int to)
+{
+    char wide[CHUNK_BYTES];
+    char narrow[2 * CHUNK_BYTES];
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    bool works = (intptr_t)converter != -1;
+    off_t offset = 0;
+
+    /* A character that a chunk cuts is read again with the next; one that the file cuts is lost. */
+    for (size_t used = 1; works && used > 0; offset += (off_t)used) {
+        ssize_t got = pread(from, wide, sizeof wide, offset);
+        size_t wide_left = got > 0 ? (size_t)got : 0;
+        size_t narrow_left = sizeof narrow;
+        char *input = wide;
+        char *output = narrow;
+        works = got >= 0 &&
+                (iconv(converter, &input, &wide_left, &output, &narrow_left) != (size_t)-1 ||
+                 errno == EINVAL) &&
+                system_write_all(to, narrow, (size_t)(output - narrow));
+        used = (size_t)(input - wide);
+    }
+    int error = errno;
+    if ((intptr_t)converter != -1) {
+        iconv_close(converter);
+    }
+    errno = error;
+    return works;
+}
+
+/* Closes the original. */
+static int copied(int original, bool (*copy)(int from, int to))
+{
+    FILE *temporary = tmpfile();
+    int descriptor = temporary ? fcntl(fileno(temporary), F_DUPFD_CLOEXEC, 0) : -1;
+    bool is_copied = descriptor >= 0 && copy(original, descriptor);
+    int error = errno;
+
+    if (temporary) {
+        fclose(temporary);
+    }
+    if (!is_copied && descriptor >= 0) {
+        close(descriptor);
+    }
+    close(original);
+    errno = error;
+    return is_copied ? descriptor : -1;
+}
+
+static bool is_utf16(int descriptor)
+{
+    char mark[2];
+
+    return pread(descriptor, mark, sizeof mark, 0) == sizeof mark &&
+           (memcmp(mark, "\xff\xfe", sizeof mark) == 0 ||
+            memcmp(mark, "\xfe\xff", sizeof mark) == 0);
+}
+
+int plain_file_open(const char *path)
+{
+    int descriptor = text_equals(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                            : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat file;
+
+    /* Not any device: /dev/zero would fill the disk. */
+    if (descriptor >= 0 && fstat(descriptor, &file) == 0 &&
+        (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode) || isatty(descriptor))) {
+        descriptor = copied(descriptor, copy_bytes);
+    }
+    if (descriptor >= 0 && is_utf16(descriptor)) {
+        descriptor = copied(descriptor, copy_utf16_as_utf8);
+    }
+    if (descriptor < 0) {
+        complain("cannot read %s: %s", path, strerror(errno));
+    }
+    return descriptor;
+}
