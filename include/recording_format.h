@@ -205,6 +205,20 @@ struct record_call {
     uint64_t events[];
 };
 
+/*
+ * Follows a record_call's events, where the record is long enough.
+ *
+ * A CALL_FUNCTION record stands for all of one thread's calls of the function that starts at its
+ * frame. They are counted as they begin; its events leave out the functions that it called, and its
+ * total time counts only the outermost call of a recursion.
+ */
+union record_call_tail {
+    /* The part of total_ticks that API calls and wrapped calls inside these have as well. */
+    uint64_t nested_ticks;
+    /* CALL_FUNCTION: the time during which it was the innermost. */
+    uint64_t self_ticks;
+};
+
 struct record_sample {
     struct record_head head;
     /* None for time in the shim's own bookkeeping. */

@@ -4,7 +4,7 @@ set -eu
 
 building="gcc g++ libc6-dev libunwind-dev libpapi-dev libdw-dev libjansson-dev"
 # Not gcc-offload-nvptx, which a few tests can use: beside CUDA 13, it breaks plain gcc -fopenacc.
-testing="libcmocka-dev gfortran"
+testing="libcmocka-dev gfortran libblas-dev"
 
 if ! command -v apt-get >/dev/null; then
     echo "There is no apt-get here. Install your system's packages for: $building" >&2

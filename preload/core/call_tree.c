@@ -122,13 +122,14 @@ record_ref call_tree_add_call(struct thread_state *thread, record_ref path, reco
     record_ref name = recording_add_text(TEXT_NAME, operation->name);
     record_ref source_file =
         operation->source_file ? recording_add_text(TEXT_NAME, operation->source_file) : 0;
+    size_t trailing_bytes = recording_event_bytes() + sizeof(union record_call_tail);
     struct record_call *record =
-        name ? recording_append_apart(sizeof *record + recording_event_bytes()) : NULL;
+        name ? recording_append_apart(sizeof *record + trailing_bytes) : NULL;
     if (!record) {
         return 0;
     }
     /* Also touches its pages now, while the faults are still put down to us. */
-    memset(record->events, 0, recording_event_bytes());
+    memset(record->events, 0, trailing_bytes);
     record->frame = path;
     record->region = region;
     record->name = name;

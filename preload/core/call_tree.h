@@ -27,6 +27,8 @@ enum key_tag {
     KEY_CALL = 2,
     KEY_SAMPLE = 3,
     KEY_NAME_COUNT = 4,
+    KEY_FUNCTION = 5,
+    KEY_TAG_BITS = 3,
 };
 
 static inline struct index_key call_tree_call_key(record_ref path, record_ref region, uint64_t id)
@@ -45,6 +47,11 @@ static inline record_ref call_tree_find_call(const struct thread_state *thread, 
 record_ref call_tree_add_call(struct thread_state *thread, record_ref path, record_ref region,
                               const struct operation *operation);
 record_ref call_tree_add_sample(struct thread_state *thread, record_ref path);
+
+static inline union record_call_tail *call_tree_tail(struct record_call *record)
+{
+    return (union record_call_tail *)(record->events + recording->event_slots);
+}
 
 /* A frame without callers, for an instruction anywhere in the process. `known` remembers them. */
 record_ref call_tree_add_instruction(struct index *known, uintptr_t pc);

@@ -1,9 +1,12 @@
 #include "preload/core/recorder.h"
 
+#include "preload/core/following.h"
+#include "preload/core/function_calls.h"
 #include "preload/core/outputs.h"
 #include "preload/core/recorder_steps.h"
 #include "preload/core/regions.h"
 #include "preload/core/sampler.h"
+#include "preload/core/wrapped_calls.h"
 
 #include <string.h>
 
@@ -73,6 +76,7 @@ bool recorder_enter(struct thread_state *thread, const struct operation *operati
     if (outermost) {
         open_call(thread, find_call(thread, operation, origin, frame), operation->kind);
         thread->api_level = thread->open_count;
+        thread->calls.claimed_before_api_call = thread->calls.claimed_ticks;
         thread->api_frame = origin.caller ? frame : NULL;
     }
     stop_being_busy(thread);
@@ -117,6 +121,21 @@ void recorder_begin_main(struct thread_state *thread, uintptr_t main_address)
     recording_let_go(held);
 }
 
+void recorder_unwind_to(struct thread_state *thread, uintptr_t stack_pointer)
+{
+    uintptr_t interrupted = thread->calls.busy_at;
+
+    /* A signal handler that jumps out of our bookkeeping would leave the thread busy for good. */
+    if (thread->busy &&
+        (interrupted == 0 || !call_stacks_jump_leaves(thread->stack, interrupted, stack_pointer))) {
+        return;
+    }
+    start_following(thread, (uintptr_t)__builtin_frame_address(0));
+    wrapped_calls_close_below(thread, stack_pointer);
+    function_calls_close_below(thread, stack_pointer);
+    stop_following(thread);
+}
+
 void recorder_end_all(struct thread_state *thread)
 {
     /* A signal handler may end the process from inside our own bookkeeping. */
@@ -125,6 +144,8 @@ void recorder_end_all(struct thread_state *thread)
     }
     bool held = recording_hold();
     start_being_busy(thread);
+    wrapped_calls_close_below(thread, CALL_STACKS_EVERYTHING);
+    function_calls_close_below(thread, CALL_STACKS_EVERYTHING);
     close_down_to(thread, 0);
     thread->unrecorded_regions = 0;
     stop_being_busy(thread);
@@ -140,4 +161,6 @@ void recorder_disown_all(struct thread_state *thread)
     }
     thread->open_count = 0;
     thread->api_level = 0;
+    thread->calls.wrapped.count = 0;
+    thread->calls.functions.count = 0;
 }

@@ -32,6 +32,8 @@ void recorder_leave(struct thread_state *thread, struct call_outcome outcome);
 record_ref recorder_api_call(const struct thread_state *thread);
 
 void recorder_begin_main(struct thread_state *thread, uintptr_t main_address);
+/* Ends the wrapped and instrumented calls that a jump to this stack pointer leaves. */
+void recorder_unwind_to(struct thread_state *thread, uintptr_t stack_pointer);
 /* Ends all open calls, for a thread or process that ends inside them. */
 void recorder_end_all(struct thread_state *thread);
 /* Drops them, for the child of a fork: they are the parent's. */

@@ -1,4 +1,4 @@
-/* The steps that recording an API call and recording a region share, inline for speed. */
+/* The steps that the recording of all kinds of call shares, inline for speed. */
 #ifndef PRELOAD_CORE_RECORDER_STEPS_H
 #define PRELOAD_CORE_RECORDER_STEPS_H
 
@@ -48,17 +48,21 @@ static ALWAYS_INLINE void stop_being_busy(struct thread_state *thread)
     thread_set_busy(thread, false);
 }
 
+static ALWAYS_INLINE record_ref remembered_path(struct thread_state *thread,
+                                                struct memo_start start)
+{
+    record_ref path = memo_find(&thread->memo, start);
+
+    return path ? path : memo_find_anywhere(&thread->memo, start);
+}
+
 static ALWAYS_INLINE record_ref find_call(struct thread_state *thread,
                                           const struct operation *operation,
                                           struct call_origin origin,
                                           const struct machine_frame *frame)
 {
     struct memo_start start = {frame, (uintptr_t)origin.caller ^ operation->id, modules_epoch()};
-    record_ref path = origin.path ? origin.path : memo_find(&thread->memo, start);
-
-    if (path == 0) {
-        path = memo_find_anywhere(&thread->memo, start);
-    }
+    record_ref path = origin.path ? origin.path : remembered_path(thread, start);
     record_ref call = call_tree_find_call(thread, path, innermost_region(thread), operation);
     return call ? call : recorder_find_call_slowly(thread, operation, start, path);
 }
@@ -95,28 +99,33 @@ static ALWAYS_INLINE void add_time(struct record_call *record, uint64_t start, u
     record->left_ticks = start + ticks;
 }
 
-static ALWAYS_INLINE void close_call(struct thread_state *thread, struct call_outcome outcome,
-                                     uint64_t end_ticks)
+/* `before` is what the thread's claimed ticks were when the call began. */
+static ALWAYS_INLINE void claim_time(struct thread_state *thread, struct record_call *record,
+                                     uint64_t before, uint64_t start, uint64_t end)
+{
+    uint64_t ticks = end > start ? end - start : 0;
+    uint64_t nested = thread->calls.claimed_ticks - before;
+
+    /* Calls in different coroutines may overlap without nesting. */
+    nested = nested < ticks ? nested : ticks;
+    call_tree_tail(record)->nested_ticks += nested;
+    thread->calls.claimed_ticks += ticks - nested;
+}
+
+static ALWAYS_INLINE void count_call(struct thread_state *thread, struct record_call *record,
+                                     const uint64_t *start_events, uint64_t start_ticks,
+                                     uint64_t end_ticks, struct call_outcome outcome)
 {
     uint64_t events[RECORDING_MAX_EVENTS];
-    const struct open_call *open = &thread->open[--thread->open_count];
-    struct record_call *record = open->record;
     uint32_t event_slots = recording->event_slots;
 
-    if (!record) {
-        return;
-    }
-    if (!open->captured && !capture_is_on()) {
-        record->left_ticks = record->entered_ticks;
-        return;
-    }
     if (event_slots != 0) {
         read_events(thread, events);
     }
     for (uint32_t slot = 0; slot < event_slots; slot++) {
-        record->events[slot] += events[slot] - open->start_events[slot];
+        record->events[slot] += events[slot] - start_events[slot];
     }
-    add_time(record, open->start_ticks, end_ticks);
+    add_time(record, start_ticks, end_ticks);
     if (outcome.failed) {
         record->errors++;
     } else {
@@ -126,8 +135,27 @@ static ALWAYS_INLINE void close_call(struct thread_state *thread, struct call_ou
     atomic_signal_fence(memory_order_seq_cst);
     record->calls++;
     if (trace_is_on()) {
-        trace_add_call(thread, recording_ref_of(record), open->start_ticks, end_ticks,
-                       outcome.bytes);
+        trace_add_call(thread, recording_ref_of(record), start_ticks, end_ticks, outcome.bytes);
+    }
+}
+
+static ALWAYS_INLINE void close_call(struct thread_state *thread, struct call_outcome outcome,
+                                     uint64_t end_ticks)
+{
+    const struct open_call *open = &thread->open[--thread->open_count];
+    struct record_call *record = open->record;
+
+    if (!record) {
+        return;
+    }
+    if (!open->captured && !capture_is_on()) {
+        record->left_ticks = record->entered_ticks;
+        return;
+    }
+    count_call(thread, record, open->start_events, open->start_ticks, end_ticks, outcome);
+    if (open->kind == CALL_CUDA || open->kind == CALL_OPENACC) {
+        claim_time(thread, record, thread->calls.claimed_before_api_call, open->start_ticks,
+                   end_ticks);
     }
 }
 

@@ -2,6 +2,7 @@
 #ifndef PRELOAD_CORE_THREAD_STATE_H
 #define PRELOAD_CORE_THREAD_STATE_H
 
+#include "preload/core/call_stacks.h"
 #include "preload/core/recording.h"
 #include "preload/core/trace_file.h"
 #include "preload/counters/counter_set.h"
@@ -49,6 +50,7 @@ struct thread_state {
     const void *api_frame;
     /* Regions that were begun but are not among the open calls. */
     uint32_t unrecorded_regions;
+    struct call_stacks calls;
 
     /* Finds this thread's frame, call and sample records. */
     struct index records;

@@ -16,6 +16,7 @@
 #define MACHINE_UNWIND_FRAME_POINTER UNW_X86_64_RBP
 #define MACHINE_RELOCATION_CALL R_X86_64_JUMP_SLOT
 #define MACHINE_RELOCATION_ADDRESS R_X86_64_GLOB_DAT
+#define MACHINE_RELOCATION_POINTER R_X86_64_64
 
 enum {
     MACHINE_ARGUMENT_REGISTERS = 6,
@@ -50,6 +51,18 @@ static inline struct machine_registers machine_interrupted_registers(const ucont
         .sp = (uintptr_t)registers[REG_RSP],
         .fp = (uintptr_t)registers[REG_RBP],
     };
+}
+
+/* Where a longjmp will land. glibc keeps it rotated, and mixed with a secret of the process's. */
+static inline uintptr_t machine_jump_stack_pointer(const uintptr_t *jump_buffer)
+{
+    const unsigned stack_pointer_word = 6;
+    const unsigned rotation = 17;
+    uintptr_t word = jump_buffer[stack_pointer_word];
+    uintptr_t secret;
+
+    __asm__("movq %%fs:0x30, %0" : "=r"(secret));
+    return (word >> rotation | word << (64 - rotation)) ^ secret;
 }
 
 /* Calls a function that takes integers and pointers, with the given registers and stack words. */

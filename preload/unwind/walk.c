@@ -1,6 +1,7 @@
 #include "preload/unwind/walk.h"
 
 #include "preload/support/system.h"
+#include "preload/unwind/detours.h"
 #include "preload/unwind/modules.h"
 #include "preload/unwind/rules.h"
 
@@ -63,7 +64,7 @@ static bool load(struct walker *walker, uintptr_t address, struct tracked *word)
 }
 
 /* Returns the next frame's pc, or 0. */
-static uintptr_t step(struct walker *walker, const struct frame_rule *rule)
+static uintptr_t step(struct walker *walker, const struct frame_rule *rule, bool is_innermost)
 {
     for (unsigned i = 0; i < rule->load_count; i++) {
         uintptr_t address = evaluate(walker, rule->load_addresses[i]);
@@ -77,7 +78,9 @@ static uintptr_t step(struct walker *walker, const struct frame_rule *rule)
     if (rule->fp.offset != 0) {
         fp = (struct tracked){.value = evaluate(walker, rule->fp)};
     }
-    if (pc == 0 || (rule->kind == RULE_CALLER && sp <= walker->values[VALUE_SP].value)) {
+    /* Only an interrupted function can have taken its return address off the stack. */
+    uintptr_t least_sp = walker->values[VALUE_SP].value + !is_innermost;
+    if (pc == 0 || (rule->kind == RULE_CALLER && sp < least_sp)) {
         return 0;
     }
     walker->values[VALUE_SP] = (struct tracked){.value = sp};
@@ -125,13 +128,16 @@ static void run(struct walk *walk, uintptr_t pc, uintptr_t sp, struct tracked fp
     walk->witness_count = 0;
     walk->repeatable = true;
     while (pc != 0 && depth < WALK_MAX_STEPS) {
+        if (detours_hold(pc)) {
+            pc = detours_step(pc, &walker.values[VALUE_SP].value);
+        }
         if (!rules_find(pc, epoch, &rule)) {
             walk->repeatable = false;
             break;
         }
         walk->repeatable &= rule.module != MODULE_NONE;
         add_frame(walk, depth++, (struct walk_frame){.pc = pc, .module = rule.module});
-        pc = rule.kind == RULE_STOP ? 0 : step(&walker, &rule);
+        pc = rule.kind == RULE_STOP ? 0 : step(&walker, &rule, depth == 1);
     }
     close_ring(walk, depth);
 }

@@ -33,7 +33,7 @@ struct table_definition {
     /* Optional: fills the MERGE_NONE columns of a finished row. */
     void (*finish_row)(struct cell *row);
     /* Rows go by the largest of these columns; with none, they stay in order. */
-    const char *sort_by[3];
+    const char *sort_by[4];
 };
 
 /* Puts the process's events into the row's event columns. With NULL, they are all unknown. */

@@ -1,6 +1,7 @@
 #include "tools/analyze/definitions.h"
 #include "tools/analyze/gpu_totals.h"
 #include "tools/analyze/launches.h"
+#include "tools/analyze/own_time.h"
 #include "tools/analyze/paging_cells.h"
 
 #include <stdlib.h>
@@ -16,7 +17,10 @@ enum {
     BYTES,
     LINE,
     MODULE,
-    SAMPLES
+    SAMPLES,
+    CALLS,
+    EXACT_SELF,
+    EXACT_TOTAL,
 };
 
 static const struct column columns[] = {
@@ -31,6 +35,9 @@ static const struct column columns[] = {
     [LINE] = {"line", COLUMN_LABEL, MERGE_KEY, false},
     [MODULE] = {"module", COLUMN_TEXT, MERGE_KEY, false},
     [SAMPLES] = {"samples", COLUMN_COUNT, MERGE_SUM, false},
+    [CALLS] = {"calls", COLUMN_COUNT, MERGE_SUM, false},
+    [EXACT_SELF] = {"self_ns", COLUMN_NS, MERGE_SUM, false},
+    [EXACT_TOTAL] = {"total_ns", COLUMN_NS, MERGE_SUM, false},
 };
 
 static void put_key(struct builder *builder, const struct profile_frame *frame)
@@ -46,11 +53,52 @@ static void put_name(struct builder *builder, const char *name)
     put_key(builder, &(struct profile_frame){.function = name, .function_line = MISSING});
 }
 
-/* Zero is a result where samples were taken and none fell here; elsewhere nothing is known. */
-static size_t *add_empty_rows(struct builder *builder)
+/* Where each of the process's frames is counted. */
+struct frame_row {
+    size_t position;
+    /* The function is instrumented, so that samples add no events to it. */
+    bool is_exact;
+};
+
+static struct frame_row *find_rows(struct builder *builder)
 {
     const struct process *process = builder->process;
-    size_t *row_of_frame = memory_allocate(process->frames.count, sizeof *row_of_frame);
+    struct frame_row *rows = memory_allocate(process->frames.count, sizeof *rows);
+
+    for (size_t i = 0; i < process->frames.count; i++) {
+        put_key(builder, &process->frames.items[i]);
+        rows[i].position = builder_add_row(builder);
+    }
+    bool *is_exact = memory_allocate(builder->table->rows.count, sizeof *is_exact);
+    for (size_t i = 0; i < process->functions.count; i++) {
+        is_exact[rows[process->functions.items[i].frame].position] = true;
+    }
+    for (size_t i = 0; i < process->frames.count; i++) {
+        rows[i].is_exact = is_exact[rows[i].position];
+    }
+    free(is_exact);
+    return rows;
+}
+
+static void add_instrumented(struct builder *builder)
+{
+    const struct process *process = builder->process;
+
+    for (size_t i = 0; i < process->functions.count; i++) {
+        const struct profile_function *function = &process->functions.items[i];
+        put_key(builder, &process->frames.items[function->frame]);
+        builder->row[CALLS] = cell_measured(function->calls);
+        builder->row[EXACT_SELF] = cell_measured(function->self_ns);
+        builder->row[EXACT_TOTAL] = cell_measured(function->total_ns);
+        builder_put_events(builder, function->events);
+        builder_add_row(builder);
+    }
+}
+
+/* Zero is a result where samples were taken and none fell here; elsewhere nothing is known. */
+static void add_zeroes(struct builder *builder, const struct frame_row *row_of_frame)
+{
+    const struct process *process = builder->process;
     int64_t *no_events = memory_allocate(process->events.count, sizeof *no_events);
     bool sampled = process->sample_hz > 0;
 
@@ -64,14 +112,15 @@ static size_t *add_empty_rows(struct builder *builder)
         builder->row[SAMPLES] = builder->row[SELF];
         builder->row[API_CALLS] = cell_measured(0);
         builder->row[API] = cell_measured(0);
-        builder_put_events(builder, no_events);
-        row_of_frame[i] = builder_add_row(builder);
+        if (!row_of_frame[i].is_exact) {
+            builder_put_events(builder, no_events);
+        }
+        builder_add_row(builder);
     }
     free(no_events);
-    return row_of_frame;
 }
 
-static void add_samples(struct builder *builder, const size_t *row_of_frame)
+static void add_samples(struct builder *builder, const struct frame_row *row_of_frame)
 {
     const struct process *process = builder->process;
     /* A recursive function is on a path many times, and is charged once. */
@@ -82,12 +131,14 @@ static void add_samples(struct builder *builder, const size_t *row_of_frame)
         put_key(builder, process_frame_of(process, sample->path));
         builder->row[SELF] = cell_measured(sample->cpu_ns);
         builder->row[SAMPLES] = cell_measured(sample->samples);
-        builder_put_events(builder, sample->events);
+        if (!row_of_frame[process->paths.items[sample->path].frame].is_exact) {
+            builder_put_events(builder, sample->events);
+        }
         builder_add_row(builder);
 
         for (int64_t path = sample->path; path != MISSING;
              path = process->paths.items[path].parent) {
-            size_t row = row_of_frame[process->paths.items[path].frame];
+            size_t row = row_of_frame[process->paths.items[path].frame].position;
             if (last_charged_by[row] != i + 1) {
                 last_charged_by[row] = i + 1;
                 cell_add(&builder->table->rows.items[row][TOTAL], cell_measured(sample->cpu_ns));
@@ -141,7 +192,7 @@ static void add_calls(struct builder *builder)
         if (call_is_api(call)) {
             put_key(builder, process_frame_of(process, call->path));
             builder->row[API_CALLS] = cell_measured(call->calls);
-            builder->row[API] = cell_measured(call->total_ns);
+            builder->row[API] = cell_measured(call_own_ns(call));
             add_gpu_total(builder, &totals[i]);
         }
     }
@@ -172,8 +223,10 @@ static void add_other_migrations(struct builder *builder)
 
 static void add_process(struct builder *builder)
 {
-    size_t *row_of_frame = add_empty_rows(builder);
+    struct frame_row *row_of_frame = find_rows(builder);
 
+    add_zeroes(builder, row_of_frame);
+    add_instrumented(builder);
     add_samples(builder, row_of_frame);
     add_unsampled(builder);
     add_calls(builder);
@@ -187,5 +240,5 @@ const struct table_definition functions_table = {
     .column_count = COUNT_OF(columns),
     .has_events = true,
     .add_process = add_process,
-    .sort_by = {"cpu_self_ns", "api_ns", "gpu_ns"},
+    .sort_by = {"cpu_self_ns", "api_ns", "gpu_ns", "self_ns"},
 };

@@ -56,9 +56,20 @@ struct profile_call {
     int64_t unfinished;
     int64_t bytes;
     int64_t total_ns;
+    /* The part of it that API calls and wrapped calls inside these have as well. */
+    int64_t nested_ns;
     int64_t min_ns;
     int64_t max_ns;
     double sum_squared_ns;
+    int64_t *events;
+};
+
+/* A function that was compiled with -finstrument-functions. Its events are its own, as self_ns. */
+struct profile_function {
+    int64_t frame;
+    int64_t calls;
+    int64_t self_ns;
+    int64_t total_ns;
     int64_t *events;
 };
 
@@ -242,6 +253,7 @@ struct process {
     LIST(struct profile_frame) frames;
     LIST(struct profile_path) paths;
     LIST(struct profile_call) calls;
+    LIST(struct profile_function) functions;
     LIST(struct profile_sample) samples;
     LIST(struct profile_gpu_work) gpu_work;
     LIST(struct profile_allocation) allocations;

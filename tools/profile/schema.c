@@ -66,10 +66,20 @@ static const struct field call_fields[] = {
     {MEMBER(profile_call, unfinished, NUMBER)},
     {MEMBER(profile_call, bytes, NUMBER)},
     {MEMBER(profile_call, total_ns, NUMBER), .required = true},
+    {MEMBER(profile_call, nested_ns, NUMBER)},
     {MEMBER(profile_call, min_ns, NUMBER)},
     {MEMBER(profile_call, max_ns, NUMBER)},
     {MEMBER(profile_call, sum_squared_ns, REAL)},
     {MEMBER(profile_call, events, EVENTS), .required = true},
+    {0},
+};
+
+static const struct field function_fields[] = {
+    {REFERENCE(profile_function, frame, frames), .required = true},
+    {MEMBER(profile_function, calls, NUMBER), .required = true},
+    {MEMBER(profile_function, self_ns, NUMBER)},
+    {MEMBER(profile_function, total_ns, NUMBER)},
+    {MEMBER(profile_function, events, EVENTS), .required = true},
     {0},
 };
 
@@ -215,6 +225,7 @@ const struct field process_fields[] = {
     {ITEMS(frames, frame)},
     {ITEMS(paths, path)},
     {ITEMS(calls, call)},
+    {ITEMS(functions, function)},
     {ITEMS(samples, sample)},
     {ITEMS(gpu_work, gpu_work)},
     {ITEMS(allocations, allocation)},

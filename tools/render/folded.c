@@ -2,6 +2,7 @@
 #include "tools/render/exports.h"
 
 #include "tools/analyze/builder.h"
+#include "tools/analyze/own_time.h"
 #include "tools/render/gpu_event_names.h"
 
 #include <inttypes.h>
@@ -54,7 +55,7 @@ static void add_process(struct table *table, const struct process *process,
     for (size_t i = 0; weight == WEIGHT_API && i < process->calls.count; i++) {
         const struct profile_call *call = &process->calls.items[i];
         if (call_is_api(call)) {
-            add_stack(table, extend(pool, paths[call->path], call->api), call->total_ns);
+            add_stack(table, extend(pool, paths[call->path], call->api), call_own_ns(call));
         }
     }
     for (size_t i = 0; weight == WEIGHT_GPU && i < process->gpu_work.count; i++) {

@@ -41,6 +41,11 @@ struct view {
     enum event_columns events;
 };
 
+static bool is_instrumented(struct row row)
+{
+    return cell_in(row, "calls").state == CELL_VALUE;
+}
+
 static bool has_own_time(struct row row)
 {
     int64_t cpu_ns = cell_number(cell_in(row, "cpu_self_ns"));
@@ -48,7 +53,7 @@ static bool has_own_time(struct row row)
     if (text_equals(text_in(row, "function"), UNSAMPLED_FUNCTION)) {
         return cpu_ns >= NOTABLE_UNSAMPLED_NS;
     }
-    if (text_equals(text_in(row, "function"), UNCAPTURED_FUNCTION)) {
+    if (text_equals(text_in(row, "function"), UNCAPTURED_FUNCTION) || is_instrumented(row)) {
         return false;
     }
     return cpu_ns > 0 || cell_number(cell_in(row, "api_calls")) > 0 ||
@@ -105,6 +110,17 @@ static const struct view_column function_columns[] = {
     {"Function", .label = function_label},
     {"~CPU self", .source = "cpu_self_ns"},
     {"~CPU total", .source = "cpu_total_ns"},
+    {"API time", .source = "api_ns"},
+    {"GPU time", .source = "gpu_ns"},
+    {"Moved", .source = "bytes"},
+    {0},
+};
+
+static const struct view_column instrumented_columns[] = {
+    {"Function (exact)", .label = function_label},
+    {"Calls", .source = "calls"},
+    {"Self", .source = "self_ns"},
+    {"Total", .source = "total_ns"},
     {"API time", .source = "api_ns"},
     {"GPU time", .source = "gpu_ns"},
     {"Moved", .source = "bytes"},
@@ -197,6 +213,7 @@ static const struct view_column transfer_columns[] = {
 
 static const struct view views[] = {
     {"processes", process_columns, is_one_of_several, 8, EVENTS_IF_ROOM},
+    {"functions", instrumented_columns, is_instrumented, 10, EVENTS_EXACT},
     {"functions", function_columns, has_own_time, 10, EVENTS_ESTIMATED},
     {"sites", region_columns, is_region, 8, EVENTS_EXACT},
     {"sites", site_columns, is_api_call, 10, EVENTS_IF_ROOM},

@@ -4,12 +4,14 @@
 #include "tools/support/text.h"
 
 #include <math.h>
+#include <string.h>
 
 static const char *const kind_names[] = {
     [CALL_MAIN] = "main",
     [CALL_CUDA] = "cuda",
     [CALL_OPENACC] = "openacc",
     [CALL_REGION] = "region",
+    [CALL_WRAP] = "wrap",
 };
 
 static const char *const role_names[] = {
@@ -26,7 +28,10 @@ static const char *const role_names[] = {
 static void identify(struct resolver *resolver, const struct record_call *record,
                      const char *launched_symbol, struct profile_call *call)
 {
-    struct stack *stack = stack_of_path(&resolver->stacks, record->frame);
+    const char *name = recording_text(resolver->recording, record->name);
+    struct stack *stack = record->kind == CALL_WRAP
+                              ? stack_of_wrapped_call(&resolver->stacks, record->frame, name)
+                              : stack_of_path(&resolver->stacks, record->frame);
     struct pool *scratch = &resolver->places.pool;
 
     call->region = resolver_position(resolver, record->region);
@@ -49,11 +54,25 @@ static void identify(struct resolver *resolver, const struct record_call *record
                                     record->source_line);
 }
 
+/* Zeroed for a record that has none. */
+static union record_call_tail tail_of(const struct resolver *resolver,
+                                      const struct record_call *record)
+{
+    uint32_t slots = resolver->recording->header->event_slots;
+    union record_call_tail tail = {0};
+
+    if (record->head.bytes >= sizeof *record + slots * sizeof *record->events + sizeof tail) {
+        memcpy(&tail, record->events + slots, sizeof tail);
+    }
+    return tail;
+}
+
 static void measure(const struct resolver *resolver, const struct record_call *record,
                     struct profile_call *call)
 {
     double ns_per_tick = resolver->recording->header->ns_per_tick;
     double sum_squared_ns = record->sum_squared_ticks * ns_per_tick * ns_per_tick;
+    uint64_t nested_ticks = tail_of(resolver, record).nested_ticks;
     bool any = record->calls > 0;
 
     call->calls = resolver_count(record->calls);
@@ -61,6 +80,7 @@ static void measure(const struct resolver *resolver, const struct record_call *r
     call->unfinished = record->entered_ticks > record->left_ticks;
     call->bytes = record->unsized_calls ? MISSING : resolver_amount(record->bytes);
     call->total_ns = resolver_count((uint64_t)resolver_ns(resolver, record->total_ticks));
+    call->nested_ns = nested_ticks ? resolver_ns(resolver, nested_ticks) : MISSING;
     call->min_ns = any ? resolver_ns(resolver, record->min_ticks) : MISSING;
     call->max_ns = any ? resolver_ns(resolver, record->max_ticks) : MISSING;
     call->sum_squared_ns = isfinite(sum_squared_ns) ? sum_squared_ns : 0;
@@ -83,6 +103,14 @@ static void end_main(const struct resolver *resolver, const struct record_call *
     }
 }
 
+static int64_t sum_of_present(int64_t one, int64_t other)
+{
+    if (one == MISSING) {
+        return other;
+    }
+    return other == MISSING ? one : amount_sum(one, other);
+}
+
 static void merge(const struct resolver *resolver, struct profile_call *sum,
                   const struct profile_call *call)
 {
@@ -95,6 +123,7 @@ static void merge(const struct resolver *resolver, struct profile_call *sum,
         sum->errors = amount_sum(sum->errors, call->errors);
         sum->bytes = amount_sum(sum->bytes, call->bytes);
         sum->total_ns = amount_sum(sum->total_ns, call->total_ns);
+        sum->nested_ns = sum_of_present(sum->nested_ns, call->nested_ns);
         sum->min_ns = call->min_ns < sum->min_ns ? call->min_ns : sum->min_ns;
         sum->max_ns = call->max_ns > sum->max_ns ? call->max_ns : sum->max_ns;
         sum->sum_squared_ns += call->sum_squared_ns;
@@ -129,6 +158,52 @@ static struct index index_launched_kernels(const struct recording *recording)
     return kernels;
 }
 
+static struct profile_function measure_function(struct resolver *resolver,
+                                                const struct record_call *record)
+{
+    const struct record_frame *start = recording_record(resolver->recording, record->frame);
+    uint64_t total_ticks = record->total_ticks;
+
+    /* A call that never ended lasted as long as its process. */
+    if (record->entered_ticks > record->left_ticks && resolver->end_ticks > record->entered_ticks) {
+        total_ticks += resolver->end_ticks - record->entered_ticks;
+    }
+    return (struct profile_function){
+        .frame = user_paths_frame_of_function(&resolver->paths,
+                                              places_of_frame(&resolver->places, start)),
+        .calls = resolver_count(record->calls),
+        .self_ns = resolver_ns(resolver, tail_of(resolver, record).self_ticks),
+        .total_ns = resolver_ns(resolver, total_ticks),
+        .events = resolver_events(resolver, record->events),
+    };
+}
+
+static void resolve_functions(struct resolver *resolver)
+{
+    struct process *process = resolver->process;
+    struct numbering numbering = {0};
+
+    FOR_EACH_RECORD (ref, resolver->recording, RECORD_CALL) {
+        const struct record_call *record = recording_record(resolver->recording, ref);
+        if (record->kind != CALL_FUNCTION || record->frame == 0) {
+            continue;
+        }
+        struct profile_function function = measure_function(resolver, record);
+        numbering_add_number(&numbering, function.frame);
+        size_t number = numbering_finish_key(&numbering);
+        if (number == process->functions.count) {
+            *LIST_PUSH(process->functions) = function;
+            continue;
+        }
+        struct profile_function *sum = &process->functions.items[number];
+        sum->calls = amount_sum(sum->calls, function.calls);
+        sum->self_ns = amount_sum(sum->self_ns, function.self_ns);
+        sum->total_ns = amount_sum(sum->total_ns, function.total_ns);
+        resolver_add_events(resolver, sum->events, function.events);
+    }
+    numbering_free(&numbering);
+}
+
 void resolve_calls(struct resolver *resolver)
 {
     const struct recording *recording = resolver->recording;
@@ -141,6 +216,9 @@ void resolve_calls(struct resolver *resolver)
         struct index_key key = {ref, 0};
         struct profile_call call = {0};
 
+        if (record->kind == CALL_FUNCTION) {
+            continue;
+        }
         identify(resolver, record, recording_text(recording, index_find(&kernels, key)), &call);
         measure(resolver, record, &call);
         if (record->kind == CALL_MAIN && call.unfinished) {
@@ -155,4 +233,5 @@ void resolve_calls(struct resolver *resolver)
     }
     numbering_free(&numbering);
     index_clear(&kernels);
+    resolve_functions(resolver);
 }

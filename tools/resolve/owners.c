@@ -53,6 +53,10 @@ static const struct rule bare_name_rules[] = {
      OWNER_OPENACC},
 };
 
+static const struct rule import_rules[] = {
+    {"@(operator new|operator delete|std::|__cxa_|_gfortran_|omp_)*", OWNER_SYSTEM},
+};
+
 static const struct rule file_rules[] = {
     {"*.cudafe1.stub.c", OWNER_LAUNCH_STUB},
     {"*/@(cuda_runtime|cuda_?(device_)runtime_api|crt/host_runtime|crt/device_functions).h",
@@ -85,6 +89,13 @@ enum owner owner_of_function(const char *name, const char *file)
     }
     return file ? match(file_rules, COUNT_OF(file_rules), file)
                 : match(bare_name_rules, COUNT_OF(bare_name_rules), name);
+}
+
+enum owner owner_of_import(const char *name)
+{
+    enum owner owner = owner_of_function(name, NULL);
+
+    return owner != OWNER_USER ? owner : match(import_rules, COUNT_OF(import_rules), name);
 }
 
 bool owner_name_looks_like_cudart(const char *name)

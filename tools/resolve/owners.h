@@ -23,6 +23,8 @@ enum owner {
 enum owner owner_of_module(const char *file_name);
 /* For a function in one of the user's modules. `file` may be NULL. */
 enum owner owner_of_function(const char *name, const char *file);
+/* For a function of which only the name is known. */
+enum owner owner_of_import(const char *name);
 
 /* Such as cudaMalloc. Users give their own functions such names too. */
 bool owner_name_looks_like_cudart(const char *name);

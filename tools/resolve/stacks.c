@@ -36,6 +36,11 @@ static bool is_api_wrapper(const struct scope *scope)
             text_starts_with(scope->symbol, "GOACC_") || text_starts_with(scope->symbol, "acc_"));
 }
 
+static bool is_wrapped_function(const struct place *place)
+{
+    return !place->module && place->scopes[0].symbol;
+}
+
 static struct stack fill_gap(struct places *places, const struct place *caller,
                              const struct place *callee)
 {
@@ -43,9 +48,9 @@ static struct stack fill_gap(struct places *places, const struct place *caller,
     struct stack gap = {0};
 
     /* Elsewhere, another name for the callee is more likely an alias than a function. */
-    if (found.import && is_api_wrapper(&callee->scopes[0])) {
+    if (found.import && (is_api_wrapper(&callee->scopes[0]) || is_wrapped_function(callee))) {
         const char *name = name_of_function(&places->pool, found.import);
-        push_scope(&gap, places_named_scope(places, name, owner_of_function(name, NULL)));
+        push_scope(&gap, places_named_scope(places, name, owner_of_import(name)));
     } else if (found.ambiguous) {
         push_scope(&gap, without_line(places, &found.jumps[0]->scopes[0]));
     } else {
@@ -107,12 +112,42 @@ struct stack *stack_of_path(struct stack_builder *builder, record_ref path)
     return &builder->stack;
 }
 
+static const struct place *wrapped_place(struct stack_builder *builder, const char *symbol)
+{
+    struct index_key key = {index_hash_text(symbol), 0};
+    size_t position = index_find(&builder->wrapped_positions, key);
+
+    if (position == 0) {
+        struct place *place = pool_allocate(&builder->places->pool, 1, sizeof *place);
+        place->scopes = places_named_scope(builder->places, symbol, OWNER_USER);
+        place->scopes->symbol = symbol;
+        place->scope_count = 1;
+        *LIST_PUSH(builder->wrapped) = place;
+        position = builder->wrapped.count;
+        index_insert(&builder->wrapped_positions, key, (uint32_t)position);
+    }
+    return builder->wrapped.items[position - 1];
+}
+
+struct stack *stack_of_wrapped_call(struct stack_builder *builder, record_ref path,
+                                    const char *symbol)
+{
+    struct stack *stack = stack_of_path(builder, path);
+
+    if (builder->chain.count > 0) {
+        push_gap(builder, builder->chain.items[0], wrapped_place(builder, symbol));
+    }
+    return stack;
+}
+
 void stack_builder_free(struct stack_builder *builder)
 {
     for (size_t i = 0; i < builder->gaps.count; i++) {
         free(builder->gaps.items[i].entries.items);
     }
     free(builder->gaps.items);
+    free(builder->wrapped.items);
+    index_clear(&builder->wrapped_positions);
     free(builder->chain.items);
     free(builder->stack.entries.items);
     index_clear(&builder->gap_positions);

@@ -21,12 +21,18 @@ struct stack_builder {
     /* What was found between pairs of places. */
     LIST(struct stack) gaps;
     struct index gap_positions;
+    /* Places that stand for wrapped functions, found by their names' hashes. */
+    LIST(struct place *) wrapped;
+    struct index wrapped_positions;
     LIST(struct place *) chain;
     struct stack stack;
 };
 
 /* Valid until the next call. */
 struct stack *stack_of_path(struct stack_builder *builder, record_ref path);
+/* The same, with the functions that reached the wrapped one by a tail call. */
+struct stack *stack_of_wrapped_call(struct stack_builder *builder, record_ref path,
+                                    const char *symbol);
 void stack_builder_free(struct stack_builder *builder);
 
 /*

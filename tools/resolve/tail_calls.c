@@ -16,6 +16,7 @@ enum {
 };
 
 static const uint8_t jump_through_slot[] = {0xff, 0x25};
+static const uint8_t call_through_slot[] = {0xff, 0x15};
 static const uint8_t end_branch[] = {0xf3, 0x0f, 0x1e, 0xfa};
 
 struct jump {
@@ -146,6 +147,18 @@ static void follow(struct search *search, uint64_t start, size_t depth)
     }
 }
 
+/* The symbol that the caller called without a stub, as under -fno-plt; or NULL. */
+static const char *import_called_directly(const struct place *caller)
+{
+    uint64_t call = caller->address + 1 - LONG_JUMP_BYTES;
+    const uint8_t *code = binary_bytes(caller->module->binary, call, LONG_JUMP_BYTES);
+
+    if (!code || memcmp(code, call_through_slot, sizeof call_through_slot) != 0) {
+        return NULL;
+    }
+    return binary_import_at(caller->module->binary, displaced(code, call, LONG_JUMP_BYTES));
+}
+
 struct tail_calls tail_calls_between(struct places *places, const struct place *caller,
                                      const struct place *callee)
 {
@@ -157,14 +170,13 @@ struct tail_calls tail_calls_between(struct places *places, const struct place *
         return search.result;
     }
     const uint8_t *code = binary_bytes(caller->module->binary, call, CALL_BYTES);
-    if (!code || code[0] != OPCODE_CALL) {
-        return search.result;
-    }
-    uint64_t target = displaced(code, call, CALL_BYTES);
-    const char *import = import_of_stub(caller->module->binary, target);
+    bool is_plain_call = code && code[0] == OPCODE_CALL;
+    uint64_t target = is_plain_call ? displaced(code, call, CALL_BYTES) : 0;
+    const char *import = is_plain_call ? import_of_stub(caller->module->binary, target)
+                                       : import_called_directly(caller);
     if (import) {
         search.result.import = text_equals(import, callee->scopes[0].symbol) ? NULL : import;
-    } else if (!is_callees_start(&search, target)) {
+    } else if (is_plain_call && !is_callees_start(&search, target)) {
         follow(&search, target, 0);
     }
     return search.result;

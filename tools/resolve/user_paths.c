@@ -165,6 +165,11 @@ int64_t user_paths_of_variable(struct user_paths *paths, const char *name)
     return extend_by_name(paths, MISSING, name);
 }
 
+int64_t user_paths_frame_of_function(struct user_paths *paths, const struct place *start)
+{
+    return number_frame(paths, &start->scopes[0].frame);
+}
+
 void user_paths_free(struct user_paths *paths)
 {
     numbering_free(&paths->frames);

@@ -21,6 +21,8 @@ int64_t user_paths_of_sample(struct user_paths *paths, const struct stack *stack
 /* One frame, named after the variable, where it is declared. Only modules met so far are searched.
  */
 int64_t user_paths_of_variable(struct user_paths *paths, const char *name);
+/* Not a path but a frame: that of the function which starts at the place. */
+int64_t user_paths_frame_of_function(struct user_paths *paths, const struct place *start);
 void user_paths_free(struct user_paths *paths);
 
 /* The library entry between the call site and the API, such as cublasSgemm; or NULL. */

@@ -1,0 +1,62 @@
+/*
+ * A thread's wrapped and instrumented calls that are under way. They are kept apart from its
+ * regions, which may begin in one function and end in another, and they nest to any depth.
+ */
+#ifndef PRELOAD_CORE_CALL_STACKS_H
+#define PRELOAD_CORE_CALL_STACKS_H
+
+#include "include/recording_format.h"
+#include "preload/unwind/walk.h"
+
+/* As the target of a jump, it leaves every call. */
+#define CALL_STACKS_EVERYTHING UINTPTR_MAX
+
+struct call_stack {
+    void *items;
+    uint32_t count;
+    uint32_t capacity;
+};
+
+/* Zeroed is empty. */
+struct call_stacks {
+    struct call_stack wrapped;
+    struct call_stack functions;
+    /* Where on the stack we are busy with one of these, or 0. */
+    uintptr_t busy_at;
+    /* The thread was about to make a process that shares this memory, as vfork does. */
+    bool may_be_in_child;
+
+    /* The time in API calls and wrapped calls that have ended, with nested time counted once. */
+    uint64_t claimed_ticks;
+    uint64_t claimed_before_api_call;
+
+    /* The self time of all instrumented functions, and the readings up to which it is charged. */
+    uint64_t function_ticks;
+    uint64_t charged_until_ticks;
+    uint64_t charged_until_events[RECORDING_MAX_EVENTS];
+};
+
+static inline bool call_stacks_is_within(struct stack_bounds stack, uintptr_t position)
+{
+    return position >= stack.low && position < stack.high;
+}
+
+/* Whether a jump to `target` leaves the call at `position`. `own` is the thread's own stack. */
+static inline bool call_stacks_jump_leaves(struct stack_bounds own, uintptr_t position,
+                                           uintptr_t target)
+{
+    bool lands_on_own = call_stacks_is_within(own, target);
+
+    if (call_stacks_is_within(own, position) == lands_on_own) {
+        return position < target;
+    }
+    return lands_on_own || target == CALL_STACKS_EVERYTHING;
+}
+
+/* Whether code that runs at `now` proves it. A coroutine's or a handler's stack proves nothing. */
+static inline bool call_stacks_was_left(struct stack_bounds own, uintptr_t position, uintptr_t now)
+{
+    return position < now && position >= own.low && now < own.high;
+}
+
+#endif

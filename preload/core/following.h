@@ -1,0 +1,47 @@
+/*
+ * The steps that wrapped and instrumented calls share. Unlike API calls, these come from anywhere:
+ * from allocators, signal handlers, small stacks and the child of a vfork.
+ */
+#ifndef PRELOAD_CORE_FOLLOWING_H
+#define PRELOAD_CORE_FOLLOWING_H
+
+#include "preload/core/recorder_steps.h"
+#include "preload/unwind/libunwind_probe.h"
+
+/* Runs slow work of a busy thread on a roomy stack, without signals, and uncounted. Keeps errno. */
+void following_work_aside(struct thread_state *thread, void (*action)(void *), void *argument);
+/* Makes room for one more item. It belongs in such work. */
+bool following_make_room(struct call_stack *stack, size_t item_bytes);
+bool following_is_in_measured_process(struct thread_state *thread);
+void following_explain_busy(void);
+
+/* Whether a call that is made at this position on the stack can be recorded. */
+static ALWAYS_INLINE bool may_follow(struct thread_state *thread, uintptr_t position)
+{
+    bool is_our_own = libunwind_probe_is_running ||
+                      position - (uintptr_t)thread->sampler_stack < sizeof thread->sampler_stack;
+
+    if (is_our_own ||
+        (thread->calls.may_be_in_child && !following_is_in_measured_process(thread))) {
+        return false;
+    }
+    if (thread->busy) {
+        following_explain_busy();
+        return false;
+    }
+    return true;
+}
+
+static ALWAYS_INLINE void start_following(struct thread_state *thread, uintptr_t position)
+{
+    thread->calls.busy_at = position;
+    start_being_busy(thread);
+}
+
+static ALWAYS_INLINE void stop_following(struct thread_state *thread)
+{
+    stop_being_busy(thread);
+    thread->calls.busy_at = 0;
+}
+
+#endif

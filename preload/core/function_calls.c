@@ -1,0 +1,199 @@
+#include "preload/core/function_calls.h"
+
+#include "preload/core/following.h"
+
+struct function_call {
+    /* NULL when the recording had no room for it. */
+    struct record_call *record;
+    uintptr_t function;
+    uintptr_t return_address;
+    /* Its stack pointer, and its instruction, when it called the entry hook. */
+    uintptr_t position;
+    uintptr_t entry;
+    uint64_t function_ticks_before;
+    /* No other call of the same function was under way. */
+    bool is_outermost;
+};
+
+struct search {
+    struct thread_state *thread;
+    uintptr_t function;
+    struct index_key key;
+    record_ref call;
+};
+
+static ALWAYS_INLINE struct function_call *call_at(const struct thread_state *thread,
+                                                   uint32_t level)
+{
+    return (struct function_call *)thread->calls.functions.items + level;
+}
+
+static ALWAYS_INLINE void charge_innermost(struct thread_state *thread)
+{
+    struct call_stacks *calls = &thread->calls;
+    uint64_t events[RECORDING_MAX_EVENTS];
+    uint32_t event_slots = recording->event_slots;
+    uint32_t depth = calls->functions.count;
+    struct record_call *record =
+        depth > 0 && capture_is_on() ? call_at(thread, depth - 1)->record : NULL;
+    uint64_t now = clock_ticks();
+
+    if (record && now > calls->charged_until_ticks) {
+        call_tree_tail(record)->self_ticks += now - calls->charged_until_ticks;
+        calls->function_ticks += now - calls->charged_until_ticks;
+    }
+    if (event_slots != 0) {
+        read_events(thread, events);
+        /* Reading takes far longer than a small function, so its time is nobody's. */
+        now = clock_ticks();
+    }
+    for (uint32_t slot = 0; slot < event_slots; slot++) {
+        if (record) {
+            record->events[slot] += events[slot] - calls->charged_until_events[slot];
+        }
+        calls->charged_until_events[slot] = events[slot];
+    }
+    calls->charged_until_ticks = now;
+}
+
+static ALWAYS_INLINE void close_down_to(struct thread_state *thread, uint32_t level)
+{
+    struct call_stacks *calls = &thread->calls;
+
+    while (calls->functions.count > level) {
+        const struct function_call *call = call_at(thread, --calls->functions.count);
+        if (call->is_outermost) {
+            call->record->total_ticks += calls->function_ticks - call->function_ticks_before;
+            call->record->left_ticks = call->record->entered_ticks;
+        }
+    }
+}
+
+void function_calls_close_below(struct thread_state *thread, uintptr_t stack_pointer)
+{
+    uint32_t level = thread->calls.functions.count;
+
+    while (level > 0 && call_stacks_jump_leaves(thread->stack, call_at(thread, level - 1)->position,
+                                                stack_pointer)) {
+        level--;
+    }
+    if (level < thread->calls.functions.count) {
+        charge_innermost(thread);
+        close_down_to(thread, level);
+    }
+}
+
+/*
+ * Not every jump is seen, and one that lands in a frame says nothing of the functions inlined
+ * there. A call is over once its frame is another's, or its own entry is passed again.
+ */
+static ALWAYS_INLINE void close_abandoned(struct thread_state *thread,
+                                          const struct function_call *next)
+{
+    for (uint32_t level = thread->calls.functions.count; level-- > 0;) {
+        const struct function_call *call = call_at(thread, level);
+        if (call->position != next->position &&
+            !call_stacks_was_left(thread->stack, call->position, next->position)) {
+            return;
+        }
+        if (call->return_address != next->return_address || call->entry == next->entry) {
+            close_down_to(thread, level);
+        }
+    }
+}
+
+static void search_slowly(void *argument)
+{
+    static const struct operation operation = {.name = "function", .kind = CALL_FUNCTION};
+    struct search *search = argument;
+    struct thread_state *thread = search->thread;
+
+    if (!following_make_room(&thread->calls.functions, sizeof(struct function_call))) {
+        return;
+    }
+    record_ref frame = call_tree_add_instruction(&thread->records, search->function);
+    search->call = frame ? call_tree_add_call(thread, frame, 0, &operation) : 0;
+    if (search->call) {
+        index_insert(&thread->records, search->key, search->call);
+    } else {
+        __atomic_fetch_add(&recording->lost_calls, 1, __ATOMIC_RELAXED);
+    }
+}
+
+static ALWAYS_INLINE struct record_call *find_record(struct thread_state *thread,
+                                                     uintptr_t function)
+{
+    struct index_key key = {modules_epoch() << KEY_TAG_BITS | KEY_FUNCTION, function};
+    record_ref call = index_find(&thread->records, key);
+
+    if (call == 0 || thread->calls.functions.count == thread->calls.functions.capacity) {
+        struct search search = {.thread = thread, .function = function, .key = key};
+        following_work_aside(thread, search_slowly, &search);
+        call = search.call;
+        thread->calls.charged_until_ticks = clock_ticks();
+    }
+    return call ? recording_at(call) : NULL;
+}
+
+static ALWAYS_INLINE void open_level(struct thread_state *thread, struct function_call call)
+{
+    struct call_stacks *calls = &thread->calls;
+    struct record_call *record = call.record;
+
+    call.function_ticks_before = calls->function_ticks;
+    call.is_outermost = record && record->entered_ticks <= record->left_ticks;
+    *call_at(thread, calls->functions.count) = call;
+    /* In this order, for the case that a signal handler jumps out of here. */
+    atomic_signal_fence(memory_order_seq_cst);
+    calls->functions.count++;
+    atomic_signal_fence(memory_order_seq_cst);
+    if (call.is_outermost) {
+        record->left_ticks = 0;
+        record->entered_ticks = calls->charged_until_ticks;
+    }
+    if (record && capture_is_on()) {
+        record->calls++;
+    }
+}
+
+void function_calls_enter(struct thread_state *thread, uintptr_t function, uintptr_t return_address,
+                          const struct machine_frame *frame)
+{
+    struct function_call call = {
+        .function = function,
+        .return_address = return_address,
+        .position = (uintptr_t)frame->stack_arguments,
+        .entry = frame->return_address,
+    };
+
+    if (!may_follow(thread, call.position)) {
+        return;
+    }
+    start_following(thread, (uintptr_t)frame);
+    charge_innermost(thread);
+    close_abandoned(thread, &call);
+    call.record = find_record(thread, function);
+    if (thread->calls.functions.count < thread->calls.functions.capacity) {
+        open_level(thread, call);
+    }
+    stop_following(thread);
+}
+
+void function_calls_leave(struct thread_state *thread, uintptr_t function,
+                          const struct machine_frame *frame)
+{
+    if (!may_follow(thread, (uintptr_t)frame)) {
+        return;
+    }
+    start_following(thread, (uintptr_t)frame);
+    uint32_t level = thread->calls.functions.count;
+    while (level > 0 && call_at(thread, level - 1)->function != function) {
+        level--;
+    }
+    /* One that began before a fork is the parent's. */
+    if (level > 0) {
+        charge_innermost(thread);
+        close_down_to(thread, level - 1);
+    }
+    stop_following(thread);
+}

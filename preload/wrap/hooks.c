@@ -1,0 +1,148 @@
+#include "preload/wrap/hooks.h"
+
+#include "preload/core/following.h"
+#include "preload/core/notes.h"
+#include "preload/core/session.h"
+#include "preload/core/wrapped_calls.h"
+#include "preload/unwind/detours.h"
+#include "preload/wrap/trampolines.h"
+
+#include <cpuid.h>
+#include <sys/syscall.h>
+
+enum {
+    CPUID_STATE_LEAF = 0xd,
+    CPUID_TELLS_STATE_IN_USE = 1 << 2,
+};
+
+uint32_t trampoline_vectors;
+uint32_t trampoline_state_query;
+
+static struct hook hooks[HOOK_COUNT];
+/* None before the first is free, and all from the second on are. */
+static uint32_t first_free;
+static uint32_t end_of_used;
+
+void hooks_start(void)
+{
+    unsigned features = 0;
+    unsigned unused = 0;
+
+    /* Our constructors may not have run yet. */
+    __builtin_cpu_init();
+    if (__builtin_cpu_supports("avx512f")) {
+        __get_cpuid_count(CPUID_STATE_LEAF, 1, &features, &unused, &unused, &unused);
+        trampoline_state_query = (features & CPUID_TELLS_STATE_IN_USE) != 0;
+        trampoline_vectors = VECTORS_AVX512;
+    } else {
+        trampoline_vectors = __builtin_cpu_supports("avx") ? VECTORS_AVX : VECTORS_SSE;
+    }
+    detours_start(trampoline_detours);
+}
+
+struct hook *hooks_add(struct hook hook)
+{
+    while (first_free < end_of_used && hooks[first_free].owner != 0) {
+        first_free++;
+    }
+    if (first_free == HOOK_COUNT) {
+        NOTE_ONCE("PROFSHIM_WRAP matches over %d imports, and calls of the rest are not counted; "
+                  "name fewer functions",
+                  HOOK_COUNT);
+        return NULL;
+    }
+    end_of_used += first_free == end_of_used;
+    hook.name_hash = index_hash_text(hook.name);
+    hooks[first_free] = hook;
+    return &hooks[first_free];
+}
+
+uintptr_t hooks_entry(const struct hook *hook)
+{
+    return (uintptr_t)trampoline_entries + (uintptr_t)(hook - hooks) * HOOK_ENTRY_BYTES;
+}
+
+void hooks_release(uint16_t owner)
+{
+    for (uint32_t number = 0; number < end_of_used; number++) {
+        if (hooks[number].owner == owner) {
+            hooks[number].owner = 0;
+        }
+    }
+    first_free = 0;
+}
+
+static bool makes_process(uintptr_t system_call)
+{
+    return system_call == SYS_fork || system_call == SYS_vfork || system_call == SYS_clone ||
+           system_call == SYS_clone3;
+}
+
+static COLD void watch(struct thread_state *thread, enum watch watch,
+                       const struct machine_frame *frame, uintptr_t first_argument)
+{
+    if (thread->calls.may_be_in_child && !following_is_in_measured_process(thread)) {
+        return;
+    }
+    if (watch == WATCH_JUMP) {
+        recorder_unwind_to(thread, machine_jump_stack_pointer((const uintptr_t *)first_argument));
+    } else if (watch == WATCH_CATCH) {
+        recorder_unwind_to(thread, (uintptr_t)frame->stack_arguments);
+    } else if (watch == WATCH_NEW_PROCESS || makes_process(first_argument)) {
+        thread->calls.may_be_in_child = true;
+    }
+}
+
+static COLD void explain_lack_of_detours(void)
+{
+    NOTE_ONCE("wrapped functions are called from over %d places, and calls from the rest are not "
+              "counted; name fewer in PROFSHIM_WRAP",
+              DETOUR_COUNT);
+}
+
+/* Returns the detour that the call has to take, if any. */
+static uintptr_t measure(struct thread_state *thread, const struct hook *hook,
+                         const struct machine_frame *frame)
+{
+    struct operation operation = {.name = hook->name, .id = hook->name_hash, .kind = CALL_WRAP};
+
+    if (detours_hold(frame->return_address)) {
+        wrapped_calls_enter(thread, &operation, frame, true);
+        return 0;
+    }
+    uintptr_t detour = detours_find(frame->return_address);
+    if (detour == 0) {
+        explain_lack_of_detours();
+        return 0;
+    }
+    return wrapped_calls_enter(thread, &operation, frame, false) ? detour : 0;
+}
+
+/* No thread is adopted here: that allocates, and the caller may be an allocator. */
+struct route hook_entered(uint32_t number, const struct machine_frame *frame,
+                          uintptr_t first_argument)
+{
+    const struct hook *hook = &hooks[number];
+    struct thread_state *thread = current_thread;
+    struct route route = {.target = __atomic_load_n(&hook->target, __ATOMIC_RELAXED)};
+
+    if (!thread || !session_running) {
+        return route;
+    }
+    if (hook->is_measured) {
+        route.detour = measure(thread, hook, frame);
+    }
+    if (hook->watch != WATCH_NONE) {
+        watch(thread, hook->watch, frame, first_argument);
+    }
+    return route;
+}
+
+void hook_returned(const struct machine_frame *frame)
+{
+    struct thread_state *thread = current_thread;
+
+    if (thread && session_running) {
+        wrapped_calls_leave(thread, frame);
+    }
+}

@@ -1,0 +1,229 @@
+#include "preload/wrap/loaded_module.h"
+
+#include "preload/support/machine.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    MAX_SEGMENTS = 64
+};
+
+struct search {
+    uintptr_t address;
+    struct loaded_module *module;
+};
+
+struct gnu_hash_table {
+    uint32_t bucket_count;
+    uint32_t first_symbol;
+    uint32_t filter_words;
+    uint32_t filter_shift;
+    uint64_t filter[];
+};
+
+static Elf64_Dyn *dynamic_entry(const struct loaded_module *module, Elf64_Sxword tag)
+{
+    Elf64_Dyn *entry = module->dynamic;
+
+    while (entry->d_tag != tag && entry->d_tag != DT_NULL) {
+        entry++;
+    }
+    return entry;
+}
+
+static uint64_t dynamic_number(const struct loaded_module *module, Elf64_Sxword tag)
+{
+    const Elf64_Dyn *entry = module->dynamic ? dynamic_entry(module, tag) : NULL;
+
+    return entry && entry->d_tag == tag ? entry->d_un.d_val : 0;
+}
+
+/* glibc has added the bias, unless the dynamic section is read-only. */
+static void *dynamic_address(const struct loaded_module *module, Elf64_Sxword tag)
+{
+    uintptr_t address = dynamic_number(module, tag);
+
+    return (void *)(address != 0 && address < module->bias ? address + module->bias : address);
+}
+
+struct loaded_module loaded_module_from(const struct dl_phdr_info *information)
+{
+    struct loaded_module module = {
+        .name = information->dlpi_name[0] ? basename(information->dlpi_name)
+                                          : program_invocation_short_name,
+        .bias = information->dlpi_addr,
+        .segments = information->dlpi_phdr,
+        .segment_count =
+            information->dlpi_phnum < MAX_SEGMENTS ? information->dlpi_phnum : MAX_SEGMENTS,
+    };
+
+    for (size_t i = 0; i < module.segment_count; i++) {
+        if (module.segments[i].p_type == PT_DYNAMIC) {
+            module.dynamic = (Elf64_Dyn *)(module.bias + module.segments[i].p_vaddr);
+        }
+    }
+    module.symbols = dynamic_address(&module, DT_SYMTAB);
+    module.names = dynamic_address(&module, DT_STRTAB);
+    return module;
+}
+
+static const Elf64_Phdr *segment_at(const struct loaded_module *module, uint32_t type,
+                                    uintptr_t address)
+{
+    for (size_t i = 0; i < module->segment_count; i++) {
+        const Elf64_Phdr *segment = &module->segments[i];
+        if (segment->p_type == type &&
+            address - module->bias - segment->p_vaddr < segment->p_memsz) {
+            return segment;
+        }
+    }
+    return NULL;
+}
+
+bool loaded_module_holds(const struct loaded_module *module, uintptr_t address)
+{
+    return segment_at(module, PT_LOAD, address) != NULL;
+}
+
+static int visit_module(struct dl_phdr_info *information, size_t size, void *argument)
+{
+    const struct search *search = argument;
+    struct loaded_module outline = {
+        .bias = information->dlpi_addr,
+        .segments = information->dlpi_phdr,
+        .segment_count = information->dlpi_phnum,
+    };
+
+    (void)size;
+    if (!loaded_module_holds(&outline, search->address)) {
+        return 0;
+    }
+    *search->module = loaded_module_from(information);
+    return 1;
+}
+
+bool loaded_module_find(uintptr_t address, struct loaded_module *module)
+{
+    return dl_iterate_phdr(visit_module, &(struct search){address, module}) != 0;
+}
+
+bool loaded_module_defines(const struct loaded_module *module, const char *name)
+{
+    const struct gnu_hash_table *table = dynamic_address(module, DT_GNU_HASH);
+    uint32_t hash = 5381;
+
+    if (!table) {
+        return false;
+    }
+    for (const char *letter = name; *letter; letter++) {
+        hash = hash * 33 + (unsigned char)*letter;
+    }
+    const uint32_t *buckets = (const uint32_t *)(table->filter + table->filter_words);
+    const uint32_t *chains = buckets + table->bucket_count;
+    for (uint32_t number = buckets[hash % table->bucket_count]; number != 0; number++) {
+        if (strcmp(module->names + module->symbols[number].st_name, name) == 0) {
+            return true;
+        }
+        bool ends_chain = chains[number - table->first_symbol] & 1;
+        if (ends_chain) {
+            break;
+        }
+    }
+    return false;
+}
+
+static bool describe_import(const struct loaded_module *module, Elf64_Rela *relocation,
+                            struct import *import)
+{
+    uint32_t type = ELF64_R_TYPE(relocation->r_info);
+
+    if (type != MACHINE_RELOCATION_CALL && type != MACHINE_RELOCATION_ADDRESS &&
+        type != MACHINE_RELOCATION_POINTER) {
+        return false;
+    }
+    const Elf64_Sym *symbol = &module->symbols[ELF64_R_SYM(relocation->r_info)];
+    int kind = ELF64_ST_TYPE(symbol->st_info);
+    *import = (struct import){
+        .name = module->names + symbol->st_name,
+        .slot = (uintptr_t *)(module->bias + relocation->r_offset),
+        .relocation = relocation,
+        .type = type,
+    };
+    return symbol->st_name != 0 &&
+           (kind == STT_FUNC || kind == STT_GNU_IFUNC || kind == STT_NOTYPE);
+}
+
+bool loaded_module_next_import(const struct loaded_module *module, size_t *position,
+                               struct import *import)
+{
+    Elf64_Rela *calls = dynamic_address(module, DT_JMPREL);
+    Elf64_Rela *others = dynamic_address(module, DT_RELA);
+    size_t call_count = dynamic_number(module, DT_PLTRELSZ) / sizeof *calls;
+    size_t other_count = dynamic_number(module, DT_RELASZ) / sizeof *others;
+    /* These come first, have no symbol, and may be millions. */
+    size_t relative_count = dynamic_number(module, DT_RELACOUNT);
+
+    while (module->symbols && *position + relative_count < call_count + other_count) {
+        size_t number = (*position)++;
+        bool is_call = number < call_count;
+        Elf64_Rela *relocation =
+            is_call ? &calls[number] : &others[number - call_count + relative_count];
+        /* Some linkers count the first table as part of the second. */
+        bool is_repeated = !is_call && ELF64_R_TYPE(relocation->r_info) == MACHINE_RELOCATION_CALL;
+        if (!is_repeated && describe_import(module, relocation, import)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Code stays executable throughout, since another thread may be running it. */
+static bool protect(const struct loaded_module *module, const Elf64_Phdr *segment, bool writable)
+{
+    uintptr_t page_mask = (uintptr_t)getpagesize() - 1;
+    uintptr_t start = module->bias + segment->p_vaddr;
+    uintptr_t end = start + segment->p_memsz;
+    int protection =
+        PROT_READ | (writable ? PROT_WRITE : 0) | (segment->p_flags & PF_X ? PROT_EXEC : 0);
+
+    start &= ~page_mask;
+    /* The loader protects only whole pages of what it has relocated. */
+    end = (segment->p_type == PT_GNU_RELRO ? end : end + page_mask) & ~page_mask;
+    return mprotect((void *)start, end - start, protection) == 0;
+}
+
+bool loaded_module_unlock(struct loaded_module *module, const void *address)
+{
+    const Elf64_Phdr *segment = segment_at(module, PT_GNU_RELRO, (uintptr_t)address);
+
+    if (!segment) {
+        segment = segment_at(module, PT_LOAD, (uintptr_t)address);
+        if (!segment || segment->p_flags & PF_W) {
+            return segment != NULL;
+        }
+    }
+    uint64_t bit = (uint64_t)1 << (segment - module->segments);
+    if (!(module->unlocked & bit) && protect(module, segment, true)) {
+        module->unlocked |= bit;
+    }
+    return module->unlocked & bit;
+}
+
+void loaded_module_lock(struct loaded_module *module)
+{
+    for (size_t i = 0; i < module->segment_count; i++) {
+        if (module->unlocked >> i & 1) {
+            protect(module, &module->segments[i], false);
+        }
+    }
+    module->unlocked = 0;
+}
+
+/* The value of the entry that ends the dynamic section. */
+uint64_t *loaded_module_spare_word(const struct loaded_module *module)
+{
+    return module->dynamic ? &dynamic_entry(module, DT_NULL)->d_un.d_val : NULL;
+}
