@@ -104,7 +104,9 @@ static ALWAYS_INLINE void close_abandoned(struct thread_state *thread,
 
 static void search_slowly(void *argument)
 {
-    static const struct operation operation = {.name = "function", .kind = CALL_FUNCTION};
+    /* The id sets it apart from the CALL_MAIN record, which has the same frame as main's. */
+    static const struct operation operation = {
+        .name = "function", .id = CALL_FUNCTION, .kind = CALL_FUNCTION};
     struct search *search = argument;
     struct thread_state *thread = search->thread;
 

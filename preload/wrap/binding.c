@@ -69,6 +69,27 @@ static bool replace_calls(struct binding *binding, const struct import *import,
     return call_rewriting_add(rewriting, import->slot, hooks_entry(hook));
 }
 
+/*
+ * A program at a fixed address makes its own stub the function's address for everyone. Calls that
+ * go there reach the program's hook, and must not be counted twice.
+ */
+static bool leads_to_programs_stub(const struct import *import)
+{
+    struct loaded_module program;
+    struct import own;
+
+    if (import->type != MACHINE_RELOCATION_ADDRESS ||
+        !loaded_module_find(*import->slot, &program) || program.bias != 0) {
+        return false;
+    }
+    for (size_t position = 0; loaded_module_next_import(&program, &position, &own);) {
+        if (own.type == MACHINE_RELOCATION_CALL && own.symbol->st_value == *import->slot) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool hook_import(struct binding *binding, const struct import *import)
 {
     if (import->type == MACHINE_RELOCATION_POINTER) {
@@ -88,7 +109,8 @@ static bool hook_import(struct binding *binding, const struct import *import)
         .is_measured = selection_takes(import->name),
         .watch = special_functions_watch(import->name),
     };
-    struct hook *hook = wanted.is_measured || wanted.watch != WATCH_NONE ? hooks_add(wanted) : NULL;
+    bool needs_hook = wanted.is_measured || wanted.watch != WATCH_NONE;
+    struct hook *hook = needs_hook && !leads_to_programs_stub(import) ? hooks_add(wanted) : NULL;
     if (!hook) {
         return true;
     }

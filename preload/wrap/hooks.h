@@ -1,4 +1,5 @@
-/* A hook takes one module's calls of one imported function. One thread at a time may change them. */
+/* A hook takes one module's calls of one imported function. One thread at a time may change them.
+ */
 #ifndef PRELOAD_WRAP_HOOKS_H
 #define PRELOAD_WRAP_HOOKS_H
 

@@ -148,6 +148,7 @@ static bool describe_import(const struct loaded_module *module, Elf64_Rela *relo
     int kind = ELF64_ST_TYPE(symbol->st_info);
     *import = (struct import){
         .name = module->names + symbol->st_name,
+        .symbol = symbol,
         .slot = (uintptr_t *)(module->bias + relocation->r_offset),
         .relocation = relocation,
         .type = type,

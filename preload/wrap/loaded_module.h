@@ -23,6 +23,7 @@ struct loaded_module {
 /* A word that the loader fills with a function's address. */
 struct import {
     const char *name;
+    const Elf64_Sym *symbol;
     uintptr_t *slot;
     Elf64_Rela *relocation;
     uint32_t type;

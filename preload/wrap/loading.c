@@ -38,8 +38,8 @@ static bool is_hooking;
 /* What libc and the loader call, they call for us as well, and under locks of their own. */
 static bool is_left_alone(const struct loaded_module *module)
 {
-    static const char *const patterns[] = {"libc.so*", "libc-2.*", "libpthread*", "libdl.so*",
-                                           "ld-linux*", "libcupti.so*"};
+    static const char *const patterns[] = {"libc.so*",  "libc-2.*",  "libpthread*",
+                                           "libdl.so*", "ld-linux*", "libcupti.so*"};
 
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++) {
         if (name_matches(patterns[i], module->name)) {

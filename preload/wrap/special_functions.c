@@ -23,16 +23,35 @@ static const struct {
 
 /* Each list ends with NULL. */
 static const char *const jumping[] = {
-    "setjmp",      "_setjmp",       "sigsetjmp",  "__sigsetjmp", "longjmp",      "_longjmp",
-    "siglongjmp",  "__longjmp_chk", "getcontext", "setcontext",  "swapcontext",  "vfork",
-    "__vfork",     "clone",         "__clone",    "_Unwind_*",   "__cxa_throw",  "__cxa_rethrow",
-    "__cxa_*_catch", "__*_personality_*", "__pthread_unwind*", "_ITM_*", NULL,
+    "setjmp",
+    "_setjmp",
+    "sigsetjmp",
+    "__sigsetjmp",
+    "longjmp",
+    "_longjmp",
+    "siglongjmp",
+    "__longjmp_chk",
+    "getcontext",
+    "setcontext",
+    "swapcontext",
+    "vfork",
+    "__vfork",
+    "clone",
+    "__clone",
+    "_Unwind_*",
+    "__cxa_throw",
+    "__cxa_rethrow",
+    "__cxa_*_catch",
+    "__*_personality_*",
+    "__pthread_unwind*",
+    "_ITM_*",
+    NULL,
 };
 
 static const char *const looking_at_caller[] = {
-    "dlopen", "dlmopen",    "dlsym",   "dlvsym",     "dl_iterate_phdr", "_dl_*",    "backtrace",
-    "unw_*",  "_U*x86_64_*", "mcount", "_mcount",    "__fentry__",      "__?san_*", "__ubsan_*",
-    "__sanitizer_*", NULL,
+    "dlopen",    "dlmopen",   "dlsym",         "dlvsym", "dl_iterate_phdr", "_dl_*",
+    "backtrace", "unw_*",     "_U*x86_64_*",   "mcount", "_mcount",         "__fentry__",
+    "__?san_*",  "__ubsan_*", "__sanitizer_*", NULL,
 };
 
 static const char *const serving_compiler[] = {

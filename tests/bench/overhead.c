@@ -2,6 +2,7 @@
  * What the library costs, beside yardsticks from the same run. Usage: overhead LIBRARY
  * Each case runs this program again as a child, and its best of several runs is shown.
  */
+#include <gnu/libc-version.h>
 #include <linux/perf_event.h>
 #include <profshim.h>
 #include <stdbool.h>
@@ -23,6 +24,9 @@ enum {
     COMPUTE_STEPS = 300000000,
 };
 
+void __cyg_profile_func_enter(void *function, void *return_address);
+void __cyg_profile_func_exit(void *function, void *return_address);
+
 static volatile unsigned sink;
 static int counter = -1;
 
@@ -38,6 +42,20 @@ static NOINLINE void region(void)
 {
     profshim_begin("region");
     profshim_end();
+    sink = 0;
+}
+
+/* The C library has no function that does less. */
+static NOINLINE void library_call(void)
+{
+    sink = (unsigned)*gnu_get_libc_version();
+}
+
+/* Calls the hooks as -finstrument-functions would. */
+static NOINLINE void instrumented(void)
+{
+    __cyg_profile_func_enter((void *)instrumented, __builtin_return_address(0));
+    __cyg_profile_func_exit((void *)instrumented, __builtin_return_address(0));
     sink = 0;
 }
 
@@ -83,7 +101,11 @@ static int play(const char *workload)
     };
     void (*action)(void) = strcmp(workload, "clock") == 0 ? two_clock_reads : region;
 
-    if (strcmp(workload, "reads") == 0) {
+    if (strcmp(workload, "wrapped") == 0) {
+        action = library_call;
+    } else if (strcmp(workload, "instrumented") == 0) {
+        action = instrumented;
+    } else if (strcmp(workload, "reads") == 0) {
         counter = (int)syscall(SYS_perf_event_open, &faults, 0, -1, -1, 0);
         action = two_counter_reads;
     }
@@ -127,6 +149,9 @@ static struct result run_once(const char *library, const char *events, const cha
             setenv("PROFSHIM_OUTPUT", "/dev/null", true);
             setenv("PROFSHIM_REPORT", "/dev/null", true);
         }
+        if (strcmp(workload, "wrapped") == 0) {
+            setenv("PROFSHIM_WRAP", "gnu_get_libc_version", true);
+        }
         execl("/proc/self/exe", "overhead", "--play", workload, NULL);
         _exit(EXIT_FAILURE);
     }
@@ -160,6 +185,11 @@ static void compare(const char *name, double cost, const char *yardstick, double
            length, unit);
 }
 
+static double added_ns(const char *library, const char *workload)
+{
+    return best(library, "none", workload).printed_ns - best(library, NULL, workload).printed_ns;
+}
+
 int main(int argc, char **argv)
 {
     if (argc == 3 && strcmp(argv[1], "--play") == 0) {
@@ -167,10 +197,14 @@ int main(int argc, char **argv)
     }
     const char *library = argv[argc - 1];
     double bare_call = best(library, NULL, "region").printed_ns;
+    double clock_reads = best(library, NULL, "clock").printed_ns;
 
-    compare("call with its path, events off",
-            best(library, "none", "region").printed_ns - bare_call, "two clock_gettime",
-            best(library, NULL, "clock").printed_ns, "ns");
+    compare("call with its path, events off", added_ns(library, "region"), "two clock_gettime",
+            clock_reads, "ns");
+    compare("wrapped call, events off", added_ns(library, "wrapped"), "two clock_gettime",
+            clock_reads, "ns");
+    compare("instrumented function, events off", added_ns(library, "instrumented"),
+            "two clock_gettime", clock_reads, "ns");
     compare("compute loop, sampled", best(library, "", "compute").printed_ns / 1e6, "bare",
             best(library, NULL, "compute").printed_ns / 1e6, "ms");
     compare("empty program, report included", best(library, "", "empty").wall_ns / 1e6, "bare",

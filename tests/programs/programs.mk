@@ -44,6 +44,30 @@ ifneq ($(shell command -v clang),)
 $(call program,regions-clang,regions.c,clang $(PROGRAM_FLAGS),-pthread)
 endif
 
+WRAPPED := $(FROM_HERE) -lwrapped -lm -ldl -pthread
+wrap_user = $(call program,$(1),$(2),$(3) $(PROGRAM_FLAGS),$(WRAPPED) $(4),$(P)/libwrapped.so)
+$(call c_program,libwrapped.so,wrap_library.c,$(LIBRARY) \
+    -Xlinker --version-script=tests/programs/wrap_library.map,tests/programs/wrap_library.map)
+$(call wrap_user,wrap-lazy,wrap_calls.c,gcc,-z lazy)
+$(call wrap_user,wrap-now,wrap_calls.c,gcc,-z now -z relro)
+$(call wrap_user,wrap-no-plt,wrap_calls.c,gcc,-fno-plt -z now -z relro)
+$(call wrap_user,wrap-no-pie,wrap_calls.c,gcc,-O0 -fno-pie -no-pie)
+$(call wrap_user,wrap-flow,wrap_flow.cpp,g++)
+$(call wrap_user,wrap-flow-no-plt,wrap_flow.cpp,g++,-O0 -fno-plt -z now)
+ifneq ($(wildcard $(shell gcc -print-file-name=libblas.so)),)
+$(call c_program,wrap-blas,wrap_blas.c,-lblas)
+$(call c_program,wrap-blas.so,wrap_blas.c,$(LIBRARY) -lblas)
+$(call c_program,wrap-blas-no-plt.so,wrap_blas.c,$(LIBRARY) -fno-plt -lblas)
+endif
+instrumented = $(call program,$(1),wrap_instrumented.cpp,$(2) $(PROGRAM_FLAGS) \
+    -finstrument-functions,$(3) -pthread)
+$(call instrumented,instrumented-O0,g++,-O0)
+$(call instrumented,instrumented-O2,g++)
+$(call instrumented,instrumented.so,g++,$(LIBRARY))
+ifneq ($(shell command -v clang++),)
+$(call instrumented,instrumented-clang,clang++)
+endif
+
 $(call c_program,directives-O0,directives.c,$(HOST_ACC) -O0)
 $(call c_program,directives-O2,directives.c,$(HOST_ACC))
 $(call c_program,directives.so,directives.c,$(HOST_ACC) $(LIBRARY))

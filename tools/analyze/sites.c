@@ -1,5 +1,6 @@
 #include "tools/analyze/definitions.h"
 #include "tools/analyze/gpu_totals.h"
+#include "tools/support/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -54,6 +55,7 @@ static void add_call(struct builder *builder, const struct profile_call *call,
                      const struct gpu_total *gpu)
 {
     struct cell *row = builder->row;
+    bool has_size = call_is_api(call) && !text_equals(call->kind, "wrap");
 
     builder_put_site(builder, process_frame_of(builder->process, call->path));
     row[KIND] = cell_text(call->kind);
@@ -69,7 +71,7 @@ static void add_call(struct builder *builder, const struct profile_call *call,
         row[MIN] = cell_measured(call->min_ns);
         row[MAX] = cell_measured(call->max_ns);
         row[SQUARES] = cell_real(call->sum_squared_ns);
-        row[BYTES] = call_is_api(call) ? cell_measured(call->bytes) : (struct cell){0};
+        row[BYTES] = has_size ? cell_measured(call->bytes) : (struct cell){0};
         builder_put_events(builder, call->events);
     }
     builder_add_row(builder);

@@ -7,11 +7,8 @@
 #include <string.h>
 
 static const char *const kind_names[] = {
-    [CALL_MAIN] = "main",
-    [CALL_CUDA] = "cuda",
-    [CALL_OPENACC] = "openacc",
-    [CALL_REGION] = "region",
-    [CALL_WRAP] = "wrap",
+    [CALL_MAIN] = "main",     [CALL_CUDA] = "cuda", [CALL_OPENACC] = "openacc",
+    [CALL_REGION] = "region", [CALL_WRAP] = "wrap",
 };
 
 static const char *const role_names[] = {

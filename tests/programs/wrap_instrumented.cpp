@@ -1,0 +1,165 @@
+/* Built with -finstrument-functions. */
+#include "program.h"
+
+#include <csetjmp>
+#include <csignal>
+#include <pthread.h>
+
+enum {
+    TURNS = 100,
+    THREADS = 3,
+    DEPTH = 5000,
+};
+
+static volatile int sink;
+static jmp_buf landing;
+
+static ALWAYS_INLINE void inlined()
+{
+    sink = 1;
+}
+
+static NOINLINE void light()
+{
+    BURN(20)
+}
+
+static NOINLINE void heavy()
+{
+    BURN(60)
+    light();
+}
+
+static void counted()
+{
+    inlined();
+    inlined();
+}
+
+static void *count_often(void *)
+{
+    for (int turn = 0; turn < TURNS; turn++) {
+        counted();
+    }
+    return nullptr;
+}
+
+static void plain()
+{
+    heavy();
+    light();
+    count_often(nullptr);
+}
+
+static int fibonacci(int number)
+{
+    return number < 2 ? number : fibonacci(number - 1) + fibonacci(number - 2);
+}
+
+static void descend(int depth)
+{
+    if (depth > 1) {
+        descend(depth - 1);
+    } else {
+        light();
+    }
+}
+
+static void recursion()
+{
+    CHECK(fibonacci(15) == 610);
+    descend(DEPTH);
+}
+
+static NOINLINE void touch(volatile char *memory, size_t pages)
+{
+    for (size_t page = 0; page < pages; page++) {
+        memory[page * PAGE_BYTES] = 1;
+    }
+}
+
+static NOINLINE void touch_and_delegate(volatile char *memory)
+{
+    memory[0] = 1;
+    touch(memory + PAGE_BYTES, TURNS);
+    memory[(TURNS + 1) * PAGE_BYTES] = 1;
+}
+
+static void faults()
+{
+    size_t bytes = (TURNS + 2) * PAGE_BYTES;
+    void *memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    CHECK(memory != MAP_FAILED);
+    madvise(memory, bytes, MADV_NOHUGEPAGE);
+    touch_and_delegate(static_cast<char *>(memory));
+}
+
+static NOINLINE void leave(bool by_exception)
+{
+    if (by_exception) {
+        throw 1;
+    }
+    longjmp(landing, 1);
+}
+
+static NOINLINE void left(bool by_exception)
+{
+    leave(by_exception);
+    CHECK(false);
+}
+
+static void exceptions()
+{
+    for (int turn = 0; turn < TURNS; turn++) {
+        try {
+            left(true);
+        } catch (int) {
+            sink = 1;
+        }
+    }
+    BURN(100)
+}
+
+static void jumps()
+{
+    for (volatile int turn = 0; turn < TURNS; turn = turn + 1) {
+        if (setjmp(landing) == 0) {
+            left(false);
+        }
+    }
+    BURN(100)
+}
+
+static void threads()
+{
+    pthread_t workers[THREADS];
+
+    for (pthread_t &worker : workers) {
+        CHECK(pthread_create(&worker, nullptr, count_often, nullptr) == 0);
+    }
+    for (pthread_t worker : workers) {
+        pthread_join(worker, nullptr);
+    }
+}
+
+static void killed()
+{
+    light();
+    raise(SIGKILL);
+}
+
+extern "C" void plugin_main()
+{
+    jumps();
+}
+
+int main(int argc, char **argv)
+{
+    static const scenario scenarios[] = {
+        {"plain", plain}, {"recursion", recursion}, {"faults", faults}, {"exceptions", exceptions},
+        {"jumps", jumps}, {"threads", threads},     {"killed", killed}, {},
+    };
+
+    return run_scenario(scenarios, argc, argv);
+}
