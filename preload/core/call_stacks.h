@@ -6,6 +6,7 @@
 #define PRELOAD_CORE_CALL_STACKS_H
 
 #include "include/recording_format.h"
+#include "preload/support/index.h"
 #include "preload/unwind/walk.h"
 
 /* As the target of a jump, it leaves every call. */
@@ -30,6 +31,9 @@ struct call_stacks {
     uint64_t claimed_ticks;
     uint64_t claimed_before_api_call;
 
+    /* From an instrumented function's address to its record, for one epoch of the modules. */
+    struct index function_records;
+    uint64_t function_epoch;
     /* The self time of all instrumented functions, and the readings up to which it is charged. */
     uint64_t function_ticks;
     uint64_t charged_until_ticks;

@@ -27,8 +27,6 @@ enum key_tag {
     KEY_CALL = 2,
     KEY_SAMPLE = 3,
     KEY_NAME_COUNT = 4,
-    KEY_FUNCTION = 5,
-    KEY_TAG_BITS = 3,
 };
 
 static inline struct index_key call_tree_call_key(record_ref path, record_ref region, uint64_t id)

@@ -18,7 +18,7 @@ struct function_call {
 struct search {
     struct thread_state *thread;
     uintptr_t function;
-    struct index_key key;
+    uint64_t epoch;
     record_ref call;
 };
 
@@ -113,10 +113,15 @@ static void search_slowly(void *argument)
     if (!following_make_room(&thread->calls.functions, sizeof(struct function_call))) {
         return;
     }
+    if (thread->calls.function_epoch != search->epoch) {
+        index_clear(&thread->calls.function_records);
+        thread->calls.function_epoch = search->epoch;
+    }
     record_ref frame = call_tree_add_instruction(&thread->records, search->function);
     search->call = frame ? call_tree_add_call(thread, frame, 0, &operation) : 0;
     if (search->call) {
-        index_insert(&thread->records, search->key, search->call);
+        index_insert(&thread->calls.function_records, (struct index_key){search->function, 0},
+                     search->call);
     } else {
         __atomic_fetch_add(&recording->lost_calls, 1, __ATOMIC_RELAXED);
     }
@@ -125,14 +130,16 @@ static void search_slowly(void *argument)
 static ALWAYS_INLINE struct record_call *find_record(struct thread_state *thread,
                                                      uintptr_t function)
 {
-    struct index_key key = {modules_epoch() << KEY_TAG_BITS | KEY_FUNCTION, function};
-    record_ref call = index_find(&thread->records, key);
+    struct call_stacks *calls = &thread->calls;
+    uint64_t epoch = modules_epoch();
+    record_ref call = index_find(&calls->function_records, (struct index_key){function, 0});
 
-    if (call == 0 || thread->calls.functions.count == thread->calls.functions.capacity) {
-        struct search search = {.thread = thread, .function = function, .key = key};
+    if (call == 0 || epoch != calls->function_epoch ||
+        calls->functions.count == calls->functions.capacity) {
+        struct search search = {.thread = thread, .function = function, .epoch = epoch};
         following_work_aside(thread, search_slowly, &search);
         call = search.call;
-        thread->calls.charged_until_ticks = clock_ticks();
+        calls->charged_until_ticks = clock_ticks();
     }
     return call ? recording_at(call) : NULL;
 }

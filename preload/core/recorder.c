@@ -163,4 +163,5 @@ void recorder_disown_all(struct thread_state *thread)
     thread->api_level = 0;
     thread->calls.wrapped.count = 0;
     thread->calls.functions.count = 0;
+    index_clear(&thread->calls.function_records);
 }

@@ -12,14 +12,16 @@ enum {
 
 uintptr_t detours_code;
 uintptr_t detours_code_bytes;
-uintptr_t detours_return_addresses[DETOUR_COUNT];
+struct detour detours[DETOUR_COUNT];
 
 /* A detour's number plus 1. They are handed out in order, so that unused ones cost no memory. */
 static _Atomic uint16_t buckets[BUCKET_COUNT];
 static _Atomic uint32_t taken;
+static uintptr_t common_frame_shift;
 
-void detours_start(const void *code)
+void detours_start(const void *code, uintptr_t frame_shift)
 {
+    common_frame_shift = frame_shift;
     detours_code = (uintptr_t)code;
     atomic_thread_fence(memory_order_release);
     detours_code_bytes = (uintptr_t)DETOUR_COUNT * DETOUR_BYTES;
@@ -39,7 +41,7 @@ static COLD uintptr_t take(uintptr_t return_address, uint32_t position)
     if (number >= DETOUR_COUNT) {
         return 0;
     }
-    detours_return_addresses[number] = return_address;
+    detours[number] = (struct detour){return_address, common_frame_shift};
     while (!atomic_compare_exchange_strong(&buckets[position++ % BUCKET_COUNT], &empty,
                                            (uint16_t)(number + 1))) {
         empty = 0;
@@ -56,7 +58,7 @@ uintptr_t detours_find(uintptr_t return_address)
         if (entry == 0) {
             return take(return_address, position);
         }
-        if (detours_return_addresses[entry - 1] == return_address) {
+        if (detours[entry - 1].return_address == return_address) {
             return code_of(entry - 1);
         }
     }

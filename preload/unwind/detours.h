@@ -16,12 +16,19 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The detours' code and their unwind data read this. */
+struct detour {
+    uintptr_t return_address;
+    /* How far above the caller's stack pointer the detour claims that its frame is. */
+    uintptr_t frame_shift;
+};
+
 extern uintptr_t detours_code;
 extern uintptr_t detours_code_bytes;
-extern uintptr_t detours_return_addresses[DETOUR_COUNT];
+extern struct detour detours[DETOUR_COUNT];
 
 /* `code` is the first of DETOUR_COUNT detours. */
-void detours_start(const void *code);
+void detours_start(const void *code, uintptr_t frame_shift);
 /* The detour for a return address, or 0 when all are taken. */
 uintptr_t detours_find(uintptr_t return_address);
 
@@ -38,7 +45,7 @@ static inline uintptr_t detours_step(uintptr_t pc, uintptr_t *sp)
     if (offset % DETOUR_BYTES >= DETOUR_PUSHED_OFFSET) {
         *sp += sizeof(uintptr_t);
     }
-    return detours_return_addresses[offset / DETOUR_BYTES] - 1;
+    return detours[offset / DETOUR_BYTES].return_address - 1;
 }
 
 #endif

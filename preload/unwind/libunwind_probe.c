@@ -2,6 +2,7 @@
 
 #include "preload/support/libc.h"
 #include "preload/support/machine.h"
+#include "preload/unwind/unwind_index.h"
 
 #include <libunwind.h>
 #include <string.h>
@@ -14,16 +15,6 @@
 /* A made-up value is this tag, the number of the rule's value, and a biased 32-bit offset. */
 #define MADE_UP_TAG ((unw_word_t)0x5a5a << 48)
 #define MADE_UP_BIAS ((int64_t)1 << 31)
-
-/* .eh_frame_hdr as every linker writes it: 4-byte fields, then sorted (address, entry) pairs. */
-struct unwind_index {
-    uint8_t version_and_encodings[4];
-    int32_t eh_frame;
-    uint32_t entry_count;
-    int32_t entries[][2];
-};
-
-static const uint8_t usual_encodings[4] = {1, 0x1b, 0x03, 0x3b};
 
 struct probe {
     const struct module *module;
@@ -217,8 +208,7 @@ void libunwind_probe_rule(const struct module *module, uintptr_t pc, struct fram
     struct probe probe = {module, pc, rule};
     unw_cursor_t cursor;
 
-    if (!library.address_space || !module->unwind_index ||
-        memcmp((const void *)module->unwind_index, usual_encodings, sizeof usual_encodings) != 0) {
+    if (!library.address_space || !unwind_index_is_usual((const void *)module->unwind_index)) {
         return;
     }
     libunwind_probe_is_running = true;

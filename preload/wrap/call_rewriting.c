@@ -1,6 +1,7 @@
 #include "preload/wrap/call_rewriting.h"
 
 #include "preload/support/system.h"
+#include "preload/wrap/hoisted_calls.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -97,7 +98,9 @@ static bool rewrite_instruction(struct call_rewriting *rewriting, struct loaded_
     }
     uint32_t number = index_find(&rewriting->numbers, (struct index_key){slot, 0});
     if (number != 0 && code[0] == OPCODE_LOAD) {
-        rewriting->read_slot = (const uintptr_t *)slot;
+        is_call = loaded_module_holds(module, (uintptr_t)code - 1) &&
+                  hoisted_load_only_feeds_calls(module, code - 1);
+        rewriting->read_slot = is_call ? rewriting->read_slot : (const uintptr_t *)slot;
     }
     if (number == 0 || !is_call) {
         return true;

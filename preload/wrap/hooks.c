@@ -5,9 +5,11 @@
 #include "preload/core/session.h"
 #include "preload/core/wrapped_calls.h"
 #include "preload/unwind/detours.h"
+#include "preload/wrap/loaded_module.h"
 #include "preload/wrap/trampolines.h"
 
 #include <cpuid.h>
+#include <dlfcn.h>
 #include <sys/syscall.h>
 
 enum {
@@ -23,6 +25,25 @@ static struct hook hooks[HOOK_COUNT];
 static uint32_t first_free;
 static uint32_t end_of_used;
 
+/*
+ * A detour has no frame of its own. libgcc tells frames apart by their addresses, so for it a
+ * detour has to claim one; but the libunwind that we use too would take that for the stack pointer.
+ */
+static uintptr_t choose_frame_shift(void)
+{
+    const void *raise_exception = dlsym(RTLD_DEFAULT, "_Unwind_RaiseException");
+    struct loaded_module unwinder;
+
+    if (!raise_exception) {
+        /* The program must not find our message. */
+        dlerror();
+    } else if (loaded_module_find((uintptr_t)raise_exception, &unwinder) &&
+               name_matches("libunwind.so.8*", unwinder.name)) {
+        return 0;
+    }
+    return sizeof(uintptr_t);
+}
+
 void hooks_start(void)
 {
     unsigned features = 0;
@@ -37,7 +58,7 @@ void hooks_start(void)
     } else {
         trampoline_vectors = __builtin_cpu_supports("avx") ? VECTORS_AVX : VECTORS_SSE;
     }
-    detours_start(trampoline_detours);
+    detours_start(trampoline_detours, choose_frame_shift());
 }
 
 struct hook *hooks_add(struct hook hook)
@@ -100,6 +121,12 @@ static COLD void explain_lack_of_detours(void)
               DETOUR_COUNT);
 }
 
+static COLD void explain_unknown_thread(void)
+{
+    NOTE_ONCE("some wrapped calls are not counted: their thread was ending, or was not made by "
+              "pthread_create");
+}
+
 /* Returns the detour that the call has to take, if any. */
 static uintptr_t measure(struct thread_state *thread, const struct hook *hook,
                          const struct machine_frame *frame)
@@ -126,6 +153,9 @@ struct route hook_entered(uint32_t number, const struct machine_frame *frame,
     struct thread_state *thread = current_thread;
     struct route route = {.target = __atomic_load_n(&hook->target, __ATOMIC_RELAXED)};
 
+    if (!thread && session_running && hook->is_measured) {
+        explain_unknown_thread();
+    }
     if (!thread || !session_running) {
         return route;
     }

@@ -49,6 +49,16 @@ static void *dynamic_address(const struct loaded_module *module, Elf64_Sxword ta
     return (void *)(address != 0 && address < module->bias ? address + module->bias : address);
 }
 
+static void *start_of_segment(const struct loaded_module *module, uint32_t type)
+{
+    for (size_t i = 0; i < module->segment_count; i++) {
+        if (module->segments[i].p_type == type) {
+            return (void *)(module->bias + module->segments[i].p_vaddr);
+        }
+    }
+    return NULL;
+}
+
 struct loaded_module loaded_module_from(const struct dl_phdr_info *information)
 {
     struct loaded_module module = {
@@ -60,11 +70,7 @@ struct loaded_module loaded_module_from(const struct dl_phdr_info *information)
             information->dlpi_phnum < MAX_SEGMENTS ? information->dlpi_phnum : MAX_SEGMENTS,
     };
 
-    for (size_t i = 0; i < module.segment_count; i++) {
-        if (module.segments[i].p_type == PT_DYNAMIC) {
-            module.dynamic = (Elf64_Dyn *)(module.bias + module.segments[i].p_vaddr);
-        }
-    }
+    module.dynamic = start_of_segment(&module, PT_DYNAMIC);
     module.symbols = dynamic_address(&module, DT_SYMTAB);
     module.names = dynamic_address(&module, DT_STRTAB);
     return module;
@@ -86,6 +92,18 @@ static const Elf64_Phdr *segment_at(const struct loaded_module *module, uint32_t
 bool loaded_module_holds(const struct loaded_module *module, uintptr_t address)
 {
     return segment_at(module, PT_LOAD, address) != NULL;
+}
+
+const void *loaded_module_unwind_index(const struct loaded_module *module)
+{
+    return start_of_segment(module, PT_GNU_EH_FRAME);
+}
+
+const void *loaded_module_end_of_segment(const struct loaded_module *module, const void *address)
+{
+    const Elf64_Phdr *segment = segment_at(module, PT_LOAD, (uintptr_t)address);
+
+    return segment ? (const void *)(module->bias + segment->p_vaddr + segment->p_filesz) : NULL;
 }
 
 static int visit_module(struct dl_phdr_info *information, size_t size, void *argument)

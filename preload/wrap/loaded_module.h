@@ -33,6 +33,9 @@ struct loaded_module loaded_module_from(const struct dl_phdr_info *information);
 bool loaded_module_find(uintptr_t address, struct loaded_module *module);
 bool loaded_module_holds(const struct loaded_module *module, uintptr_t address);
 bool loaded_module_defines(const struct loaded_module *module, const char *name);
+/* Both may return NULL. */
+const void *loaded_module_unwind_index(const struct loaded_module *module);
+const void *loaded_module_end_of_segment(const struct loaded_module *module, const void *address);
 
 /* Goes through the imports. `position` starts as 0. */
 bool loaded_module_next_import(const struct loaded_module *module, size_t *position,

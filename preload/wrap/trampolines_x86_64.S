@@ -177,8 +177,10 @@ begin_symbol trampoline_entries
     .org trampoline_entries + HOOK_COUNT * HOOK_ENTRY_BYTES
 end_symbol trampoline_entries
 
+#define DW_CFA_def_cfa_expression 0x0f
 #define DW_CFA_expression 0x10
 #define DW_CFA_val_expression 0x16
+#define DW_OP_deref 0x06
 #define DW_OP_const1s 0x09
 #define DW_OP_dup 0x12
 #define DW_OP_and 0x1a
@@ -192,27 +194,33 @@ end_symbol trampoline_entries
 #define DWARF_RSP 7
 #define DWARF_RIP 16
 #define PUSH_DISPLACEMENT_OFFSET (DETOUR_PUSHED_OFFSET - 4)
+#define DETOUR_DATA_BYTES 16
+#define FRAME_SHIFT_OFFSET 8
 
-/*
- * The unwind data lets exceptions, cancellation, backtrace() and debuggers through.
- *
- * A detour has no frame, but libgcc tells frames apart by their addresses. So it claims one a word
- * higher, and gives the caller's stack pointer separately.
- */
+/* rsp + ((rip % DETOUR_BYTES >= DETOUR_PUSHED_OFFSET) << 3) */
+#define CALLERS_STACK_POINTER_BYTES 11
+#define CALLERS_STACK_POINTER \
+    DW_OP_breg(DWARF_RSP), 0, DW_OP_breg(DWARF_RIP), 0, DW_OP_lit(DETOUR_BYTES - 1), DW_OP_and, \
+    DW_OP_lit(DETOUR_PUSHED_OFFSET), DW_OP_ge, DW_OP_lit(3), DW_OP_shl, DW_OP_plus
+
+/* The address of its struct detour, as its own push instruction gives it. */
+#define DETOUR_DATA_ADDRESS_BYTES 13
+#define DETOUR_DATA_ADDRESS \
+    DW_OP_breg(DWARF_RIP), 0, DW_OP_const1s, 256 - DETOUR_BYTES, DW_OP_and, DW_OP_dup, \
+    DW_OP_plus_uconst, PUSH_DISPLACEMENT_OFFSET, DW_OP_deref_size, 4, DW_OP_plus, \
+    DW_OP_plus_uconst, DETOUR_PUSHED_OFFSET
+
+/* The unwind data lets exceptions, cancellation, backtrace() and debuggers through. */
 begin_symbol trampoline_detours
-    /* rsp + ((rip % DETOUR_BYTES >= DETOUR_PUSHED_OFFSET) << 3) */
-    .cfi_escape DW_CFA_val_expression, DWARF_RSP, 11, \
-        DW_OP_breg(DWARF_RSP), 0, DW_OP_breg(DWARF_RIP), 0, DW_OP_lit(DETOUR_BYTES - 1), DW_OP_and, \
-        DW_OP_lit(DETOUR_PUSHED_OFFSET), DW_OP_ge, DW_OP_lit(3), DW_OP_shl, DW_OP_plus
-    /* The return address is where this detour's push instruction takes it from. */
-    .cfi_escape DW_CFA_expression, DWARF_RIP, 13, \
-        DW_OP_breg(DWARF_RIP), 0, DW_OP_const1s, 256 - DETOUR_BYTES, DW_OP_and, DW_OP_dup, \
-        DW_OP_plus_uconst, PUSH_DISPLACEMENT_OFFSET, DW_OP_deref_size, 4, DW_OP_plus, \
-        DW_OP_plus_uconst, DETOUR_PUSHED_OFFSET
+    .cfi_escape DW_CFA_def_cfa_expression, \
+        CALLERS_STACK_POINTER_BYTES + DETOUR_DATA_ADDRESS_BYTES + 4, CALLERS_STACK_POINTER, \
+        DETOUR_DATA_ADDRESS, DW_OP_plus_uconst, FRAME_SHIFT_OFFSET, DW_OP_deref, DW_OP_plus
+    .cfi_escape DW_CFA_val_expression, DWARF_RSP, CALLERS_STACK_POINTER_BYTES, CALLERS_STACK_POINTER
+    .cfi_escape DW_CFA_expression, DWARF_RIP, DETOUR_DATA_ADDRESS_BYTES, DETOUR_DATA_ADDRESS
     .set .Lnumber, 0
     .rept DETOUR_COUNT
     call *%r11
-    pushq detours_return_addresses + 8 * .Lnumber(%rip)
+    pushq detours + DETOUR_DATA_BYTES * .Lnumber(%rip)
     long_jump trampoline_leave_hook
     int3
     int3
@@ -221,5 +229,5 @@ begin_symbol trampoline_detours
     .org trampoline_detours + DETOUR_COUNT * DETOUR_BYTES
 end_symbol trampoline_detours
 
-    .hidden detours_return_addresses
+    .hidden detours
     .section .note.GNU-stack, "", @progbits

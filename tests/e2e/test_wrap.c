@@ -7,6 +7,7 @@
 
 static struct outcome wrap(const char *program, const char *scenario)
 {
+    require_program(program, "clang");
     return profile("PROFSHIM_WRAP='lib_*' $PROGRAMS/%s %s", program, scenario);
 }
 
@@ -62,6 +63,8 @@ TEST(versions_and_indirect_functions_bind_as_ever)
 
 TEST(pointers_to_a_function_stay_equal)
 {
+    wrap(*state, "pointers-in-loop");
+    row(table("sites"), "api=lib_is_leaf|calls=3");
     wrap(*state, "pointers");
     assert_int_equal(number(site("beside-pointer"), "calls"), 1);
 }
@@ -212,10 +215,12 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FOR_EACH_LINKING(arguments_and_results_pass_through),
+        E2E_TEST_OF(arguments_and_results_pass_through, "wrap-clang-no-plt"),
         E2E_TEST(the_static_chain_passes_through),
         FOR_EACH_LINKING(avx_vectors_pass_through),
         FOR_EACH_LINKING(versions_and_indirect_functions_bind_as_ever),
         FOR_EACH_LINKING(pointers_to_a_function_stay_equal),
+        E2E_TEST_OF(pointers_to_a_function_stay_equal, "wrap-clang-no-plt"),
         E2E_TEST(a_note_warns_of_pointers),
         FOR_EACH_LINKING(nested_time_is_counted_once),
         FOR_EACH_LINKING(tail_calls_keep_their_functions),

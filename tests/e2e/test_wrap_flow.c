@@ -108,6 +108,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FOR_BOTH_BUILDS(exceptions_pass_through_and_end_calls),
+        E2E_TEST_OF(exceptions_pass_through_and_end_calls, "wrap-flow-libunwind"),
         FOR_BOTH_BUILDS(longjmp_ends_calls),
         FOR_BOTH_BUILDS(calls_left_by_an_unseen_jump_are_counted),
         FOR_BOTH_BUILDS(backtrace_reaches_the_outermost_frame),

@@ -123,6 +123,14 @@ static void pointers(void)
     CHECK(lib_leaf(1) == 2); /* @beside-pointer */
 }
 
+/* A compiler may keep the address in one register for both uses. */
+static void pointers_in_loop(void)
+{
+    for (int turn = 0; turn < turns; turn++) {
+        CHECK(lib_leaf(turn) == turn + 1 && lib_is_leaf(lib_leaf));
+    }
+}
+
 static NOINLINE int ends_in_call(int number)
 {
     return lib_leaf(number); /* @tail-call */
@@ -180,6 +188,7 @@ int main(int argc, char **argv)
         {"avx512", avx512},
         {"symbols", symbols},
         {"pointers", pointers},
+        {"pointers-in-loop", pointers_in_loop},
         {"nesting", nesting},
         {"recursion", recursion},
         {"regions", regions},
