@@ -28,11 +28,25 @@ static ALWAYS_INLINE struct function_call *call_at(const struct thread_state *th
     return (struct function_call *)thread->calls.functions.items + level;
 }
 
-static ALWAYS_INLINE void charge_innermost(struct thread_state *thread)
+/* `record` may be NULL. */
+static void charge_events(struct thread_state *thread, struct record_call *record)
 {
     struct call_stacks *calls = &thread->calls;
     uint64_t events[RECORDING_MAX_EVENTS];
     uint32_t event_slots = recording->event_slots;
+
+    read_events(thread, events);
+    for (uint32_t slot = 0; slot < event_slots; slot++) {
+        if (record) {
+            record->events[slot] += events[slot] - calls->charged_until_events[slot];
+        }
+        calls->charged_until_events[slot] = events[slot];
+    }
+}
+
+static ALWAYS_INLINE void charge_innermost(struct thread_state *thread)
+{
+    struct call_stacks *calls = &thread->calls;
     uint32_t depth = calls->functions.count;
     struct record_call *record =
         depth > 0 && capture_is_on() ? call_at(thread, depth - 1)->record : NULL;
@@ -42,16 +56,10 @@ static ALWAYS_INLINE void charge_innermost(struct thread_state *thread)
         call_tree_tail(record)->self_ticks += now - calls->charged_until_ticks;
         calls->function_ticks += now - calls->charged_until_ticks;
     }
-    if (event_slots != 0) {
-        read_events(thread, events);
+    if (recording->event_slots != 0) {
+        charge_events(thread, record);
         /* Reading takes far longer than a small function, so its time is nobody's. */
         now = clock_ticks();
-    }
-    for (uint32_t slot = 0; slot < event_slots; slot++) {
-        if (record) {
-            record->events[slot] += events[slot] - calls->charged_until_events[slot];
-        }
-        calls->charged_until_events[slot] = events[slot];
     }
     calls->charged_until_ticks = now;
 }

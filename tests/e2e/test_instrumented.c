@@ -88,6 +88,12 @@ TEST(threads_add_up)
     function(functions, "inlined", 600);
 }
 
+TEST(inlined_members_of_the_standard_library_have_names)
+{
+    functions_of(*state, "strings");
+    assert_contains(shell("$TOOL report --table functions --format csv p.json").out, "::length");
+}
+
 TEST(the_report_marks_them_as_exact)
 {
     struct outcome run = profile("$PROGRAMS/instrumented-O2 faults");
@@ -135,6 +141,8 @@ int main(void)
         FOR_EACH_BUILD(longjmp_ends_calls),
         E2E_TEST(a_plugin_may_be_the_only_instrumented_code),
         FOR_EACH_BUILD(threads_add_up),
+        E2E_TEST_OF(inlined_members_of_the_standard_library_have_names, "instrumented-O2"),
+        E2E_TEST_OF(inlined_members_of_the_standard_library_have_names, "instrumented-no-pie"),
         E2E_TEST(the_report_marks_them_as_exact),
         E2E_TEST(they_need_no_samples),
         E2E_TEST(a_killed_run_keeps_them),

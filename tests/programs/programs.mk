@@ -64,6 +64,7 @@ instrumented = $(call program,$(1),wrap_instrumented.cpp,$(2) $(PROGRAM_FLAGS) \
     -finstrument-functions,$(3) -pthread)
 $(call instrumented,instrumented-O0,g++,-O0)
 $(call instrumented,instrumented-O2,g++)
+$(call instrumented,instrumented-no-pie,g++,-fno-pie -no-pie)
 $(call instrumented,instrumented.so,g++,$(LIBRARY))
 ifneq ($(shell command -v clang++),)
 $(call wrap_user,wrap-clang-no-plt,wrap_calls.c,clang,-fno-plt)

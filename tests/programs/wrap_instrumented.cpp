@@ -4,6 +4,7 @@
 #include <csetjmp>
 #include <csignal>
 #include <pthread.h>
+#include <string>
 
 enum {
     TURNS = 100,
@@ -143,6 +144,13 @@ static void threads()
     }
 }
 
+static void strings()
+{
+    std::string text = "text";
+
+    CHECK(text.length() == 4);
+}
+
 static void killed()
 {
     light();
@@ -157,8 +165,9 @@ extern "C" void plugin_main()
 int main(int argc, char **argv)
 {
     static const scenario scenarios[] = {
-        {"plain", plain}, {"recursion", recursion}, {"faults", faults}, {"exceptions", exceptions},
-        {"jumps", jumps}, {"threads", threads},     {"killed", killed}, {},
+        {"plain", plain},           {"recursion", recursion}, {"faults", faults},
+        {"exceptions", exceptions}, {"jumps", jumps},         {"threads", threads},
+        {"strings", strings},       {"killed", killed},       {},
     };
 
     return run_scenario(scenarios, argc, argv);

@@ -146,6 +146,24 @@ static void describe(struct places *places, struct place *place)
     }
 }
 
+const char *places_system_symbol(const struct place *place)
+{
+    struct code_module *module = place->module;
+    struct binary_function function = {0};
+
+    if (!module || module->owner != OWNER_SYSTEM || module->path[0] != '/') {
+        return NULL;
+    }
+    if (!module->system_binary) {
+        module->system_binary = binary_open(module->path, module->record->build_id,
+                                            module->record->build_id_bytes, false);
+    }
+    if (module->system_binary) {
+        binary_find_function(module->system_binary, place->address, &function);
+    }
+    return function.symbol;
+}
+
 struct scope *places_named_scope(struct places *places, const char *name, enum owner owner)
 {
     struct scope *scope = pool_allocate(&places->pool, 1, sizeof *scope);
@@ -190,6 +208,7 @@ void places_free(struct places *places)
     for (size_t i = 0; i < places->modules.count; i++) {
         debug_info_close(places->modules.items[i]->debug_info);
         binary_close(places->modules.items[i]->binary);
+        binary_close(places->modules.items[i]->system_binary);
     }
     free(places->modules.items);
     free(places->known.items);

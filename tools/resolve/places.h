@@ -17,6 +17,8 @@ struct code_module {
     /* Either may be NULL. */
     struct binary *binary;
     struct debug_info *debug_info;
+    /* A system library's file, which is opened only for places_system_symbol. */
+    struct binary *system_binary;
 };
 
 /* One function's part in a place. */
@@ -57,6 +59,8 @@ struct places {
 
 struct place *places_of_frame(struct places *places, const struct record_frame *frame);
 struct place *places_at(struct places *places, struct code_module *module, uint64_t address);
+/* The function at a place in a system library, whose names are otherwise not read; or NULL. */
+const char *places_system_symbol(const struct place *place);
 /* A scope that has only a name. */
 struct scope *places_named_scope(struct places *places, const char *name, enum owner owner);
 void places_free(struct places *places);

@@ -79,6 +79,13 @@ static const char *import_of_stub(struct binary *binary, uint64_t address)
     return jump.through_slot ? binary_import_at(binary, jump.target) : NULL;
 }
 
+const char *tail_calls_target_of_stub(const struct place *place)
+{
+    bool is_readable = place->module && place->module->binary;
+
+    return is_readable ? import_of_stub(place->module->binary, place->address) : NULL;
+}
+
 static bool is_callees_start(const struct search *search, uint64_t address)
 {
     return search->callee->module == search->module && search->callee->function_start == address;

@@ -26,4 +26,7 @@ struct tail_calls {
 struct tail_calls tail_calls_between(struct places *places, const struct place *caller,
                                      const struct place *callee);
 
+/* The symbol that a linker's stub at the place jumps to, or NULL. */
+const char *tail_calls_target_of_stub(const struct place *place);
+
 #endif

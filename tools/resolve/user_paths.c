@@ -1,5 +1,7 @@
 #include "tools/resolve/user_paths.h"
 
+#include "tools/resolve/names.h"
+#include "tools/resolve/tail_calls.h"
 #include "tools/support/text.h"
 
 #include <string.h>
@@ -167,7 +169,16 @@ int64_t user_paths_of_variable(struct user_paths *paths, const char *name)
 
 int64_t user_paths_frame_of_function(struct user_paths *paths, const struct place *start)
 {
-    return number_frame(paths, &start->scopes[0].frame);
+    struct profile_frame frame = start->scopes[0].frame;
+    /* An inline function may have its address in a library, as std::string's members do. */
+    const char *import = tail_calls_target_of_stub(start);
+    const char *symbol = import ? import : places_system_symbol(start);
+
+    if (symbol) {
+        frame.function =
+            text_as_utf8(paths->places->texts, name_of_function(&paths->places->pool, symbol));
+    }
+    return number_frame(paths, &frame);
 }
 
 void user_paths_free(struct user_paths *paths)
