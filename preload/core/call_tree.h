@@ -46,6 +46,11 @@ record_ref call_tree_add_call(struct thread_state *thread, record_ref path, reco
                               const struct operation *operation);
 record_ref call_tree_add_sample(struct thread_state *thread, record_ref path);
 
+static inline union record_call_tail *call_tree_tail(struct record_call *record)
+{
+    return (union record_call_tail *)(record->events + recording->event_slots);
+}
+
 /* A frame without callers, for an instruction anywhere in the process. `known` remembers them. */
 record_ref call_tree_add_instruction(struct index *known, uintptr_t pc);
 
