@@ -1,6 +1,6 @@
 #include "tools/profile/pass_merge.h"
 
-#include "tools/support/numbering.h"
+#include "tools/profile/place_matching.h"
 #include "tools/support/text.h"
 
 #include <inttypes.h>
@@ -56,6 +56,10 @@ void pass_merge_begin(struct pool *pool, struct process *first)
     for (size_t i = 0; i < first->calls.count; i++) {
         first->calls.items[i].events = widened(pool, first, first->calls.items[i].events, count);
     }
+    for (size_t i = 0; i < first->functions.count; i++) {
+        first->functions.items[i].events =
+            widened(pool, first, first->functions.items[i].events, count);
+    }
     for (size_t i = 0; i < first->samples.count; i++) {
         first->samples.items[i].events =
             widened(pool, first, first->samples.items[i].events, count);
@@ -91,89 +95,6 @@ static void add_counts(const struct merger *merger, int64_t *sums, const int64_t
     }
 }
 
-static size_t number_frame(struct numbering *numbering, const struct profile_frame *frame)
-{
-    numbering_add_text(numbering, frame->function);
-    numbering_add_text(numbering, frame->file);
-    numbering_add_text(numbering, frame->module);
-    numbering_add_number(numbering, frame->line);
-    numbering_add_number(numbering, frame->function_line);
-    numbering_add_number(numbering, frame->offset);
-    numbering_add_number(numbering, frame->inlined);
-    return numbering_finish_key(numbering);
-}
-
-/* A key's first position in one of the first pass's lists, whose items may share keys. */
-struct positions {
-    struct numbering keys;
-    LIST(int64_t) by_number;
-};
-
-/* Gives `otherwise` to a number that is new. */
-static int64_t position_of(struct positions *positions, size_t number, int64_t otherwise)
-{
-    if (number == positions->by_number.count) {
-        *LIST_PUSH(positions->by_number) = otherwise;
-    }
-    return positions->by_number.items[number];
-}
-
-static void free_positions(struct positions *positions)
-{
-    numbering_free(&positions->keys);
-    free(positions->by_number.items);
-}
-
-static int64_t find_frame(struct merger *merger, struct positions *frames,
-                          struct profile_frame frame)
-{
-    struct process *first = merger->first;
-    int64_t position =
-        position_of(frames, number_frame(&frames->keys, &frame), (int64_t)first->frames.count);
-
-    if (position == (int64_t)first->frames.count) {
-        frame.function = pool_copy(merger->pool, frame.function);
-        frame.file = pool_copy(merger->pool, frame.file);
-        frame.module = pool_copy(merger->pool, frame.module);
-        *LIST_PUSH(first->frames) = frame;
-    }
-    return position;
-}
-
-static int64_t find_path(struct positions *paths, struct profile_path path, size_t otherwise)
-{
-    numbering_add_number(&paths->keys, path.parent);
-    numbering_add_number(&paths->keys, path.frame);
-    return position_of(paths, numbering_finish_key(&paths->keys), (int64_t)otherwise);
-}
-
-/* Adds the paths that only this pass has. */
-static void match_paths(struct merger *merger)
-{
-    struct process *first = merger->first;
-    const struct process *pass = merger->pass;
-    struct positions frames = {0};
-    struct positions paths = {0};
-
-    for (size_t i = 0; i < first->frames.count; i++) {
-        position_of(&frames, number_frame(&frames.keys, &first->frames.items[i]), (int64_t)i);
-    }
-    for (size_t i = 0; i < first->paths.count; i++) {
-        find_path(&paths, first->paths.items[i], i);
-    }
-    for (size_t i = 0; i < pass->paths.count; i++) {
-        struct profile_path path = pass->paths.items[i];
-        path.parent = path.parent == MISSING ? MISSING : merger->paths[path.parent];
-        path.frame = find_frame(merger, &frames, pass->frames.items[path.frame]);
-        merger->paths[i] = find_path(&paths, path, first->paths.count);
-        if (merger->paths[i] == (int64_t)first->paths.count) {
-            *LIST_PUSH(first->paths) = path;
-        }
-    }
-    free_positions(&frames);
-    free_positions(&paths);
-}
-
 static int64_t find_call(struct positions *calls, const struct profile_call *call, int64_t path,
                          int64_t region, int64_t otherwise)
 {
@@ -184,7 +105,7 @@ static int64_t find_call(struct positions *calls, const struct profile_call *cal
     numbering_add_text(&calls->keys, call->direction);
     numbering_add_text(&calls->keys, call->via);
     numbering_add_text(&calls->keys, call->kernel);
-    return position_of(calls, numbering_finish_key(&calls->keys), otherwise);
+    return positions_find(calls, numbering_finish_key(&calls->keys), otherwise);
 }
 
 /* Counts over another number of calls would give false ratios, so those stay unknown. */
@@ -217,8 +138,31 @@ static void merge_calls(struct merger *merger)
              "events are n/a",
              merger->group, first->calls.count - merged);
     }
-    free_positions(&calls);
+    positions_free(&calls);
     free(matches);
+}
+
+static void merge_functions(struct merger *merger)
+{
+    struct process *first = merger->first;
+    const struct process *pass = merger->pass;
+    struct positions functions = {0};
+
+    for (size_t i = 0; i < first->functions.count; i++) {
+        const struct profile_frame *frame = &first->frames.items[first->functions.items[i].frame];
+        positions_find(&functions, place_number_frame(&functions.keys, frame), (int64_t)i);
+    }
+    for (size_t i = 0; i < pass->functions.count; i++) {
+        const struct profile_function *function = &pass->functions.items[i];
+        int64_t match = positions_find(
+            &functions, place_number_frame(&functions.keys, &pass->frames.items[function->frame]),
+            MISSING);
+        if (match != MISSING && first->functions.items[match].calls == function->calls) {
+            add_counts(merger, first->functions.items[match].events, NULL);
+            add_counts(merger, first->functions.items[match].events, function->events);
+        }
+    }
+    positions_free(&functions);
 }
 
 /* The pass's samples bring only its group's counts, and no time. */
@@ -294,9 +238,9 @@ void pass_merge_add(struct pool *pool, struct process *first, const struct proce
              group);
         return;
     }
-    merger.paths = memory_allocate(pass->paths.count, sizeof *merger.paths);
-    match_paths(&merger);
+    merger.paths = place_match_paths(pool, first, pass);
     merge_calls(&merger);
+    merge_functions(&merger);
     merge_samples(&merger);
     merge_threads(&merger);
     note_drift(&merger);

@@ -120,7 +120,8 @@ static bool is_part(struct row row)
         return text_equals(text_in(row, "kind"), "region") ||
                text_equals(text_in(row, "kind"), "wrap");
     }
-    return cell_number(cell_in(row, "cpu_self_ns")) > 0 &&
+    return (cell_number(cell_in(row, "cpu_self_ns")) > 0 ||
+            cell_number(cell_in(row, "self_ns")) > 0) &&
            !text_starts_with(text_in(row, "function"), "[");
 }
 
@@ -134,7 +135,8 @@ static size_t add_parts(struct tree *tree, const struct table_definition *defini
     for (size_t i = 0; i < table.rows.count && count < most; i++) {
         struct row row = {&table, table.rows.items[i]};
         const char *name = text_in(row, text_in(row, "kind") ? "api" : "function");
-        count += is_part(row) && add_column(tree, row, name, definition->is_sampled);
+        bool is_sampled = definition->is_sampled && cell_in(row, "calls").state != CELL_VALUE;
+        count += is_part(row) && add_column(tree, row, name, is_sampled);
     }
     table_free(&table);
     return count;
