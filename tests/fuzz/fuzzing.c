@@ -1,0 +1,84 @@
+#include "tests/fuzz/fuzzing.h"
+
+#include "preload/support/system.h"
+#include "tools/profile/json_reader.h"
+#include "tools/profile/json_writer.h"
+#include "tools/render/exports.h"
+#include "tools/render/formats.h"
+#include "tools/render/summary.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+struct file_content fuzzing_copy(const uint8_t *bytes, size_t length)
+{
+    struct file_content content = {memory_or_die(malloc(length > 0 ? length : 1)), length};
+
+    memcpy(content.bytes, bytes, length);
+    return content;
+}
+
+int fuzzing_file(const uint8_t *bytes, size_t length, const char **path)
+{
+    static char link[64];
+    int descriptor = memfd_create("input", MFD_CLOEXEC);
+
+    if (descriptor < 0 || !system_write_all(descriptor, bytes, length)) {
+        abort();
+    }
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    *path = link;
+    return descriptor;
+}
+
+static void check_that_it_reads_back(const struct profile *profile)
+{
+    struct profile again = {0};
+    struct file_content content;
+    const char *path = NULL;
+    int descriptor = fuzzing_file(NULL, 0, &path);
+
+    if (!profile_save(profile, path) || !file_read(path, &content) ||
+        !profile_read_json(&again, content, path) ||
+        again.processes.count != profile->processes.count) {
+        abort();
+    }
+    free(content.bytes);
+    profile_free(&again);
+    close(descriptor);
+}
+
+void fuzzing_use(struct profile *profile)
+{
+    FILE *nowhere = memory_or_die(fopen("/dev/null", "we"));
+
+    if (profile->processes.count > 0) {
+        summary_print(profile, false, nowhere);
+        format_all_as_json(profile, nowhere);
+        export_folded(profile, WEIGHT_API, nowhere);
+        export_folded(profile, WEIGHT_GPU, nowhere);
+        check_that_it_reads_back(profile);
+    }
+    fclose(nowhere);
+    profile_free(profile);
+}
+
+int fuzzing_import(const char *format, const uint8_t *bytes, size_t length)
+{
+    /* A cap that small inputs reach. */
+    struct import_options options = {.format = format, .max_mappings = 4};
+    struct profile profile = {0};
+    const char *path = NULL;
+    int descriptor = fuzzing_file(bytes, length, &path);
+
+    /* Twice, so that there is something to combine. */
+    if (import_file(&profile, "input", descriptor, options)) {
+        import_file(&profile, "input", descriptor, options);
+        import_combine(&profile);
+    }
+    fuzzing_use(&profile);
+    close(descriptor);
+    return 0;
+}
