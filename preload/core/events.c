@@ -48,7 +48,7 @@ static struct planned_event *add(const char *name, const char *spelling, enum ev
         return known;
     }
     load_papi();
-    return plan.event_count < PLAN_MAX_EVENTS ? plan_add(&plan, name, spelling, role) : NULL;
+    return plan_has_room(&plan) ? plan_add(&plan, name, spelling, role) : NULL;
 }
 
 static void add_listed(const char *list)

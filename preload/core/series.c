@@ -10,6 +10,7 @@
 #include "preload/support/libc.h"
 #include "preload/support/lock.h"
 
+#include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -20,6 +21,8 @@ enum {
     INTERVALS_BEFORE_DOUBLING = 10000,
     /* How soon it notices that the program's threads have all ended. */
     LONGEST_SLEEP_NS = 50 * NS_PER_MS,
+    /* libc's setuid and its kin wait until every thread has answered this. */
+    ID_CHANGE_SIGNAL = __SIGRTMIN + 1,
 };
 
 static struct lock lock = LOCK_INITIALISER;
@@ -98,6 +101,7 @@ static void *keep_time(void *unused)
     uint64_t interval_ns = (uint64_t)settings_interval_ms() * NS_PER_MS;
     uint64_t deadline_ns = system_clock_ns(CLOCK_MONOTONIC) + interval_ns;
 
+    system_change_signal_mask(SIG_UNBLOCK, SIGNAL_BIT(ID_CHANGE_SIGNAL));
     prctl(PR_SET_NAME, "profshim");
     for (unsigned count = 1; sleep_until(deadline_ns); count++) {
         lock_acquire(&lock);

@@ -4,11 +4,11 @@
 
 THREAD_LOCAL struct thread_state *current_thread;
 
-static COLD void report_broken(slot_mask slots)
+static COLD void report_broken(const struct counter_set *counters)
 {
-    if (__atomic_fetch_or(&recording->broken_slots, slots, __ATOMIC_RELAXED) == 0) {
-        note_add("some events are n/a: a thread could not open or keep its counters; raise "
-                 "`ulimit -n`, or ask for fewer events");
+    if (__atomic_fetch_or(&recording->broken_slots, counters->broken_slots, __ATOMIC_RELAXED) ==
+        0) {
+        note_add("some events are n/a: %s", counters->failure);
     }
 }
 
@@ -19,7 +19,7 @@ void thread_read_events(struct thread_state *thread, uint64_t *events)
         events[slot] -= thread->own_events[slot];
     }
     if (thread->counters.broken_slots & ~recording->broken_slots) {
-        report_broken(thread->counters.broken_slots);
+        report_broken(&thread->counters);
     }
 }
 

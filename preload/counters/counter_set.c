@@ -2,14 +2,22 @@
 
 #include "preload/support/system.h"
 
+#define NOT_KEPT "a thread could not open or keep its counters; "
+#define NOT_OPENED NOT_KEPT "raise `ulimit -n`, or ask for fewer events"
+#define LOST NOT_KEPT "did the program or another profiler take them?"
+#define WITH_GAPS                                                                                  \
+    "a thread ran on a kind of core that does not count them; keep it on the others with "         \
+    "`taskset -c $(cat /sys/devices/cpu_core/cpus)`"
+
 static bool has_working(const struct counter_set *set, slot_mask slots)
 {
     return slots != 0 && (set->broken_slots & slots) == 0;
 }
 
-static COLD void give_up(struct counter_set *set, slot_mask slots)
+COLD void counter_set_give_up(struct counter_set *set, slot_mask slots, const char *failure)
 {
-    __atomic_fetch_or(&set->broken_slots, slots, __ATOMIC_RELAXED);
+    set->failure = failure;
+    __atomic_fetch_or(&set->broken_slots, slots, __ATOMIC_RELEASE);
 }
 
 static bool open_groups(struct counter_set *set)
@@ -35,7 +43,7 @@ void counter_set_open(struct counter_set *set, const struct counter_plan *plan, 
     };
     if (plan->group_count > 0 &&
         !(open_groups(set) && perf_group_switch(&set->groups[first_group], true))) {
-        give_up(set, plan->perf_slots);
+        counter_set_give_up(set, plan->perf_slots, NOT_OPENED);
         counter_set_close(set);
     }
 }
@@ -57,7 +65,11 @@ static inline void add_group(struct counter_set *set, int number, int64_t sign, 
         return;
     }
     if (!perf_group_read(&set->groups[number], &reading)) {
-        give_up(set, set->plan->perf_slots);
+        counter_set_give_up(set, set->plan->perf_slots, LOST);
+        return;
+    }
+    if (perf_group_has_gaps(&reading)) {
+        counter_set_give_up(set, set->plan->perf_slots, WITH_GAPS);
         return;
     }
     for (int i = 0; i < group->share_count; i++) {
@@ -75,7 +87,7 @@ void counter_set_switch(struct counter_set *set, int group)
     add_group(set, group, -1, set->resting);
     if (!perf_group_switch(&set->groups[set->current], false) ||
         !perf_group_switch(&set->groups[group], true)) {
-        give_up(set, set->plan->perf_slots);
+        counter_set_give_up(set, set->plan->perf_slots, LOST);
     }
     add_group(set, set->current, 1, set->resting);
     set->current = group;
@@ -98,7 +110,8 @@ static void read_usage(struct counter_set *set, bool is_own_thread, uint64_t *va
     if (usage_source_read(set->thread, is_own_thread, set->plan->needs_cpu_time, fields)) {
         plan_add_usage(set->plan, fields, values);
     } else {
-        give_up(set, set->plan->usage_slots);
+        counter_set_give_up(set, set->plan->usage_slots,
+                            "a thread's usage could not be read from /proc");
     }
 }
 

@@ -12,6 +12,8 @@ struct counter_set {
     const struct counter_plan *plan;
     /* Slots whose source has failed. Their values mean nothing. */
     slot_mask broken_slots;
+    /* Once there are any: the cause and the remedy. */
+    const char *failure;
     struct usage_thread thread;
     /* The group that is on, and what the others have added to each slot. */
     int current;
@@ -22,6 +24,7 @@ struct counter_set {
 /* These are for the thread that is counted. Groups count from 0 here. */
 void counter_set_open(struct counter_set *set, const struct counter_plan *plan, int first_group);
 void counter_set_switch(struct counter_set *set, int group);
+void counter_set_give_up(struct counter_set *set, slot_mask slots, const char *failure);
 void counter_set_close(struct counter_set *set);
 
 /* Fills one value for each slot of the plan. */

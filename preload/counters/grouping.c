@@ -3,7 +3,6 @@
 #include "preload/counters/layout.h"
 
 #include <stdio.h>
-#include <string.h>
 
 struct grouper {
     struct counter_plan *plan;
@@ -46,13 +45,9 @@ static counter_mask counters_in_use(const struct counter_plan *plan, bool softwa
 /* The plan's event that means the same, or else a new one. */
 static struct planned_event *need_event(struct counter_plan *plan, const char *name)
 {
-    for (int i = 0; i < plan->event_count; i++) {
-        const char *generic_name = plan->events[i].generic.name;
-        if (generic_name && strcmp(generic_name, name) == 0) {
-            return &plan->events[i];
-        }
-    }
-    return plan_add(plan, name, name, EVENT_INPUT);
+    struct planned_event *known = plan_find_generic(plan, name);
+
+    return known ? known : plan_add(plan, name, name, EVENT_INPUT);
 }
 
 static bool leaves_room(const struct counter_plan *plan, counter_mask common)
@@ -63,7 +58,7 @@ static bool leaves_room(const struct counter_plan *plan, counter_mask common)
             return false;
         }
     }
-    return true;
+    return fits(plan, common);
 }
 
 /* Cycles and instructions go into every group, as far as they leave room for the others. */

@@ -22,17 +22,10 @@ static bool is_in_group(const struct planned_event *event, int group)
     return event->group == 0 || event->group == group;
 }
 
-static bool counts_faults(const struct planned_event *event)
-{
-    enum usage_field field = event->generic.usage;
-
-    return field == USAGE_FAULTS || field == USAGE_MINOR_FAULTS || field == USAGE_MAJOR_FAULTS;
-}
-
 static void give_slot(struct counter_plan *plan, struct planned_event *event)
 {
     event->slot = plan->slot_count++;
-    plan->fault_slots |= counts_faults(event) ? MASK_BIT(event->slot) : 0;
+    plan->fault_slots |= plan_counts_faults(event) ? MASK_BIT(event->slot) : 0;
     if (event->source == SOURCE_USAGE) {
         plan->usage_slots |= MASK_BIT(event->slot);
         plan->needs_cpu_time |= event->generic.usage == USAGE_CPU_NS;

@@ -1,7 +1,8 @@
 /*
  * Counters of the calling thread that are switched and read as one. The group is pinned: it counts
- * all the time that it is on, or fails to read, so the kernel never scales it.
- * Safe in signal handlers; another thread may read it.
+ * all the time that it is on, or fails to read, so the kernel never scales it. But on a CPU with
+ * two kinds of core it stands still on one of them, which only its times show. Safe in signal
+ * handlers; another thread may read it.
  */
 #ifndef PRELOAD_COUNTERS_PERF_GROUP_H
 #define PRELOAD_COUNTERS_PERF_GROUP_H
@@ -23,6 +24,8 @@ struct perf_group {
 /* As the kernel gives it. */
 struct group_reading {
     uint64_t count;
+    uint64_t enabled_ns;
+    uint64_t running_ns;
     uint64_t values[GROUP_MAX_COUNTERS];
 };
 
@@ -33,6 +36,7 @@ int perf_open(const struct perf_event_attr *attributes, int leader);
 int perf_group_add(struct perf_group *group, const struct perf_event_attr *counter);
 bool perf_group_switch(const struct perf_group *group, bool on);
 bool perf_group_read(const struct perf_group *group, struct group_reading *reading);
+bool perf_group_has_gaps(const struct group_reading *reading);
 void perf_group_close(struct perf_group *group);
 
 #endif

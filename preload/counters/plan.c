@@ -2,6 +2,7 @@
 
 #include "preload/counters/papi_library.h"
 #include "preload/counters/papi_source.h"
+#include "preload/support/system.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -84,6 +85,13 @@ static int encode_by_papi(const char *spelling, const struct generic_event *gene
     return papi_source_encode(name, encoding);
 }
 
+static bool has_two_kinds_of_core(void)
+{
+    char cpus[8];
+
+    return system_read_file("/sys/bus/event_source/devices/cpu_atom/cpus", cpus, sizeof cpus) > 0;
+}
+
 static enum counter_source choose_source(struct planned_event *event, const char *spelling,
                                          struct encoding *encoding)
 {
@@ -92,6 +100,10 @@ static enum counter_source choose_source(struct planned_event *event, const char
 
     /* getrusage is exact, and needs no permission to see into the kernel. */
     if (generic->in_kernel && generic->usage != USAGE_NONE) {
+        return SOURCE_USAGE;
+    }
+    /* In a group with hardware counters, they would stand still with those. */
+    if (plan_counts_faults(event) && has_two_kinds_of_core()) {
         return SOURCE_USAGE;
     }
     int error = encode_by_papi(spelling, generic, encoding);
@@ -161,6 +173,26 @@ struct planned_event *plan_find(struct counter_plan *plan, const char *name)
     return NULL;
 }
 
+struct planned_event *plan_find_generic(struct counter_plan *plan, const char *name)
+{
+    for (int i = 0; i < plan->event_count; i++) {
+        const char *generic_name = plan->events[i].generic.name;
+        if (generic_name && strcmp(generic_name, name) == 0) {
+            return &plan->events[i];
+        }
+    }
+    return NULL;
+}
+
+bool plan_has_room(struct counter_plan *plan)
+{
+    int exempt = (plan_find_generic(plan, "cycles") != NULL) +
+                 (plan_find_generic(plan, "instructions") != NULL) +
+                 (plan_find_generic(plan, "task-clock") != NULL);
+
+    return plan->event_count - exempt < PLAN_MAX_EVENTS;
+}
+
 struct planned_event *plan_add(struct counter_plan *plan, const char *name, const char *spelling,
                                enum event_role role)
 {
@@ -174,6 +206,13 @@ struct planned_event *plan_add(struct counter_plan *plan, const char *name, cons
         add_terms(plan, event, &encoding);
     }
     return event;
+}
+
+bool plan_counts_faults(const struct planned_event *event)
+{
+    enum usage_field field = event->generic.usage;
+
+    return field == USAGE_FAULTS || field == USAGE_MINOR_FAULTS || field == USAGE_MAJOR_FAULTS;
 }
 
 counter_mask plan_counters_of(const struct planned_event *event)

@@ -13,7 +13,7 @@
 enum {
     EVENT_NAME_BYTES = 160,
     PLAN_MAX_GROUPS = 16,
-    /* The rest is for each group's basis, and for cycles and instructions. */
+    /* The rest is for each group's basis, and for cycles, instructions and task-clock. */
     PLAN_MAX_EVENTS = RECORDING_MAX_EVENTS - PLAN_MAX_GROUPS - 3,
     PLAN_MAX_COUNTERS = 64,
     GROUP_MAX_SHARES = MAX_TERMS * RECORDING_MAX_EVENTS,
@@ -85,10 +85,15 @@ const char *plan_load_papi(const char *library);
 
 /* NULL if it has no event of that name. */
 struct planned_event *plan_find(struct counter_plan *plan, const char *name);
+/* The same for one of perf's generic events, under whichever of its names. */
+struct planned_event *plan_find_generic(struct counter_plan *plan, const char *name);
+/* Those of cycles, instructions and task-clock that it has do not count towards the limit. */
+bool plan_has_room(struct counter_plan *plan);
 /* Tries the event alone, under its spelling. The plan must have room. */
 struct planned_event *plan_add(struct counter_plan *plan, const char *name, const char *spelling,
                                enum event_role role);
 
+bool plan_counts_faults(const struct planned_event *event);
 counter_mask plan_counters_of(const struct planned_event *event);
 /* Adds getrusage's figures to the slots that it fills. */
 void plan_add_usage(const struct counter_plan *plan, const uint64_t fields[USAGE_FIELD_COUNT],

@@ -172,6 +172,26 @@ TEST(a_pass_that_fails_ends_the_run_and_keeps_the_rest)
     assert_string_equal(files(), "p.json\nruns\n");
 }
 
+TEST(an_interrupted_pass_is_the_last_even_if_the_command_exits_as_usual)
+{
+    require_counters(WITHOUT_PAPI);
+    struct outcome run = shell(IN_PASSES " -- sh -c 'trap \"exit 0\" TERM; echo >> runs; "
+                                         "[ $(wc -l < runs) -lt 2 ] || kill $PPID'");
+
+    assert_string_equal(shell("wc -l < runs").out, "2\n");
+    assert_contains(run.err, "pass 2 was interrupted");
+    assert_contains(run.err, "1 of 4 passes");
+}
+
+TEST(jobs_that_begin_in_another_order_are_paired_by_their_commands)
+{
+    require_counters(WITHOUT_PAPI);
+    shell(IN_PASSES " -- sh -c '[ -e ran ] && jobs=\"3 5\" || jobs=\"5 3\"; : > ran; for job in "
+                    "$jobs; do echo $job | (exec $PROGRAMS/rhythms from-input $job); done'");
+
+    assert_int_equal(number(row(table_of("sites", "p.*.json"), "api=as told"), "r18"), 8 * 10 * 8);
+}
+
 TEST(events_that_fit_take_one_pass)
 {
     struct outcome run =
@@ -197,6 +217,8 @@ int main(void)
         E2E_TEST(each_pass_reads_the_same_input_and_children_are_merged_too),
         E2E_TEST(calls_that_differ_between_passes_are_unknown),
         E2E_TEST(a_pass_that_fails_ends_the_run_and_keeps_the_rest),
+        E2E_TEST(an_interrupted_pass_is_the_last_even_if_the_command_exits_as_usual),
+        E2E_TEST(jobs_that_begin_in_another_order_are_paired_by_their_commands),
         E2E_TEST(events_that_fit_take_one_pass),
     };
 

@@ -65,9 +65,9 @@ TEST(metrics_are_in_the_series_also_when_named_afterwards)
 TEST(groups_that_take_turns_are_scaled_in_each_interval)
 {
     require_counters(WITHOUT_PAPI);
-    profile(FAKE_PMU(
-        "3") " PROFSHIM_EVENTS=page-faults,r11,r12,r13,r14 FAKE_FACTORS=12=3 PROFSHIM_INTERVAL_MS=200 "
-             "$PROGRAMS/compute-O2 fill");
+    profile(FAKE_PMU("3") " PROFSHIM_EVENTS=page-faults,r11,r12,r13,r14 FAKE_FACTORS=12=3 "
+                          "PROFSHIM_INTERVAL_MS=200 "
+                          "$PROGRAMS/compute-O2 fill");
     json_t *series = table("series");
     json_t *point =
         row(series, text("event=r12|time_ns=%ld", number(json_array_get(series, 0), "time_ns")));
@@ -84,6 +84,12 @@ TEST(a_forked_child_has_a_series_of_its_own)
     assert_in_range(sum_of(child, "page-faults"), 3000, 3300);
     assert_true(count_rows(child, "event=page-faults") >= 6);
     assert_true(sum_of(table("series"), "page-faults") < 300);
+}
+
+TEST(a_forked_child_can_change_its_ids)
+{
+    assert_int_equal(preload("PROFSHIM_INTERVAL_MS=10 $PROGRAMS/rhythms child-changes-id").status,
+                     0);
 }
 
 TEST(the_process_ends_with_the_programs_last_thread)
@@ -164,6 +170,7 @@ int main(void)
         E2E_TEST(metrics_are_in_the_series_also_when_named_afterwards),
         E2E_TEST(groups_that_take_turns_are_scaled_in_each_interval),
         E2E_TEST(a_forked_child_has_a_series_of_its_own),
+        E2E_TEST(a_forked_child_can_change_its_ids),
         E2E_TEST(the_process_ends_with_the_programs_last_thread),
         E2E_TEST(a_killed_program_keeps_its_series),
         E2E_TEST(there_is_no_series_unless_asked_for),

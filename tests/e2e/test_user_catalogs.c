@@ -108,6 +108,30 @@ TEST(depth_and_size_have_limits)
     assert_contains(shell("rm mine/a.json; mkfifo mine/a.json; " LIST).err, "not a plain file");
 }
 
+TEST(models_that_would_take_for_ever_are_refused)
+{
+    const char *models = "{\"name\": \"m\", \"id\": \"x\"}";
+
+    for (int doubling = 0; doubling < 8; doubling++) {
+        models = text("%s, %s", models, models);
+    }
+    assert_refused(text("\"models\": [%s]", models), "256 models");
+    assert_refused("\"models\": [{\"name\": \"m\", \"id\": \"(((a{255}){255}){255}){255}\"}]",
+                   "repeats too much");
+}
+
+TEST(a_huge_group_is_listed_in_little_memory_but_not_measured)
+{
+    write_catalog(
+        "\"metrics\": ['$(seq -s, -f '{\"name\":\"m%g\",\"formula\":\"1\"}' 30000)'], "
+        "\"groups\": [{\"name\": \"all\", \"metrics\": ['$(seq -s, -f '\"m%g\"' 30000)']}]");
+    struct outcome list = shell("ulimit -v 1000000; $PLAIN_TOOL list metrics --catalog mine");
+    struct outcome run = profile("PROFSHIM_CATALOG=mine PROFSHIM_METRICS=all /bin/true");
+
+    assert_contains(list.out, "\nm30000 ");
+    assert_contains(run.err, "with all, the list leads to more than 1000 metrics");
+}
+
 TEST(a_bad_catalog_leaves_the_program_and_our_metrics_working)
 {
     write_catalog("\"metrics\": [{\"name\": \"a\", \"formula\": \"b\"}]");
@@ -141,6 +165,8 @@ int main(void)
         E2E_TEST(perfs_files_load_and_what_they_cannot_give_is_named),
         E2E_TEST(faults_are_found_on_loading_with_their_place),
         E2E_TEST(depth_and_size_have_limits),
+        E2E_TEST(models_that_would_take_for_ever_are_refused),
+        E2E_TEST(a_huge_group_is_listed_in_little_memory_but_not_measured),
         E2E_TEST(a_bad_catalog_leaves_the_program_and_our_metrics_working),
         E2E_TEST(the_built_in_catalog_loads_for_every_model),
     };

@@ -6,6 +6,10 @@
  * With FAKE_CLOCK set, cycles and instructions count CPU time instead. FAKE_FACTORS multiplies
  * counts by the event's config in hexadecimal: "0=100,1=150,19c=40" for cycles, instructions and
  * one raw event.
+ *
+ * FAKE_WATCHDOG=N takes N of the counters: a group that needs them opens, but reads nothing.
+ * FAKE_SMALL_CORES=P makes a CPU with two kinds of core, and has groups with hardware events stand
+ * still for P percent of the time.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -91,7 +95,30 @@ static long open_event(const long *words)
     return descriptor;
 }
 
-static void follow(long number, const long *words, long result)
+static long setting(const char *name)
+{
+    return getenv(name) ? strtol(getenv(name), NULL, 10) : 0;
+}
+
+/* The counts come last, after the number of members and perhaps the two times. */
+static long alter_reading(const struct group *group, uint64_t *reading, long bytes)
+{
+    long heading = bytes / (long)sizeof *reading - group->members;
+
+    if (group->hardware_members > setting("FAKE_PMU") - setting("FAKE_WATCHDOG") &&
+        group->hardware_members > 0) {
+        return 0;
+    }
+    for (int i = 0; heading > 0 && i < group->members; i++) {
+        reading[heading + i] *= group->factors[i];
+    }
+    if (heading == 3 && group->hardware_members > 0) {
+        reading[2] -= reading[2] * (uint64_t)setting("FAKE_SMALL_CORES") / 100;
+    }
+    return bytes;
+}
+
+static long follow(long number, const long *words, long result)
 {
     struct group *group = group_of((int)words[0]);
 
@@ -99,12 +126,10 @@ static void follow(long number, const long *words, long result)
         *group_of(result) = *group;
     } else if (number == SYS_close && group && group->members > 0) {
         group->members = 0;
-    } else if (number == SYS_read && group &&
-               result == (long)sizeof(uint64_t) * (1 + group->members)) {
-        for (int i = 0; i < group->members; i++) {
-            ((uint64_t *)words[1])[1 + i] *= group->factors[i];
-        }
+    } else if (number == SYS_read && group && group->members > 0) {
+        return alter_reading(group, (uint64_t *)words[1], result);
     }
+    return result;
 }
 
 long syscall(long number, ...)
@@ -123,7 +148,10 @@ long syscall(long number, ...)
     if (number == SYS_perf_event_open) {
         return open_event(words);
     }
+    if (number == SYS_openat && getenv("FAKE_SMALL_CORES") &&
+        strstr((const char *)words[1], "/cpu_atom/cpus")) {
+        words[1] = (long)"/sys/devices/system/cpu/online";
+    }
     long result = real(number, words[0], words[1], words[2], words[3], words[4], words[5]);
-    follow(number, words, result);
-    return result;
+    return follow(number, words, result);
 }

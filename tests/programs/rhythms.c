@@ -2,12 +2,15 @@
 #include "program.h"
 
 #include <pthread.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 enum {
     BEATS = 24000,
     BURSTS = 3,
     BURST_PAGES = 1000,
+    CROWD = 128,
+    PATIENCE_SECONDS = 30,
     PAUSE_US = 300 * 1000,
 };
 
@@ -109,6 +112,43 @@ static void main_leaves(void)
     pthread_exit(NULL);
 }
 
+/* As a server does before it serves. */
+static void child_changes_id(void)
+{
+    int status = 0;
+
+    if (fork() == 0) {
+        alarm(PATIENCE_SECONDS);
+        _exit(setgid(getgid()));
+    }
+    CHECK(wait(&status) > 0 && status == 0);
+}
+
+static void *join_crowd(void *barrier)
+{
+    touch_pages("in the crowd", 10);
+    pthread_barrier_wait(barrier);
+    return NULL;
+}
+
+/* Prints the limit on open files that it is left with. */
+static void crowd(void)
+{
+    pthread_t threads[CROWD];
+    pthread_barrier_t barrier;
+    struct rlimit limit;
+
+    pthread_barrier_init(&barrier, NULL, CROWD);
+    for (int i = 0; i < CROWD; i++) {
+        CHECK(pthread_create(&threads[i], NULL, join_crowd, &barrier) == 0);
+    }
+    for (int i = 0; i < CROWD; i++) {
+        pthread_join(threads[i], NULL);
+    }
+    CHECK(getrlimit(RLIMIT_NOFILE, &limit) == 0);
+    printf("%lu\n", limit.rlim_cur);
+}
+
 /* As many calls as the number on its standard input. */
 static void from_input(void)
 {
@@ -130,6 +170,8 @@ int main(int argc, char **argv)
         {"main-leaves", main_leaves},
         {"from-input", from_input},
         {"busy-child", busy_child},
+        {"child-changes-id", child_changes_id},
+        {"crowd", crowd},
         {0},
     };
 

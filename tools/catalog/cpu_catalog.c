@@ -209,8 +209,8 @@ static const char *read_items(struct cpu_catalog *catalog, const struct cpu_file
     return NULL;
 }
 
-const char *cpu_catalog_open(struct cpu_catalog *catalog, const struct cpu_files *files,
-                             const struct cpu_model *model)
+const char *cpu_catalog_open_unchecked(struct cpu_catalog *catalog, const struct cpu_files *files,
+                                       const struct cpu_model *model)
 {
     const char *problem = NULL;
 
@@ -223,6 +223,14 @@ const char *cpu_catalog_open(struct cpu_catalog *catalog, const struct cpu_files
             problem = read_items(catalog, &files->files.items[i], kind);
         }
     }
+    return problem;
+}
+
+const char *cpu_catalog_open(struct cpu_catalog *catalog, const struct cpu_files *files,
+                             const struct cpu_model *model)
+{
+    const char *problem = cpu_catalog_open_unchecked(catalog, files, model);
+
     return problem ? problem : cpu_formulas_check_all(catalog);
 }
 

@@ -5,8 +5,10 @@
 #include "tools/support/files.h"
 #include "tools/support/text.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <math.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +18,12 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 /* perf keeps it beside its metrics. It has only descriptions of groups. */
 #define PERF_GROUP_DESCRIPTIONS "metricgroups.json"
+
+enum {
+    MAX_MODELS = 256,
+    MAX_PATTERN_BYTES = 512,
+    MAX_PATTERN_COPIES = 256,
+};
 
 struct reading {
     struct cpu_files *files;
@@ -36,6 +44,21 @@ bool catalog_list_has(const json_t *list, const char *text)
     return false;
 }
 
+/* regcomp copies what is repeated, so nested repetitions would take it hours and gigabytes. */
+static bool is_modest(const char *id)
+{
+    double copies = 1;
+
+    for (const char *next = id; *next != '\0'; next++) {
+        if (*next == '+') {
+            copies *= 2;
+        } else if ((*next == '{' || *next == ',') && isdigit((unsigned char)next[1])) {
+            copies *= fmax(1, (double)strtoul(next + 1, NULL, 10));
+        }
+    }
+    return copies <= MAX_PATTERN_COPIES && strlen(id) <= MAX_PATTERN_BYTES;
+}
+
 static bool compile_id(regex_t *pattern, const char *id)
 {
     return regcomp(pattern, id, REG_EXTENDED | REG_ICASE) == 0;
@@ -51,6 +74,13 @@ static const char *add_models(struct reading *reading, const char *path, const j
                            "name", &model.name, "title", &model.title, "id", &model.id, "pmus",
                            &model.pmus) != 0) {
             return PROBLEM(reading, "%s: model %zu: %s", path, i + 1, error.text);
+        }
+        if (reading->files->models.count == MAX_MODELS) {
+            return PROBLEM(reading, "%s: a catalog may have %d models in all", path, MAX_MODELS);
+        }
+        if (!is_modest(model.id)) {
+            return PROBLEM(reading, "%s: model %s: its id is too long, or repeats too much", path,
+                           model.name);
         }
         if (!compile_id(&pattern, model.id)) {
             return PROBLEM(reading, "%s: model %s: its id is no regular expression", path,

@@ -8,6 +8,11 @@
 
 #define SPACES " \t\r\n"
 
+/* Each is a column of several tables. perf's largest CPU has fewer than half as many. */
+enum {
+    MAX_METRICS = 1000
+};
+
 struct word {
     const char *name;
     /* NULL unless it is name=formula. */
@@ -51,6 +56,11 @@ static struct word next_word(struct pool *pool, const char **list)
     *list = end + (*end == ',');
     return equals ? (struct word){trimmed(pool, start, equals), trimmed(pool, equals + 1, end)}
                   : (struct word){trimmed(pool, start, end), NULL};
+}
+
+static bool is_overfull(const struct cpu_selection *selection)
+{
+    return selection->metrics.count > MAX_METRICS;
 }
 
 /* Those that are shown stay in the order in which they were asked for. */
@@ -99,7 +109,8 @@ static void add_definition(struct selector *selector, const struct cpu_item *met
     if (metric->unsupported) {
         SAY(selector, gaps, "%s n/a: %s", selector->metric, metric->unsupported);
     }
-    for (size_t i = 0; parsed && i < formula_name_count(parsed); i++) {
+    for (size_t i = 0;
+         parsed && i < formula_name_count(parsed) && !is_overfull(selector->selection); i++) {
         const char *name = formula_name(parsed, i);
         const struct cpu_item *other = cpu_catalog_find(catalog, ITEM_METRIC, name);
         if (json_object_get(selector->visited, name)) {
@@ -149,7 +160,8 @@ static void add_group(struct selector *selector, const struct cpu_item *group)
     for (size_t i = 0; i < json_array_size(group->events); i++) {
         add_need(selector, json_string_value(json_array_get(group->events, i)));
     }
-    for (size_t i = 0; i < json_array_size(group->metrics); i++) {
+    for (size_t i = 0; i < json_array_size(group->metrics) && !is_overfull(selector->selection);
+         i++) {
         const char *name = json_string_value(json_array_get(group->metrics, i));
         struct cpu_item *metric = cpu_catalog_find(catalog, ITEM_METRIC, name);
         if (metric) {
@@ -225,8 +237,13 @@ void cpu_selection_make(struct cpu_selection *selection, struct cpu_catalog *cat
             cpu_catalog_define(catalog, word.name, word.formula);
         }
     }
-    for (size_t i = 0; i < names.count; i++) {
+    for (size_t i = 0; i < names.count && !is_overfull(selection); i++) {
         add_word(&selector, names.items[i]);
+    }
+    if (is_overfull(selection)) {
+        selection->metrics.count = selection->needs.count = selection->gaps.count = 0;
+        SAY(&selector, errors, "with %s, the list leads to more than %d metrics; ask for fewer",
+            selector.word, MAX_METRICS);
     }
     free(names.items);
 }

@@ -96,6 +96,16 @@ static struct launch_result start(char *const *command, const sigset_t *mask, bo
     return result;
 }
 
+static bool asks_to_end(int number)
+{
+    bool is_request =
+        number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM;
+    struct sigaction action;
+
+    /* Under nohup, one is ignored; being blocked, it is received all the same. */
+    return is_request && sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN;
+}
+
 struct launch_result launcher_run(char *const *command)
 {
     bool ignores_children = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
@@ -113,6 +123,7 @@ struct launch_result launcher_run(char *const *command)
     struct launch_result result = start(command, &original, ignores_children);
     while (result.pid > 0 && waitpid(result.pid, &result.wait_status, WNOHANG) == 0) {
         int number = sigwaitinfo(&watched, &received);
+        result.was_interrupted |= asks_to_end(number);
         /* The terminal's signals have reached the whole group, and so have the command's own. */
         if (number > 0 && number != SIGCHLD && received.si_code != SI_KERNEL &&
             received.si_pid != result.pid) {
@@ -121,6 +132,7 @@ struct launch_result launcher_run(char *const *command)
     }
     /* The signal that ended the command may be waiting for us too; the report comes first. */
     while (sigtimedwait(&watched, &received, &(struct timespec){0}) > 0) {
+        result.was_interrupted |= asks_to_end(received.si_signo);
     }
     sigprocmask(SIG_SETMASK, &original, NULL);
     return result;

@@ -11,6 +11,8 @@ struct launch_result {
     int wait_status;
     /* The errno of a command that could not be started, or 0. */
     int start_error;
+    /* Someone asked the run to end, whatever the command made of that. */
+    bool was_interrupted;
 };
 
 /* Beside the tool, or in ../lib. */

@@ -92,14 +92,19 @@ static const char *refusal_of_group(struct lister *lister, const struct cpu_item
 static const char *members_of(struct pool *pool, const struct cpu_item *group)
 {
     const json_t *lists[] = {group->metrics, group->events};
-    const char *members = NULL;
+    char *members = NULL;
+    size_t length = 0;
+    FILE *stream = memory_or_die(open_memstream(&members, &length));
+    const char *separator = "";
 
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
         for (size_t i = 0; i < json_array_size(lists[list]); i++) {
-            members = text_join(pool, members, json_string_value(json_array_get(lists[list], i)));
+            fprintf(stream, "%s%s", separator, json_string_value(json_array_get(lists[list], i)));
+            separator = ", ";
         }
     }
-    return members;
+    fclose(stream);
+    return pool_adopt(pool, members);
 }
 
 static struct cell text_cell(struct lister *lister, const char *text)
@@ -159,7 +164,7 @@ static void add_other_models(struct lister *lister)
 
     for (size_t i = 0; i < files->models.count; i++) {
         struct cpu_catalog other;
-        if (!cpu_catalog_open(&other, files, &files->models.items[i])) {
+        if (!cpu_catalog_open_unchecked(&other, files, &files->models.items[i])) {
             add_foreign(lister, &other.items[ITEM_GROUP], ITEM_GROUP);
             add_foreign(lister, &other.items[ITEM_METRIC], ITEM_METRIC);
         }

@@ -54,28 +54,47 @@ static bool is_in_passes(const struct process *process)
     return process->passes > 0 && process_find_basis(process, 0) >= 0;
 }
 
-/* Processes of one program and rank are paired in the order in which they began to record. */
+static bool is_counterpart(const struct process *one, const struct process *other, bool by_command)
+{
+    return text_equals(one->program, other->program) && one->rank == other->rank &&
+           (!by_command || text_equals(one->command, other->command));
+}
+
+/* Fills in the partners that are still NULL, in the order in which they began to record. */
+static void pair(const struct pass *first, const struct pass *later, bool by_command,
+                 const struct process **partners, bool *is_taken)
+{
+    for (size_t i = 0; i < first->leftovers.list.count; i++) {
+        for (size_t j = 0; !partners[i] && j < later->leftovers.list.count; j++) {
+            if (!is_taken[j] &&
+                is_counterpart(process_of(first, i), process_of(later, j), by_command)) {
+                is_taken[j] = true;
+                partners[i] = process_of(later, j);
+            }
+        }
+    }
+}
+
 static void merge(struct pass *first, const struct pass *later, int64_t group)
 {
+    size_t count = first->leftovers.list.count;
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): it is an array of pointers. */
+    const struct process **partners = memory_allocate(count, sizeof *partners);
     bool *is_taken = memory_allocate(later->leftovers.list.count, sizeof *is_taken);
 
-    for (size_t i = 0; i < first->leftovers.list.count; i++) {
+    /* Jobs that run side by side begin in any order. A command may hold a temporary name, though.
+     */
+    pair(first, later, true, partners, is_taken);
+    pair(first, later, false, partners, is_taken);
+    for (size_t i = 0; i < count; i++) {
         struct process *process = process_of(first, i);
-        for (size_t j = 0; is_in_passes(process) && j < later->leftovers.list.count; j++) {
-            const struct process *other = process_of(later, j);
-            if (is_taken[j] || !text_equals(process->program, other->program) ||
-                process->rank != other->rank) {
-                continue;
-            }
-            is_taken[j] = true;
-            /* One that was cut short has counted less work. */
-            if (other->finished == process->finished) {
-                pass_merge_add(&first->profiles[i].pool, process, other, group);
-            }
-            break;
+        /* One that was cut short has counted less work. */
+        if (is_in_passes(process) && partners[i] && partners[i]->finished == process->finished) {
+            pass_merge_add(&first->profiles[i].pool, process, partners[i], group);
         }
     }
     free(is_taken);
+    free(partners);
 }
 
 /* Returns how many passes there are to be. */
@@ -107,7 +126,7 @@ static void prepare_repeating(void)
 
 static bool ends_alike(struct launch_result first, struct launch_result later)
 {
-    return later.start_error == 0 && WIFEXITED(later.wait_status) &&
+    return later.start_error == 0 && !later.was_interrupted && WIFEXITED(later.wait_status) &&
            later.wait_status == first.wait_status;
 }
 
@@ -132,7 +151,8 @@ struct launch_result passes_run(char *const *command)
         if (ends_alike(first.leftovers.result, last)) {
             merge(&first, &later, number);
         } else {
-            complain("pass %" PRId64 " ended otherwise than the first, and is left out", number);
+            complain("pass %" PRId64 " %s, and is left out", number,
+                     last.was_interrupted ? "was interrupted" : "ended otherwise than the first");
         }
         for (size_t i = 0; i < later.leftovers.list.count; i++) {
             unlink(later.leftovers.list.items[i].path);

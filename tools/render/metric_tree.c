@@ -51,17 +51,26 @@ bool metric_tree_has(const struct table *table, size_t column)
     size_t metrics = 0;
     bool has_parents = false;
 
-    for (size_t i = table->first_event_column; i < table->columns.count; i++) {
+    for (size_t i = table->first_event_column;
+         i < table->columns.count && metrics <= MAX_METRICS_AS_COLUMNS; i++) {
         metrics += is_metric(table, i);
         has_parents |= parent_of(table, i) >= 0;
     }
     return is_metric(table, column) && (has_parents || metrics > MAX_METRICS_AS_COLUMNS);
 }
 
+static bool is_child(const struct table *table, size_t column, int parent)
+{
+    if (parent < 0) {
+        return parent_of(table, column) < 0;
+    }
+    return text_equals(table->traits.items[column].parent, table->columns.items[parent].name);
+}
+
 static void add_nodes(struct tree *tree, const struct table *table, int parent, int depth)
 {
     for (size_t i = table->first_event_column; i < table->columns.count; i++) {
-        if (is_metric(table, i) && parent_of(table, i) == parent && metric_tree_has(table, i)) {
+        if (is_metric(table, i) && is_child(table, i, parent) && metric_tree_has(table, i)) {
             *LIST_PUSH(tree->nodes) = (struct node){table->columns.items[i].name, depth};
             add_nodes(tree, table, (int)i, depth + 1);
         }
