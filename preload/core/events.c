@@ -90,6 +90,10 @@ void events_choose(void)
 {
     const char *list = settings_text(SETTING_EVENTS);
 
+    /* The first pass has said it all. */
+    if (lineage.pass > 1) {
+        notes_mute_bad_settings();
+    }
     if (!list || strcmp(list, "none") != 0) {
         add_listed(list ? list : DEFAULT_EVENTS);
     }

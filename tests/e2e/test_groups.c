@@ -109,6 +109,28 @@ TEST(a_forked_child_takes_its_own_turns)
     assert_estimates_within(row(table_of("processes", "p.*.json"), ""), 0.001);
 }
 
+TEST(ranks_and_their_short_script_share_one_line_on_coverage)
+{
+    require_counters(WITHOUT_PAPI);
+    profile(FAKE_PMU("4") " " EIGHT_EVENTS " sh -c 'for rank in 0 1 2; do PMI_RANK=$rank "
+                          "$PROGRAMS/compute-O2 fill; done; :'");
+    struct outcome report = shell("$TOOL report .");
+
+    assert_int_equal(occurrences(report.out, "took turns"), 1);
+    assert_lacks(report.out, "too short");
+}
+
+TEST(a_damaged_basis_does_not_crash_a_merge)
+{
+    require_counters(WITHOUT_PAPI);
+    profile(FAKE_PMU("4") " " EIGHT_EVENTS " /bin/true");
+    shell(IN_PASSES " -o passes.json -- /bin/true; sed -i 's/\"role\":\"basis\"/\"role\":\"\"/' "
+                    "passes.json");
+
+    assert_contains(shell("cat passes.json").out, "\"role\":\"\"");
+    assert_int_equal(shell("$TOOL report p.json passes.json").status, 0);
+}
+
 TEST(passes_give_exact_counts)
 {
     require_counters(*state);
@@ -192,6 +214,15 @@ TEST(jobs_that_begin_in_another_order_are_paired_by_their_commands)
     assert_int_equal(number(row(table_of("sites", "p.*.json"), "api=as told"), "r18"), 8 * 10 * 8);
 }
 
+TEST(a_bad_setting_is_named_in_the_first_pass_only)
+{
+    require_counters(WITHOUT_PAPI);
+    struct outcome run = shell(IN_PASSES " --metrics nonsense -- /bin/true");
+
+    assert_contains(run.err, "pass 4 of 4");
+    assert_int_equal(occurrences(run.err, "no metric or group"), 1);
+}
+
 TEST(events_that_fit_take_one_pass)
 {
     struct outcome run =
@@ -211,6 +242,8 @@ int main(void)
         E2E_TEST_OF(few_counters_still_give_estimates, "1"),
         E2E_TEST_OF(few_counters_still_give_estimates, "2"),
         E2E_TEST(a_forked_child_takes_its_own_turns),
+        E2E_TEST(ranks_and_their_short_script_share_one_line_on_coverage),
+        E2E_TEST(a_damaged_basis_does_not_crash_a_merge),
         E2E_TEST_OF(passes_give_exact_counts, WITH_PAPI),
         E2E_TEST_OF(passes_give_exact_counts, WITHOUT_PAPI),
         E2E_TEST(passes_give_each_function_its_metrics),
@@ -219,6 +252,7 @@ int main(void)
         E2E_TEST(a_pass_that_fails_ends_the_run_and_keeps_the_rest),
         E2E_TEST(an_interrupted_pass_is_the_last_even_if_the_command_exits_as_usual),
         E2E_TEST(jobs_that_begin_in_another_order_are_paired_by_their_commands),
+        E2E_TEST(a_bad_setting_is_named_in_the_first_pass_only),
         E2E_TEST(events_that_fit_take_one_pass),
     };
 

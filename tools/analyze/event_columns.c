@@ -79,7 +79,9 @@ void event_columns_select(struct event_columns *columns, const struct process *p
         column->basis = -1;
         if (column->event >= 0 &&
             needs_scaling(columns, process, &process->events.items[column->event])) {
-            column->basis = process_find_basis(process, process->events.items[column->event].group);
+            int64_t group = process->events.items[column->event].group;
+            /* It has no sums if a damaged profile names an event like another process's basis. */
+            column->basis = column->sums != 0 ? process_find_basis(process, group) : -1;
             column->event = column->basis >= 0 ? column->event : -1;
         }
     }

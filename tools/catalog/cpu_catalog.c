@@ -192,7 +192,7 @@ static const char *read_item(struct cpu_catalog *catalog, const struct cpu_file 
 }
 
 static const char *read_items(struct cpu_catalog *catalog, const struct cpu_file *file,
-                              enum item_kind kind)
+                              enum item_kind kind, bool with_general)
 {
     const json_t *objects = json_object_get(file->document, list_keys[kind]);
     struct pool *pool = &catalog->pool;
@@ -200,7 +200,9 @@ static const char *read_items(struct cpu_catalog *catalog, const struct cpu_file
     for (size_t i = 0; i < json_array_size(objects); i++) {
         json_t *object = json_array_get(objects, i);
         const char *name = json_string_value(json_object_get(object, "name"));
-        const char *problem = read_item(catalog, file, kind, object);
+        bool is_wanted = with_general || json_object_get(object, "cpus") ||
+                         json_object_get(file->document, "cpus");
+        const char *problem = is_wanted ? read_item(catalog, file, kind, object) : NULL;
         if (problem) {
             return pool_format(pool, "%s: %s %s: %s", file->path, kind_names[kind],
                                name ? name : pool_format(pool, "number %zu", i + 1), problem);
@@ -209,8 +211,8 @@ static const char *read_items(struct cpu_catalog *catalog, const struct cpu_file
     return NULL;
 }
 
-const char *cpu_catalog_open_unchecked(struct cpu_catalog *catalog, const struct cpu_files *files,
-                                       const struct cpu_model *model)
+static const char *read_files(struct cpu_catalog *catalog, const struct cpu_files *files,
+                              const struct cpu_model *model, bool with_general)
 {
     const char *problem = NULL;
 
@@ -220,7 +222,7 @@ const char *cpu_catalog_open_unchecked(struct cpu_catalog *catalog, const struct
         catalog->items[kind].by_name = memory_or_die(json_object());
         catalog->items[kind].by_folded_name = memory_or_die(json_object());
         for (size_t i = 0; i < files->files.count && !problem; i++) {
-            problem = read_items(catalog, &files->files.items[i], kind);
+            problem = read_items(catalog, &files->files.items[i], kind, with_general);
         }
     }
     return problem;
@@ -229,9 +231,15 @@ const char *cpu_catalog_open_unchecked(struct cpu_catalog *catalog, const struct
 const char *cpu_catalog_open(struct cpu_catalog *catalog, const struct cpu_files *files,
                              const struct cpu_model *model)
 {
-    const char *problem = cpu_catalog_open_unchecked(catalog, files, model);
+    const char *problem = read_files(catalog, files, model, true);
 
     return problem ? problem : cpu_formulas_check_all(catalog);
+}
+
+const char *cpu_catalog_open_specific(struct cpu_catalog *catalog, const struct cpu_files *files,
+                                      const struct cpu_model *model)
+{
+    return read_files(catalog, files, model, false);
 }
 
 void cpu_catalog_define(struct cpu_catalog *catalog, const char *name, const char *formula)

@@ -63,9 +63,9 @@ struct cpu_catalog {
 /* Returns NULL, or what is wrong with a file. Close it either way. */
 const char *cpu_catalog_open(struct cpu_catalog *catalog, const struct cpu_files *files,
                              const struct cpu_model *model);
-/* Quicker, for a look at its items: no formula is parsed. */
-const char *cpu_catalog_open_unchecked(struct cpu_catalog *catalog, const struct cpu_files *files,
-                                       const struct cpu_model *model);
+/* For a quick look: without the items that are for all CPUs, and with no formula parsed. */
+const char *cpu_catalog_open_specific(struct cpu_catalog *catalog, const struct cpu_files *files,
+                                      const struct cpu_model *model);
 void cpu_catalog_close(struct cpu_catalog *catalog);
 
 /* Adds a metric, or replaces one. Pointers to metrics do not survive it. */

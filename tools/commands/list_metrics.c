@@ -164,7 +164,7 @@ static void add_other_models(struct lister *lister)
 
     for (size_t i = 0; i < files->models.count; i++) {
         struct cpu_catalog other;
-        if (!cpu_catalog_open_unchecked(&other, files, &files->models.items[i])) {
+        if (!cpu_catalog_open_specific(&other, files, &files->models.items[i])) {
             add_foreign(lister, &other.items[ITEM_GROUP], ITEM_GROUP);
             add_foreign(lister, &other.items[ITEM_METRIC], ITEM_METRIC);
         }

@@ -1,5 +1,6 @@
 #include "tools/render/event_lines.h"
 
+#include "tools/analyze/event_columns.h"
 #include "tools/analyze/units.h"
 #include "tools/render/metric_tree.h"
 #include "tools/support/text.h"
@@ -66,18 +67,12 @@ const char *event_lines_metrics(struct pool *pool, const struct table *totals)
     return metrics ? pool_format(pool, "Metrics in all: %s", metrics) : NULL;
 }
 
-static int64_t basis_total(const struct process *process, int64_t group)
-{
-    int basis = process_find_basis(process, group);
-
-    return basis >= 0 ? process_event_total(process, (size_t)basis) : MISSING;
-}
-
-const char *event_lines_groups(struct pool *pool, const struct process *process)
+const char *event_lines_groups(struct pool *pool, const struct table *totals,
+                               const struct process *process)
 {
     int64_t groups = process_group_count(process);
-    int64_t whole = basis_total(process, 0);
-    int64_t least = whole;
+    int whole = process_find_basis(process, 0);
+    int coverage = table_find_column(totals, COVERAGE_COLUMN);
 
     if (process->passes > 0 && process->passes < groups) {
         return pool_format(pool,
@@ -88,14 +83,12 @@ const char *event_lines_groups(struct pool *pool, const struct process *process)
         return pool_format(
             pool, "Events were counted in %" PRId64 " passes. Times are the first one's.", groups);
     }
-    if (groups == 0 || whole <= 0) {
+    if (groups == 0 || whole < 0 || coverage < 0 ||
+        totals->rows.items[0][coverage].state != CELL_VALUE) {
         return NULL;
     }
-    for (size_t i = 0; i < process->events.count; i++) {
-        int64_t basis = basis_total(process, process->events.items[i].group);
-        least = basis != MISSING && basis < least ? basis : least;
-    }
-    const char *whole_name = process->events.items[process_find_basis(process, 0)].name;
+    /* Over all processes, so that many ranks have one line between them. */
+    double least = totals->rows.items[0][coverage].real;
     if (least == 0) {
         return pool_format(pool,
                            "Note: some events are n/a: the run was too short for each of %" PRId64
@@ -105,5 +98,5 @@ const char *event_lines_groups(struct pool *pool, const struct process *process)
     return pool_format(pool,
                        "~ Estimated: %" PRId64 " groups of events took turns, with a coverage of "
                        "at least %.0f%% of %s each. `profshim run --passes` counts exactly.",
-                       groups, 100 * (double)least / (double)whole, whole_name);
+                       groups, least, process->events.items[whole].name);
 }

@@ -10,6 +10,7 @@ const char *event_lines_totals(struct pool *pool, const struct table *totals,
 /* The metrics that the tree does not have. */
 const char *event_lines_metrics(struct pool *pool, const struct table *totals);
 /* How events that did not fit together were counted. */
-const char *event_lines_groups(struct pool *pool, const struct process *process);
+const char *event_lines_groups(struct pool *pool, const struct table *totals,
+                               const struct process *process);
 
 #endif

@@ -91,7 +91,7 @@ static void print_method(struct summary *summary, const struct process *process)
 
     print_once(summary, event_lines_totals(pool, &summary->totals, process));
     print_once(summary, event_lines_metrics(pool, &summary->totals));
-    print_once(summary, event_lines_groups(pool, process));
+    print_once(summary, event_lines_groups(pool, &summary->totals, process));
     if (process->sample_hz > 0) {
         print_once(summary, pool_format(pool, "~ Estimated from CPU samples at %" PRId64 " Hz.",
                                         process->sample_hz));
