@@ -97,7 +97,9 @@ static long open_event(const long *words)
 
 static long setting(const char *name)
 {
-    return getenv(name) ? strtol(getenv(name), NULL, 10) : 0;
+    const char *value = getenv(name);
+
+    return value ? strtol(value, NULL, 10) : 0;
 }
 
 /* The counts come last, after the number of members and perhaps the two times. */
