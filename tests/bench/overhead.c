@@ -1,7 +1,8 @@
 /*
  * What the library costs, beside yardsticks from the same run. Usage: overhead LIBRARY
- * Each case runs this program again as a child, and its best of several runs is shown.
+ * Each case runs this program again as a child.
  */
+#include <float.h>
 #include <gnu/libc-version.h>
 #include <linux/perf_event.h>
 #include <profshim.h>
@@ -20,12 +21,28 @@ enum {
     RUNS = 7,
     DEPTH = 10,
     SITES = 4,
-    TURNS = 100000,
+    TURNS = 250,
+    ROUNDS = 401,
     COMPUTE_STEPS = 300000000,
 };
 
 void __cyg_profile_func_enter(void *function, void *return_address);
 void __cyg_profile_func_exit(void *function, void *return_address);
+
+typedef void action_function(void);
+
+struct workload {
+    const char *name;
+    action_function *action;
+};
+
+/* Times are in nanoseconds. A child prints the first three. */
+struct result {
+    double cost;
+    double yardstick;
+    double ratio;
+    double wall;
+};
 
 static volatile unsigned sink;
 static int counter = -1;
@@ -69,13 +86,28 @@ static NOINLINE void two_counter_reads(void)
     unsigned long values[2];
 
     for (int i = 0; i < 2; i++) {
-        if (read(counter, values, sizeof values) < 0) {
+        if (read(counter, values, sizeof values) != sizeof values) {
             exit(EXIT_FAILURE);
         }
     }
 }
 
-static NOINLINE void descend(int depth, void (*action)(void))
+/* As the library opens it: the pinned leader of a group. */
+static void open_counter(void)
+{
+    struct perf_event_attr faults = {
+        .size = sizeof faults,
+        .type = PERF_TYPE_SOFTWARE,
+        .config = PERF_COUNT_SW_PAGE_FAULTS,
+        .read_format = PERF_FORMAT_GROUP,
+        .pinned = true,
+        .exclude_kernel = true,
+    };
+
+    counter = (int)syscall(SYS_perf_event_open, &faults, 0, -1, -1, 0);
+}
+
+static NOINLINE void descend(int depth, action_function *action)
 {
     if (depth > 1) {
         descend(depth - 1, action);
@@ -89,51 +121,100 @@ static NOINLINE void descend(int depth, void (*action)(void))
     sink = 0;
 }
 
-/* Prints the CPU time of one action, or of the whole computation. */
-static int play(const char *workload)
+static double time_action(action_function *action)
 {
-    struct perf_event_attr faults = {
-        .size = sizeof faults,
-        .type = PERF_TYPE_SOFTWARE,
-        .config = PERF_COUNT_SW_PAGE_FAULTS,
-        .read_format = PERF_FORMAT_GROUP,
-        .exclude_kernel = true,
-    };
-    void (*action)(void) = strcmp(workload, "clock") == 0 ? two_clock_reads : region;
-
-    if (strcmp(workload, "wrapped") == 0) {
-        action = library_call;
-    } else if (strcmp(workload, "instrumented") == 0) {
-        action = instrumented;
-    } else if (strcmp(workload, "reads") == 0) {
-        counter = (int)syscall(SYS_perf_event_open, &faults, 0, -1, -1, 0);
-        action = two_counter_reads;
-    }
     double start = now_ns(CLOCK_THREAD_CPUTIME_ID);
-    double actions = 1;
-    if (strcmp(workload, "compute") == 0) {
-        unsigned state = sink;
-        for (int step = 0; step < COMPUTE_STEPS; step++) {
-            state = state * state + 1;
-        }
-        sink = state;
-    } else if (strcmp(workload, "empty") != 0) {
-        descend(DEPTH, action);
-        actions = SITES * TURNS;
+
+    descend(DEPTH, action);
+    return (now_ns(CLOCK_THREAD_CPUTIME_ID) - start) / (SITES * TURNS);
+}
+
+static int compare_reals(const void *one, const void *other)
+{
+    double difference = *(const double *)one - *(const double *)other;
+
+    return (difference > 0) - (difference < 0);
+}
+
+static double median(double values[ROUNDS])
+{
+    qsort(values, ROUNDS, sizeof values[0], compare_reals);
+    return values[ROUNDS / 2];
+}
+
+/* The two take short turns in one thread, so that a change in the machine's speed hits both. */
+static struct result time_against(action_function *action, action_function *yardstick)
+{
+    double costs[ROUNDS];
+    double yardsticks[ROUNDS];
+    double ratios[ROUNDS];
+
+    for (int round = 0; round < ROUNDS; round++) {
+        costs[round] = time_action(action);
+        yardsticks[round] = time_action(yardstick);
+        ratios[round] = costs[round] / yardsticks[round];
     }
-    printf("%f\n", (now_ns(CLOCK_THREAD_CPUTIME_ID) - start) / actions);
+    return (struct result){median(costs), median(yardsticks), median(ratios), 0};
+}
+
+static double time_computation(void)
+{
+    double start = now_ns(CLOCK_THREAD_CPUTIME_ID);
+    unsigned state = sink;
+
+    for (int step = 0; step < COMPUTE_STEPS; step++) {
+        state = state * state + 1;
+    }
+    sink = state;
+    return now_ns(CLOCK_THREAD_CPUTIME_ID) - start;
+}
+
+static const struct workload calls[] = {
+    {"call with its path", region},
+    {"wrapped call", library_call},
+    {"instrumented function", instrumented},
+};
+
+static int play(const char *name, const char *events)
+{
+    action_function *yardstick = two_clock_reads;
+    struct result result = {0};
+
+    if (strcmp(events, "page-faults") == 0) {
+        open_counter();
+        yardstick = two_counter_reads;
+    }
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+        if (strcmp(name, calls[i].name) == 0) {
+            result = time_against(calls[i].action, yardstick);
+        }
+    }
+    if (strcmp(name, "compute") == 0) {
+        result.cost = time_computation();
+    }
+    printf("%f %f %f\n", result.cost, result.yardstick, result.ratio);
     return EXIT_SUCCESS;
 }
 
-struct result {
-    double printed_ns;
-    double wall_ns;
-};
-
-/* `events` is a PROFSHIM_EVENTS setting, "" for the default, or NULL for a bare run. */
-static struct result run_once(const char *library, const char *events, const char *workload)
+static void become_child(const char *library, const char *events, const struct workload *workload)
 {
-    char printed[64] = "";
+    if (library) {
+        setenv("LD_PRELOAD", library, true);
+        setenv("PROFSHIM_EVENTS", events, true);
+        setenv("PROFSHIM_OUTPUT", "/dev/null", true);
+        setenv("PROFSHIM_REPORT", "/dev/null", true);
+    }
+    if (workload->action == library_call) {
+        setenv("PROFSHIM_WRAP", "gnu_get_libc_version", true);
+    }
+    execl("/proc/self/exe", "overhead", "--play", workload->name, events, NULL);
+    _exit(EXIT_FAILURE);
+}
+
+/* `library` is NULL for a bare run. `events` is a PROFSHIM_EVENTS setting, "" for the default. */
+static struct result run(const char *library, const char *events, const struct workload *workload)
+{
+    char printed[128] = "";
     int ends[2];
     int status = 0;
     double start = now_ns(CLOCK_MONOTONIC);
@@ -143,74 +224,76 @@ static struct result run_once(const char *library, const char *events, const cha
     }
     if (fork() == 0) {
         dup2(ends[1], STDOUT_FILENO);
-        if (events) {
-            setenv("LD_PRELOAD", library, true);
-            setenv("PROFSHIM_EVENTS", events, true);
-            setenv("PROFSHIM_OUTPUT", "/dev/null", true);
-            setenv("PROFSHIM_REPORT", "/dev/null", true);
-        }
-        if (strcmp(workload, "wrapped") == 0) {
-            setenv("PROFSHIM_WRAP", "gnu_get_libc_version", true);
-        }
-        execl("/proc/self/exe", "overhead", "--play", workload, NULL);
-        _exit(EXIT_FAILURE);
+        become_child(library, events, workload);
     }
     close(ends[1]);
     bool answered = read(ends[0], printed, sizeof printed - 1) > 0;
     close(ends[0]);
     wait(&status);
     if (!answered || status != 0) {
-        fprintf(stderr, "the workload \"%s\" cannot run here\n", workload);
+        fprintf(stderr, "the workload \"%s\" cannot run here\n", workload->name);
         exit(EXIT_FAILURE);
     }
-    return (struct result){strtod(printed, NULL), now_ns(CLOCK_MONOTONIC) - start};
+    struct result result = {.wall = now_ns(CLOCK_MONOTONIC) - start};
+    char *rest = printed;
+    result.cost = strtod(rest, &rest);
+    result.yardstick = strtod(rest, &rest);
+    result.ratio = strtod(rest, &rest);
+    return result;
 }
 
-static struct result best(const char *library, const char *events, const char *workload)
+static void show(const char *name, const char *yardstick, struct result result, const char *unit)
 {
-    struct result least = run_once(library, events, workload);
+    printf("%-36s %8.1f %s  %6.3f x %s (%.1f %s)\n", name, result.cost, unit, result.ratio,
+           yardstick, result.yardstick, unit);
+}
 
-    for (int run = 1; run < RUNS; run++) {
-        struct result next = run_once(library, events, workload);
-        least.printed_ns = next.printed_ns < least.printed_ns ? next.printed_ns : least.printed_ns;
-        least.wall_ns = next.wall_ns < least.wall_ns ? next.wall_ns : least.wall_ns;
+static void compare_calls(const char *library, const char *events, const char *yardstick)
+{
+    char name[64];
+
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+        snprintf(name, sizeof name, "%s, %s", calls[i].name,
+                 strcmp(events, "none") == 0 ? "events off" : events);
+        show(name, yardstick, run(library, events, &calls[i]), "ns");
     }
-    return least;
 }
 
-static void compare(const char *name, double cost, const char *yardstick, double length,
-                    const char *unit)
+/* The time that the child measured, or else its whole life. */
+static double run_ms(const char *library, const char *name)
 {
-    printf("%-36s %8.1f %s  %6.3f x %s (%.1f %s)\n", name, cost, unit, cost / length, yardstick,
-           length, unit);
+    struct result result = run(library, "", &(struct workload){.name = name});
+
+    return (result.cost > 0 ? result.cost : result.wall) / 1e6;
 }
 
-static double added_ns(const char *library, const char *workload)
+static double lesser(double one, double other)
 {
-    return best(library, "none", workload).printed_ns - best(library, NULL, workload).printed_ns;
+    return one < other ? one : other;
+}
+
+static struct result best_against_bare(const char *library, const char *name)
+{
+    struct result best = {.cost = DBL_MAX, .yardstick = DBL_MAX};
+
+    for (int turn = 0; turn < RUNS; turn++) {
+        best.cost = lesser(best.cost, run_ms(library, name));
+        best.yardstick = lesser(best.yardstick, run_ms(NULL, name));
+    }
+    best.ratio = best.cost / best.yardstick;
+    return best;
 }
 
 int main(int argc, char **argv)
 {
-    if (argc == 3 && strcmp(argv[1], "--play") == 0) {
-        return play(argv[2]);
+    if (argc == 4 && strcmp(argv[1], "--play") == 0) {
+        return play(argv[2], argv[3]);
     }
     const char *library = argv[argc - 1];
-    double bare_call = best(library, NULL, "region").printed_ns;
-    double clock_reads = best(library, NULL, "clock").printed_ns;
 
-    compare("call with its path, events off", added_ns(library, "region"), "two clock_gettime",
-            clock_reads, "ns");
-    compare("wrapped call, events off", added_ns(library, "wrapped"), "two clock_gettime",
-            clock_reads, "ns");
-    compare("instrumented function, events off", added_ns(library, "instrumented"),
-            "two clock_gettime", clock_reads, "ns");
-    compare("compute loop, sampled", best(library, "", "compute").printed_ns / 1e6, "bare",
-            best(library, NULL, "compute").printed_ns / 1e6, "ms");
-    compare("empty program, report included", best(library, "", "empty").wall_ns / 1e6, "bare",
-            best(library, NULL, "empty").wall_ns / 1e6, "ms");
-    compare("call with its path and page-faults",
-            best(library, "page-faults", "region").printed_ns - bare_call, "two bare reads",
-            best(library, NULL, "reads").printed_ns, "ns");
+    compare_calls(library, "none", "two clock_gettime");
+    show("compute loop, sampled", "bare", best_against_bare(library, "compute"), "ms");
+    show("empty program, report included", "bare", best_against_bare(library, "empty"), "ms");
+    compare_calls(library, "page-faults", "two bare reads");
     return EXIT_SUCCESS;
 }
