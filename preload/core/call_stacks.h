@@ -26,6 +26,8 @@ struct call_stacks {
     uintptr_t busy_at;
     /* The thread was about to make a process that shares this memory, as vfork does. */
     bool may_be_in_child;
+    /* The part of its own stack that it has given to signal handlers and coroutines. */
+    struct stack_bounds lent;
 
     /* The time in API calls and wrapped calls that have ended, with nested time counted once. */
     uint64_t claimed_ticks;
@@ -55,12 +57,6 @@ static inline bool call_stacks_jump_leaves(struct stack_bounds own, uintptr_t po
         return position < target;
     }
     return lands_on_own || target == CALL_STACKS_EVERYTHING;
-}
-
-/* Whether code that runs at `now` proves it. A coroutine's or a handler's stack proves nothing. */
-static inline bool call_stacks_was_left(struct stack_bounds own, uintptr_t position, uintptr_t now)
-{
-    return position < now && position >= own.low && now < own.high;
 }
 
 #endif

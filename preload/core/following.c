@@ -22,11 +22,13 @@ static void work_uncounted(void *argument)
 {
     const struct slow_work *work = argument;
     uint64_t events[RECORDING_MAX_EVENTS];
+    uint64_t start_ticks = clock_ticks();
 
     thread_read_events(work->thread, events);
     outputs_earn_report();
     work->action(work->argument);
     thread_discount_since(work->thread, events);
+    excuse_function_since(work->thread, start_ticks);
 }
 
 COLD void following_work_aside(struct thread_state *thread, void (*action)(void *), void *argument)
@@ -51,6 +53,22 @@ COLD void following_explain_busy(void)
 {
     NOTE_ONCE("some calls are not counted: a signal handler made them while profshim was "
               "recording another");
+}
+
+COLD void following_note_stack(struct thread_state *thread, const stack_t *stack)
+{
+    int saved_errno = errno;
+    struct stack_bounds *lent = &thread->calls.lent;
+
+    if (stack && system_is_readable((uintptr_t)&stack->ss_sp) &&
+        system_is_readable((uintptr_t)&stack->ss_size) &&
+        call_stacks_is_within(thread->stack, (uintptr_t)stack->ss_sp)) {
+        uintptr_t low = (uintptr_t)stack->ss_sp;
+        uintptr_t high = low + stack->ss_size;
+        lent->low = lent->low != 0 && lent->low < low ? lent->low : low;
+        lent->high = lent->high > high ? lent->high : high;
+    }
+    errno = saved_errno;
 }
 
 bool following_make_room(struct call_stack *stack, size_t item_bytes)

@@ -14,6 +14,8 @@ void following_work_aside(struct thread_state *thread, void (*action)(void *), v
 bool following_make_room(struct call_stack *stack, size_t item_bytes);
 bool following_is_in_measured_process(struct thread_state *thread);
 void following_explain_busy(void);
+/* For a stack that the program sets up for handlers or a coroutine. It may be a bad pointer. */
+void following_note_stack(struct thread_state *thread, const stack_t *stack);
 
 /* Whether a call that is made at this position on the stack can be recorded. */
 static ALWAYS_INLINE bool may_follow(struct thread_state *thread, uintptr_t position)
@@ -30,6 +32,17 @@ static ALWAYS_INLINE bool may_follow(struct thread_state *thread, uintptr_t posi
         return false;
     }
     return true;
+}
+
+/*
+ * Whether code that runs at `now` proves that the call at `position` is over. A coroutine's or a
+ * handler's stack proves nothing.
+ */
+static ALWAYS_INLINE bool call_was_left(const struct thread_state *thread, uintptr_t position,
+                                        uintptr_t now)
+{
+    return position < now && position >= thread->stack.low && now < thread->stack.high &&
+           !call_stacks_is_within(thread->calls.lent, now);
 }
 
 static ALWAYS_INLINE void start_following(struct thread_state *thread, uintptr_t position)

@@ -35,7 +35,7 @@ static void charge_events(struct thread_state *thread, struct record_call *recor
     uint64_t events[RECORDING_MAX_EVENTS];
     uint32_t event_slots = recording->event_slots;
 
-    read_events(thread, events);
+    thread_read_events(thread, events);
     for (uint32_t slot = 0; slot < event_slots; slot++) {
         if (record) {
             record->events[slot] += events[slot] - calls->charged_until_events[slot];
@@ -101,7 +101,7 @@ static ALWAYS_INLINE void close_abandoned(struct thread_state *thread,
     for (uint32_t level = thread->calls.functions.count; level-- > 0;) {
         const struct function_call *call = call_at(thread, level);
         if (call->position != next->position &&
-            !call_stacks_was_left(thread->stack, call->position, next->position)) {
+            !call_was_left(thread, call->position, next->position)) {
             return;
         }
         if (call->return_address != next->return_address || call->entry == next->entry) {
@@ -147,7 +147,6 @@ static ALWAYS_INLINE struct record_call *find_record(struct thread_state *thread
         struct search search = {.thread = thread, .function = function, .epoch = epoch};
         following_work_aside(thread, search_slowly, &search);
         call = search.call;
-        calls->charged_until_ticks = clock_ticks();
     }
     return call ? recording_at(call) : NULL;
 }

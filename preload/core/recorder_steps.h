@@ -23,12 +23,23 @@ static ALWAYS_INLINE record_ref innermost_region(const struct thread_state *thre
     return thread->open_count ? thread->open[thread->open_count - 1].region : 0;
 }
 
+/* Keeps work of ours out of the time of the instrumented function that is running. */
+static ALWAYS_INLINE void excuse_function_since(struct thread_state *thread, uint64_t start_ticks)
+{
+    thread->calls.charged_until_ticks += clock_ticks() - start_ticks;
+}
+
 static ALWAYS_INLINE void read_events(struct thread_state *thread, uint64_t *events)
 {
-    if (recording->event_slots != 0) {
-        int saved_errno = errno;
-        thread_read_events(thread, events);
-        errno = saved_errno;
+    if (recording->event_slots == 0) {
+        return;
+    }
+    bool is_in_function = thread->calls.functions.count > 0;
+    uint64_t start_ticks = is_in_function ? clock_ticks() : 0;
+
+    thread_read_events(thread, events);
+    if (is_in_function) {
+        excuse_function_since(thread, start_ticks);
     }
 }
 

@@ -4,22 +4,11 @@
 
 THREAD_LOCAL struct thread_state *current_thread;
 
-static COLD void report_broken(slot_mask slots)
+COLD void thread_report_broken(slot_mask slots)
 {
     if (__atomic_fetch_or(&recording->broken_slots, slots, __ATOMIC_RELAXED) == 0) {
         note_add("some events are n/a: a thread could not open or keep its counters; raise "
                  "`ulimit -n`, or ask for fewer events");
-    }
-}
-
-void thread_read_events(struct thread_state *thread, uint64_t *events)
-{
-    counter_set_read(&thread->counters, thread == current_thread, events);
-    for (uint32_t slot = 0; slot < recording->event_slots; slot++) {
-        events[slot] -= thread->own_events[slot];
-    }
-    if (thread->counters.broken_slots & ~recording->broken_slots) {
-        report_broken(thread->counters.broken_slots);
     }
 }
 

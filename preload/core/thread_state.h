@@ -9,6 +9,7 @@
 #include "preload/support/system.h"
 #include "preload/unwind/memo.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
 
@@ -81,8 +82,27 @@ struct thread_state {
 /* NULL in a thread that is not being measured. */
 extern THREAD_LOCAL struct thread_state *current_thread;
 
-/* One value for each of the recording's event slots. */
-void thread_read_events(struct thread_state *thread, uint64_t *events);
+void thread_report_broken(slot_mask slots);
+
+/*
+ * One value for each of the recording's event slots. Keeps errno. It is inline because each return
+ * that follows a system call is mispredicted.
+ */
+static inline __attribute__((always_inline)) void thread_read_events(struct thread_state *thread,
+                                                                     uint64_t *events)
+{
+    int saved_errno = errno;
+
+    counter_set_read(&thread->counters, thread == current_thread, events);
+    for (uint32_t slot = 0; slot < recording->event_slots; slot++) {
+        events[slot] -= thread->own_events[slot];
+    }
+    if (thread->counters.broken_slots & ~recording->broken_slots) {
+        thread_report_broken(thread->counters.broken_slots);
+    }
+    errno = saved_errno;
+}
+
 /* Leaves whatever has been counted since `events` were read out of later readings. */
 void thread_discount_since(struct thread_state *thread, const uint64_t *events);
 

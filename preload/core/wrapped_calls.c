@@ -83,7 +83,7 @@ static ALWAYS_INLINE void close_abandoned(struct thread_state *thread, uintptr_t
     while (thread->calls.wrapped.count > 0) {
         uintptr_t innermost = innermost_position(thread);
         bool is_overwritten = innermost == position && !is_tail_call;
-        if (!is_overwritten && !call_stacks_was_left(thread->stack, innermost, position)) {
+        if (!is_overwritten && !call_was_left(thread, innermost, position)) {
             return;
         }
         close_innermost(thread);
@@ -188,7 +188,7 @@ void wrapped_calls_leave(struct thread_state *thread, const struct machine_frame
     uint32_t level = thread->calls.wrapped.count;
     while (level > 0 && call_at(thread, level - 1)->position != position) {
         level--;
-        if (call_stacks_was_left(thread->stack, call_at(thread, level)->position, position)) {
+        if (call_was_left(thread, call_at(thread, level)->position, position)) {
             close_level(thread, level, end_ticks);
         }
     }

@@ -13,6 +13,8 @@ static const struct {
     {"siglongjmp", WATCH_JUMP},
     {"__longjmp_chk", WATCH_JUMP},
     {"__cxa_begin_catch", WATCH_CATCH},
+    {"sigaltstack", WATCH_SIGNAL_STACK},
+    {"makecontext", WATCH_NEW_CONTEXT},
     {"vfork", WATCH_NEW_PROCESS},
     {"__vfork", WATCH_NEW_PROCESS},
     {"clone", WATCH_NEW_PROCESS},
@@ -57,6 +59,9 @@ static const char *const looking_at_caller[] = {
 static const char *const serving_compiler[] = {
     "__tls_get_addr", "__morestack*", "__cxa_finalize", "__stack_chk_fail", NULL,
 };
+
+/* Intel's vector mathematics, and functions with the regcall attribute. */
+static const char *const using_other_registers[] = {"__svml_*", "__regcall?__*", NULL};
 
 bool name_matches(const char *pattern, const char *name)
 {
@@ -121,6 +126,9 @@ const char *special_functions_refusal(const char *name)
     }
     if (is_among(serving_compiler, name)) {
         return "it serves the compiler's own code";
+    }
+    if (is_among(using_other_registers, name)) {
+        return "it has a calling convention of its own";
     }
     return is_intercepted(name) ? "profshim intercepts it already" : NULL;
 }

@@ -1,5 +1,5 @@
 /* Programs built with -finstrument-functions. They burn CPU time, which bounds times from below. */
-#include "tests/support/harness.h"
+#include "tests/support/counters.h"
 
 #define FOR_EACH_BUILD(name)                                                                       \
     E2E_TEST_OF(name, "instrumented-O0"), E2E_TEST_OF(name, "instrumented-O2"),                    \
@@ -131,6 +131,87 @@ TEST(they_combine_with_wrapped_calls)
     assert_int_equal(count_rows(table("sites"), "api=__cyg_profile_func_enter"), 0);
 }
 
+TEST(code_may_run_before_libc_has_started)
+{
+    profile("$PROGRAMS/instrumented-edges early");
+    function(table("functions"), "library_choice", 1);
+}
+
+TEST(openmp_workers_have_a_row_of_their_own)
+{
+    json_t *functions = functions_of("instrumented-edges", "parallel");
+    json_t *workers = row(functions, "function=parallel (OpenMP workers)");
+
+    assert_true(number(workers, "cpu_self_ns") > 120e6);
+    assert_true(is_null(workers, "calls"));
+    assert_true(number(function(functions, "parallel", 1), "cpu_self_ns") < 120e6);
+}
+
+TEST(calls_after_a_threads_end_get_a_note)
+{
+    assert_contains(profile("$PROGRAMS/instrumented-edges key-destructor").err, "are not counted");
+    assert_lacks(profile("$PROGRAMS/instrumented-O2 threads").err, "are not counted");
+}
+
+static void assert_lasts_through_light(json_t *functions, const char *name)
+{
+    assert_true(number(function(functions, name, 1), "total_ns") >=
+                number(function(functions, "light", 1), "total_ns"));
+}
+
+TEST(a_stack_within_a_frame_ends_no_call)
+{
+    assert_lasts_through_light(functions_of(*state, "signal-stack"), "interrupted");
+    assert_lasts_through_light(functions_of(*state, "coroutine"), "coroutine");
+}
+
+TEST(functions_of_one_name_are_not_timed_twice)
+{
+    json_t *functions = functions_of(*state, "namesakes");
+
+    function(functions, "Shape::~Shape", 1);
+    function(functions, "Shape::~Shape (deleting)", 1);
+    row_at(functions, "wrap_instrumented.cpp", "inner-lambda", "calls=1");
+    row_at(functions, "wrap_instrumented.cpp", "outer-lambda", "calls=1");
+}
+
+TEST(overloads_that_share_a_row_have_no_total)
+{
+    json_t *both = function(functions_of("instrumented-no-g", "namesakes"), "overloaded", 2);
+
+    assert_true(is_null(both, "total_ns"));
+    assert_true(number(both, "self_ns") > 0);
+}
+
+/* Nearly all of the run is spent in slow readings, and a third of them are for regions. */
+TEST(no_reading_of_events_is_a_functions_time)
+{
+    require_counters(WITHOUT_PAPI);
+    profile(FAKE_PMU("4") " FAKE_SLOW=1 PROFSHIM_SAMPLE_HZ=0 PROFSHIM_EVENTS=page-faults "
+                          "$PROGRAMS/instrumented-O2 regions");
+
+    assert_true(number(function(table("functions"), "regions", 1), "total_ns") <
+                number(row(table("sites"), "kind=main"), "total_ns") / 8);
+}
+
+TEST(passes_merge_their_events)
+{
+    require_counters(WITHOUT_PAPI);
+    struct outcome run =
+        shell(FAKE_PMU_FOR_TOOL("4") " FAKE_FACTORS=12=2,13=3,14=4,15=5,16=6 $TOOL run --passes "
+                                     "--events r11,r12,r13,r14,r15,r16 --sample-hz 0 -o p.json -- "
+                                     "$PROGRAMS/instrumented-O2 faults");
+    json_t *functions = table("functions");
+    json_t *inner = function(functions, "touch", 1);
+    json_t *outer = function(functions, "touch_and_delegate", 1);
+
+    assert_contains(run.err, "pass 2 of");
+    for (int event = 1; event <= 6; event++) {
+        assert_int_equal(number(inner, text("r1%d", event)), 100 * event);
+        assert_int_equal(number(outer, text("r1%d", event)), 2 * event);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -147,6 +228,14 @@ int main(void)
         E2E_TEST(they_need_no_samples),
         E2E_TEST(a_killed_run_keeps_them),
         E2E_TEST(they_combine_with_wrapped_calls),
+        E2E_TEST(code_may_run_before_libc_has_started),
+        E2E_TEST(openmp_workers_have_a_row_of_their_own),
+        E2E_TEST(calls_after_a_threads_end_get_a_note),
+        FOR_EACH_BUILD(a_stack_within_a_frame_ends_no_call),
+        FOR_EACH_BUILD(functions_of_one_name_are_not_timed_twice),
+        E2E_TEST(overloads_that_share_a_row_have_no_total),
+        E2E_TEST(no_reading_of_events_is_a_functions_time),
+        E2E_TEST(passes_merge_their_events),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -150,6 +150,13 @@ TEST(names_that_find_nothing_are_reported)
     assert_int_equal(occurrences(run.err, "PROFSHIM_WRAP"), 3);
 }
 
+TEST(other_calling_conventions_are_left_alone)
+{
+    require_program("wrap-regcall", "clang");
+    assert_contains(profile("PROFSHIM_WRAP='*ninth' $PROGRAMS/wrap-regcall").err,
+                    "is not wrapped: it has a calling convention of its own");
+}
+
 TEST(a_descendant_reports_if_it_called_one)
 {
     profile("PROFSHIM_WRAP=lib_sse sh -c '$PROGRAMS/wrap-now symbols; $PROGRAMS/wrap-now "
@@ -230,6 +237,7 @@ int main(void)
         FOR_EACH_LINKING(events_are_exact),
         E2E_TEST(only_what_is_named_is_wrapped),
         E2E_TEST(names_that_find_nothing_are_reported),
+        E2E_TEST(other_calling_conventions_are_left_alone),
         E2E_TEST(a_descendant_reports_if_it_called_one),
         E2E_TEST(the_trace_has_them),
         E2E_TEST(a_real_blas_is_measured),

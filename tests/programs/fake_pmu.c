@@ -5,7 +5,7 @@
  *
  * With FAKE_CLOCK set, cycles and instructions count CPU time instead. FAKE_FACTORS multiplies
  * counts by the event's config in hexadecimal: "0=100,1=150,19c=40" for cycles, instructions and
- * one raw event.
+ * one raw event. With FAKE_SLOW set, each reading takes at least a millisecond.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -16,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <time.h>
 
 enum {
     MAX_DESCRIPTORS = 4096,
@@ -103,6 +104,9 @@ static void follow(long number, const long *words, long result)
                result == (long)sizeof(uint64_t) * (1 + group->members)) {
         for (int i = 0; i < group->members; i++) {
             ((uint64_t *)words[1])[1 + i] *= group->factors[i];
+        }
+        struct timespec pause = {.tv_nsec = 1000000};
+        while (getenv("FAKE_SLOW") && nanosleep(&pause, &pause) != 0) {
         }
     }
 }

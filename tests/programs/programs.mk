@@ -66,10 +66,17 @@ instrumented = $(call program,$(1),wrap_instrumented.cpp,$(2) $(PROGRAM_FLAGS) \
 $(call instrumented,instrumented-O0,g++,-O0)
 $(call instrumented,instrumented-O2,g++)
 $(call instrumented,instrumented-no-pie,g++,-fno-pie -no-pie)
+$(call instrumented,instrumented-no-g,g++,-g0)
 $(call instrumented,instrumented.so,g++,$(LIBRARY))
+$(call c_program,libedges.so,instrumented_edges.c,-finstrument-functions $(LIBRARY) -DEDGES_LIBRARY)
+$(call c_program,instrumented-edges,instrumented_edges.c,-finstrument-functions -fopenmp \
+    $(FROM_HERE) -ledges,$(P)/libedges.so)
 ifneq ($(shell command -v clang++),)
 $(call wrap_user,wrap-clang-no-plt,wrap_calls.c,clang,-fno-plt)
 $(call instrumented,instrumented-clang,clang++)
+$(call program,libregcall.so,wrap_regcall.c,clang $(PROGRAM_FLAGS),$(LIBRARY) -DREGCALL_LIBRARY)
+$(call program,wrap-regcall,wrap_regcall.c,clang $(PROGRAM_FLAGS),$(FROM_HERE) -lregcall -z now,\
+    $(P)/libregcall.so)
 endif
 
 $(call c_program,directives-O0,directives.c,$(HOST_ACC) -O0)

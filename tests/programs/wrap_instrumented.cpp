@@ -5,11 +5,13 @@
 #include <csignal>
 #include <pthread.h>
 #include <string>
+#include <ucontext.h>
 
 enum {
     TURNS = 100,
     THREADS = 3,
     DEPTH = 5000,
+    STACK_BYTES = 128 << 10,
 };
 
 static volatile int sink;
@@ -151,6 +153,82 @@ static void strings()
     CHECK(text.length() == 4);
 }
 
+static void on_signal(int)
+{
+    counted();
+}
+
+static NOINLINE void interrupted()
+{
+    raise(SIGUSR1);
+    light();
+}
+
+static NOINLINE void signal_stack()
+{
+    char memory[STACK_BYTES];
+    stack_t stack = {memory, 0, sizeof memory};
+    struct sigaction action = {};
+
+    action.sa_handler = on_signal;
+    action.sa_flags = SA_ONSTACK;
+    CHECK(sigaltstack(reinterpret_cast<stack_t *>(PAGE_BYTES), nullptr) == -1);
+    CHECK(sigaltstack(&stack, nullptr) == 0 && sigaction(SIGUSR1, &action, nullptr) == 0);
+    interrupted();
+    stack.ss_flags = SS_DISABLE;
+    CHECK(sigaltstack(&stack, nullptr) == 0);
+}
+
+static NOINLINE void coroutine()
+{
+    char memory[STACK_BYTES];
+    ucontext_t outer;
+    ucontext_t inner;
+
+    CHECK(getcontext(&inner) == 0);
+    inner.uc_stack = {memory, 0, sizeof memory};
+    inner.uc_link = &outer;
+    makecontext(&inner, counted, 0);
+    CHECK(swapcontext(&outer, &inner) == 0);
+    light();
+}
+
+static NOINLINE void regions()
+{
+    for (int turn = 0; turn < TURNS; turn++) {
+        profshim_begin("empty");
+        profshim_end();
+    }
+}
+
+struct Shape {
+    virtual ~Shape()
+    {
+        light();
+    }
+};
+
+static NOINLINE void overloaded(double)
+{
+    light();
+}
+
+static NOINLINE void overloaded(int number)
+{
+    overloaded(static_cast<double>(number));
+}
+
+static void namesakes()
+{
+    Shape *volatile shape = new Shape;
+    auto inner = [] { light(); };  /* @inner-lambda */
+    auto outer = [&] { inner(); }; /* @outer-lambda */
+
+    delete shape;
+    outer();
+    overloaded(1);
+}
+
 static void killed()
 {
     light();
@@ -165,9 +243,19 @@ extern "C" void plugin_main()
 int main(int argc, char **argv)
 {
     static const scenario scenarios[] = {
-        {"plain", plain},           {"recursion", recursion}, {"faults", faults},
-        {"exceptions", exceptions}, {"jumps", jumps},         {"threads", threads},
-        {"strings", strings},       {"killed", killed},       {},
+        {"plain", plain},
+        {"recursion", recursion},
+        {"faults", faults},
+        {"exceptions", exceptions},
+        {"jumps", jumps},
+        {"threads", threads},
+        {"strings", strings},
+        {"killed", killed},
+        {"signal-stack", signal_stack},
+        {"coroutine", coroutine},
+        {"regions", regions},
+        {"namesakes", namesakes},
+        {},
     };
 
     return run_scenario(scenarios, argc, argv);

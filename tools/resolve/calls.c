@@ -51,25 +51,12 @@ static void identify(struct resolver *resolver, const struct record_call *record
                                     record->source_line);
 }
 
-/* Zeroed for a record that has none. */
-static union record_call_tail tail_of(const struct resolver *resolver,
-                                      const struct record_call *record)
-{
-    uint32_t slots = resolver->recording->header->event_slots;
-    union record_call_tail tail = {0};
-
-    if (record->head.bytes >= sizeof *record + slots * sizeof *record->events + sizeof tail) {
-        memcpy(&tail, record->events + slots, sizeof tail);
-    }
-    return tail;
-}
-
 static void measure(const struct resolver *resolver, const struct record_call *record,
                     struct profile_call *call)
 {
     double ns_per_tick = resolver->recording->header->ns_per_tick;
     double sum_squared_ns = record->sum_squared_ticks * ns_per_tick * ns_per_tick;
-    uint64_t nested_ticks = tail_of(resolver, record).nested_ticks;
+    uint64_t nested_ticks = resolver_call_tail(resolver, record).nested_ticks;
     bool any = record->calls > 0;
 
     call->calls = resolver_count(record->calls);
@@ -155,52 +142,6 @@ static struct index index_launched_kernels(const struct recording *recording)
     return kernels;
 }
 
-static struct profile_function measure_function(struct resolver *resolver,
-                                                const struct record_call *record)
-{
-    const struct record_frame *start = recording_record(resolver->recording, record->frame);
-    uint64_t total_ticks = record->total_ticks;
-
-    /* A call that never ended lasted as long as its process. */
-    if (record->entered_ticks > record->left_ticks && resolver->end_ticks > record->entered_ticks) {
-        total_ticks += resolver->end_ticks - record->entered_ticks;
-    }
-    return (struct profile_function){
-        .frame = user_paths_frame_of_function(&resolver->paths,
-                                              places_of_frame(&resolver->places, start)),
-        .calls = resolver_count(record->calls),
-        .self_ns = resolver_ns(resolver, tail_of(resolver, record).self_ticks),
-        .total_ns = resolver_ns(resolver, total_ticks),
-        .events = resolver_events(resolver, record->events),
-    };
-}
-
-static void resolve_functions(struct resolver *resolver)
-{
-    struct process *process = resolver->process;
-    struct numbering numbering = {0};
-
-    FOR_EACH_RECORD (ref, resolver->recording, RECORD_CALL) {
-        const struct record_call *record = recording_record(resolver->recording, ref);
-        if (record->kind != CALL_FUNCTION || record->frame == 0) {
-            continue;
-        }
-        struct profile_function function = measure_function(resolver, record);
-        numbering_add_number(&numbering, function.frame);
-        size_t number = numbering_finish_key(&numbering);
-        if (number == process->functions.count) {
-            *LIST_PUSH(process->functions) = function;
-            continue;
-        }
-        struct profile_function *sum = &process->functions.items[number];
-        sum->calls = amount_sum(sum->calls, function.calls);
-        sum->self_ns = amount_sum(sum->self_ns, function.self_ns);
-        sum->total_ns = amount_sum(sum->total_ns, function.total_ns);
-        resolver_add_events(resolver, sum->events, function.events);
-    }
-    numbering_free(&numbering);
-}
-
 void resolve_calls(struct resolver *resolver)
 {
     const struct recording *recording = resolver->recording;
@@ -230,5 +171,4 @@ void resolve_calls(struct resolver *resolver)
     }
     numbering_free(&numbering);
     index_clear(&kernels);
-    resolve_functions(resolver);
 }

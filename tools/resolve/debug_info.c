@@ -189,6 +189,9 @@ static struct source_scope describe(struct debug_info *info, struct unit *unit, 
         (!scope.linkage_name || text_starts_with(scope.linkage_name, "_ZZ"))) {
         scope.name = qualified_name(&info->pool, function);
         scope.is_qualified = true;
+        if (scope.function_line == 0) {
+            scope.function_line = line_of_enclosing_class(function);
+        }
     }
     return scope;
 }

@@ -76,3 +76,15 @@ const char *qualified_name(struct pool *pool, Dwarf_Die *function)
     }
     return name ? name : dwarf_diename(function);
 }
+
+int line_of_enclosing_class(Dwarf_Die *function)
+{
+    Dwarf_Die entry = declaration_of(*function);
+    Dwarf_Die parent;
+    int line = 0;
+
+    if (find_parent(&entry, &parent) && is_unnamed_class(&parent)) {
+        dwarf_decl_line(&parent, &line);
+    }
+    return line;
+}

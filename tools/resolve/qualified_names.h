@@ -8,5 +8,7 @@
 
 /* "Solver::step", or "main::lambda". The function must have a name. */
 const char *qualified_name(struct pool *pool, Dwarf_Die *function);
+/* GCC gives a lambda no line, but its class has one. 0 if there is none. */
+int line_of_enclosing_class(Dwarf_Die *function);
 
 #endif

@@ -5,6 +5,7 @@
 #include "tools/resolve/events.h"
 #include "tools/resolve/gpu_memory.h"
 #include "tools/resolve/gpu_work.h"
+#include "tools/resolve/instrumented.h"
 #include "tools/resolve/series.h"
 #include "tools/support/text.h"
 
@@ -205,6 +206,7 @@ void resolve_recording(struct profile *profile, const struct recording *recordin
     resolve_threads(&resolver);
     resolve_series(&resolver);
     resolve_calls(&resolver);
+    resolve_instrumented(&resolver);
     resolve_gpu_work(&resolver);
     resolve_gpu_memory(&resolver);
     resolve_trace(&resolver);

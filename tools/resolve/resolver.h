@@ -40,6 +40,9 @@ int64_t resolver_ns(const struct resolver *resolver, uint64_t ticks);
 /* The recording's slots as the process's events; with NULL, all missing. */
 int64_t *resolver_events(const struct resolver *resolver, const uint64_t *slots);
 void resolver_add_events(const struct resolver *resolver, int64_t *sum, const int64_t *events);
+/* Zeroed for a record that has none. */
+union record_call_tail resolver_call_tail(const struct resolver *resolver,
+                                          const struct record_call *record);
 /* `text` must be in the profile's pool, and UTF-8. */
 void resolver_note(struct resolver *resolver, const char *text);
 

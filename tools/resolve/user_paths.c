@@ -131,6 +131,38 @@ static const char *row_for_callees(const struct stack *stack, size_t first)
     return NULL;
 }
 
+static bool is_instrumented(const struct process *process, const struct profile_frame *frame)
+{
+    for (size_t i = 0; i < process->functions.count; i++) {
+        const struct profile_frame *own = &process->frames.items[process->functions.items[i].frame];
+        if (text_equals(own->function, frame->function)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/*
+ * GCC does not instrument a directive's body, so a function's exact counts lack what other threads
+ * do there. That gets a sampled row of its own.
+ */
+static const char *row_for_workers(struct user_paths *paths, const struct stack *stack)
+{
+    const struct scope *body = NULL;
+
+    for (size_t i = 0; i < stack->entries.count; i++) {
+        if (stack->entries.items[i].owner == OWNER_USER) {
+            body = stack->entries.items[i].scope;
+            if (!body->outlined) {
+                return NULL;
+            }
+        }
+    }
+    return body && is_instrumented(paths->process, &body->frame)
+               ? pool_format(paths->places->texts, "%s (OpenMP workers)", body->frame.function)
+               : NULL;
+}
+
 int64_t user_paths_of_sample(struct user_paths *paths, const struct stack *stack)
 {
     size_t depth = stack_user_depth(stack);
@@ -140,6 +172,9 @@ int64_t user_paths_of_sample(struct user_paths *paths, const struct stack *stack
     }
     int64_t path = path_to(paths, stack, depth);
     const char *row = row_for_callees(stack, depth);
+    if (!row) {
+        row = row_for_workers(paths, stack);
+    }
     if (row) {
         return extend_by_name(paths, path, row);
     }
@@ -177,6 +212,10 @@ int64_t user_paths_frame_of_function(struct user_paths *paths, const struct plac
     if (symbol) {
         frame.function =
             text_as_utf8(paths->places->texts, name_of_function(&paths->places->pool, symbol));
+    }
+    /* What `delete` calls has the destructor's name and line, and calls the destructor. */
+    if (text_contains(frame.function, "::~") && text_ends_with(start->scopes[0].symbol, "D0Ev")) {
+        frame.function = pool_format(paths->places->texts, "%s (deleting)", frame.function);
     }
     return number_frame(paths, &frame);
 }

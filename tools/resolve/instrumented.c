@@ -1,0 +1,64 @@
+#include "tools/resolve/instrumented.h"
+
+#include "tools/support/text.h"
+
+#include <stdlib.h>
+
+static struct profile_function measure(struct resolver *resolver, const struct record_call *record,
+                                       const struct place *start)
+{
+    uint64_t total_ticks = record->total_ticks;
+
+    /* A call that never ended lasted as long as its process. */
+    if (record->entered_ticks > record->left_ticks && resolver->end_ticks > record->entered_ticks) {
+        total_ticks += resolver->end_ticks - record->entered_ticks;
+    }
+    return (struct profile_function){
+        .frame = user_paths_frame_of_function(&resolver->paths, start),
+        .calls = resolver_count(record->calls),
+        .self_ns = resolver_ns(resolver, resolver_call_tail(resolver, record).self_ticks),
+        .total_ns = resolver_ns(resolver, total_ticks),
+        .events = resolver_events(resolver, record->events),
+    };
+}
+
+static void add(struct resolver *resolver, struct profile_function *sum,
+                const struct profile_function *function)
+{
+    sum->calls = amount_sum(sum->calls, function->calls);
+    sum->self_ns = amount_sum(sum->self_ns, function->self_ns);
+    sum->total_ns = amount_sum(sum->total_ns, function->total_ns);
+    resolver_add_events(resolver, sum->events, function->events);
+}
+
+void resolve_instrumented(struct resolver *resolver)
+{
+    struct process *process = resolver->process;
+    struct numbering numbering = {0};
+    LIST(const char *) symbols = {0};
+
+    FOR_EACH_RECORD (ref, resolver->recording, RECORD_CALL) {
+        const struct record_call *record = recording_record(resolver->recording, ref);
+        if (record->kind != CALL_FUNCTION || record->frame == 0) {
+            continue;
+        }
+        const struct place *start = places_of_frame(
+            &resolver->places, recording_record(resolver->recording, record->frame));
+        const char *symbol = start->scopes[0].symbol ? start->scopes[0].symbol : "";
+        struct profile_function function = measure(resolver, record, start);
+        numbering_add_number(&numbering, function.frame);
+        size_t number = numbering_finish_key(&numbering);
+        if (number >= symbols.count) {
+            *LIST_PUSH(process->functions) = function;
+            *LIST_PUSH(symbols) = symbol;
+            continue;
+        }
+        /* Functions that share a row, as overloads do without -g, may have called each other. */
+        if (!text_equals(symbol, symbols.items[number])) {
+            function.total_ns = MISSING;
+        }
+        add(resolver, &process->functions.items[number], &function);
+    }
+    free(symbols.items);
+    numbering_free(&numbering);
+}
