@@ -11,6 +11,7 @@
 #include "preload/wrap/hooks.h"
 #include "preload/wrap/selection.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -146,6 +147,17 @@ static int stop_if_instrumented(struct dl_phdr_info *information, size_t size, v
     return is_instrumented(&module);
 }
 
+static void explain_if_preempted(void)
+{
+    struct loaded_module owner;
+
+    if (loaded_module_find((uintptr_t)dlsym(RTLD_DEFAULT, "__gmon_start__"), &owner) &&
+        !loaded_module_holds(&owner, (uintptr_t)hooked)) {
+        NOTE_ONCE("calls from libraries that dlopen loads are not wrapped; link %s without -pg",
+                  owner.name);
+    }
+}
+
 /* Also a constructor, since a program that was built with -pg has a __gmon_start__ of its own. */
 __attribute__((constructor)) static void begin(void)
 {
@@ -157,8 +169,12 @@ __attribute__((constructor)) static void begin(void)
     }
     has_begun = true;
     const char *list = libc()->getenv(SETTING_PREFIX "WRAP");
-    if ((list && list[0]) || dl_iterate_phdr(stop_if_instrumented, NULL) != 0) {
+    bool is_wrapping = list && list[0];
+    if (is_wrapping || dl_iterate_phdr(stop_if_instrumented, NULL) != 0) {
         hook_new_modules();
+    }
+    if (is_wrapping && session_running) {
+        explain_if_preempted();
     }
     errno = saved_errno;
 }
