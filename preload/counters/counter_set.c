@@ -56,7 +56,8 @@ void counter_set_close(struct counter_set *set)
 }
 
 /* With a sign of -1, takes the group's counts away instead. */
-static inline void add_group(struct counter_set *set, int number, int64_t sign, uint64_t *values)
+static inline __attribute__((always_inline)) void add_group(struct counter_set *set, int number,
+                                                            int64_t sign, uint64_t *values)
 {
     const struct planned_group *group = &set->plan->groups[number];
     struct group_reading reading;

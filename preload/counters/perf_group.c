@@ -80,16 +80,6 @@ bool perf_group_switch(const struct perf_group *group, bool on)
                    on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0) == 0;
 }
 
-/* A member that the program has taken over is gone from the reading, which is then too short. */
-bool perf_group_read(const struct perf_group *group, struct group_reading *reading)
-{
-    size_t bytes =
-        offsetof(struct group_reading, values) + (size_t)group->count * sizeof reading->values[0];
-
-    return descriptor_is_ours(group->descriptors[0]) &&
-           system_read(group->descriptors[0], reading, bytes) == (ssize_t)bytes;
-}
-
 bool perf_group_has_gaps(const struct group_reading *reading)
 {
     int64_t gap_ns = (int64_t)(reading->enabled_ns - reading->running_ns);

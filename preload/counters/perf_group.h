@@ -7,9 +7,14 @@
 #ifndef PRELOAD_COUNTERS_PERF_GROUP_H
 #define PRELOAD_COUNTERS_PERF_GROUP_H
 
+#include "preload/support/descriptors.h"
+
 #include <linux/perf_event.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum {
     GROUP_MAX_COUNTERS = 24
@@ -35,8 +40,20 @@ int perf_open(const struct perf_event_attr *attributes, int leader);
 /* Returns 0 or an errno value. */
 int perf_group_add(struct perf_group *group, const struct perf_event_attr *counter);
 bool perf_group_switch(const struct perf_group *group, bool on);
-bool perf_group_read(const struct perf_group *group, struct group_reading *reading);
 bool perf_group_has_gaps(const struct group_reading *reading);
 void perf_group_close(struct perf_group *group);
+
+/*
+ * A member that the program has taken over is gone from the reading, which is then too short.
+ * Inline, since each return after a system call is mispredicted.
+ */
+static inline bool perf_group_read(const struct perf_group *group, struct group_reading *reading)
+{
+    size_t bytes =
+        offsetof(struct group_reading, values) + (size_t)group->count * sizeof reading->values[0];
+
+    return descriptor_is_ours(group->descriptors[0]) &&
+           syscall(SYS_read, group->descriptors[0], reading, bytes) == (long)bytes;
+}
 
 #endif

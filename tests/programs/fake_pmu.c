@@ -5,7 +5,7 @@
  *
  * With FAKE_CLOCK set, cycles and instructions count CPU time instead. FAKE_FACTORS multiplies
  * counts by the event's config in hexadecimal: "0=100,1=150,19c=40" for cycles, instructions and
- * one raw event.
+ * one raw event. With FAKE_SLOW set, each reading takes at least a millisecond.
  *
  * FAKE_WATCHDOG=N takes N of the counters: a group that needs them opens, but reads nothing.
  * FAKE_SMALL_CORES=P makes a CPU with two kinds of core, and has groups with hardware events stand
@@ -20,6 +20,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <time.h>
 
 enum {
     MAX_DESCRIPTORS = 4096,
@@ -129,6 +130,9 @@ static long follow(long number, const long *words, long result)
     } else if (number == SYS_close && group && group->members > 0) {
         group->members = 0;
     } else if (number == SYS_read && group && group->members > 0) {
+        struct timespec pause = {.tv_nsec = 1000000};
+        while (getenv("FAKE_SLOW") && nanosleep(&pause, &pause) != 0) {
+        }
         return alter_reading(group, (uint64_t *)words[1], result);
     }
     return result;
