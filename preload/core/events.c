@@ -48,7 +48,7 @@ static struct planned_event *add(const char *name, const char *spelling, enum ev
         return known;
     }
     load_papi();
-    return plan.event_count < PLAN_MAX_EVENTS ? plan_add(&plan, name, spelling, role) : NULL;
+    return plan_has_room(&plan) ? plan_add(&plan, name, spelling, role) : NULL;
 }
 
 static void add_listed(const char *list)
@@ -90,6 +90,10 @@ void events_choose(void)
 {
     const char *list = settings_text(SETTING_EVENTS);
 
+    /* The first pass has said it all. */
+    if (lineage.pass > 1) {
+        notes_mute_bad_settings();
+    }
     if (!list || strcmp(list, "none") != 0) {
         add_listed(list ? list : DEFAULT_EVENTS);
     }
