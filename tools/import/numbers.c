@@ -1,0 +1,222 @@
+#include "tools/import/numbers.h"
+
+#include "tools/support/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+
+enum {
+    MAX_NUMBER_BYTES = 96,
+    USUAL_GROUP = 3,
+    INDIAN_GROUP = 2,
+    CHINESE_GROUP = 4,
+};
+
+static size_t separator_length(const char *text)
+{
+    /* No-break, narrow and thin spaces, a curly apostrophe, Arabic's mark, and Latin-1's space. */
+    static const char *const wide[] = {"\u00a0", "\u202f", "\u2009", "\u2019", "\u066c", "\xa0"};
+
+    if (*text == ',' || *text == '.' || *text == '\'' || *text == ' ') {
+        return 1;
+    }
+    for (size_t i = 0; (unsigned char)*text > 0x7f && i < COUNT_OF(wide); i++) {
+        if (text_starts_with(text, wide[i])) {
+            return strlen(wide[i]);
+        }
+    }
+    return 0;
+}
+
+static size_t exponent_length(const char *text)
+{
+    if (*text != 'e' && *text != 'E') {
+        return 0;
+    }
+    size_t start = text[1] == '+' || text[1] == '-' ? 2 : 1;
+    size_t digits = strspn(text + start, DIGITS);
+    return digits > 0 ? start + digits : 0;
+}
+
+size_t numbers_length(const char *text, bool with_spaces)
+{
+    size_t length = strspn(text, DIGITS);
+
+    while (length > 0) {
+        size_t separator = separator_length(text + length);
+        size_t digits = separator > 0 ? strspn(text + length + separator, DIGITS) : 0;
+        if (digits == 0 || (text[length] == ' ' && !(with_spaces && digits == USUAL_GROUP))) {
+            return length + exponent_length(text + length);
+        }
+        length += separator + digits;
+    }
+    return 0;
+}
+
+/*
+ * Copies the digits before the decimal mark, and returns where they end; NULL if they are grouped
+ * as no locale does it. Fours could be decimals, so they pass only where there is no mark.
+ */
+static const char *copy_whole_part(const char *text, char decimal_mark, char *digits)
+{
+    size_t first = strspn(text, DIGITS);
+    const char *separator = text + first;
+    size_t width = *separator == decimal_mark ? 0 : separator_length(separator);
+    const char *rest = separator;
+    size_t middle = 0;
+    size_t last = 0;
+
+    digits = mempcpy(digits, text, first);
+    while (width > 0 && strncmp(rest, separator, width) == 0) {
+        if (middle > 0 && last != middle) {
+            return NULL;
+        }
+        middle = last;
+        last = strspn(rest + width, DIGITS);
+        if (last == 0) {
+            return NULL;
+        }
+        digits = mempcpy(digits, rest + width, last);
+        rest += width + last;
+    }
+    *digits = '\0';
+    size_t leading = middle > 0 ? middle : last;
+    bool in_threes = last == USUAL_GROUP && (leading == USUAL_GROUP || leading == INDIAN_GROUP);
+    bool in_fours = decimal_mark == '\0' && last == CHINESE_GROUP && leading == CHINESE_GROUP;
+    bool is_well_grouped = (in_threes || in_fours) && first <= leading && *text != '0';
+    return first > 0 && (width == 0 || is_well_grouped) ? rest : NULL;
+}
+
+static bool is_too_long(const char *text)
+{
+    return strnlen(text, MAX_NUMBER_BYTES) == MAX_NUMBER_BYTES;
+}
+
+bool numbers_parse_whole(const char *text, int64_t *value)
+{
+    char digits[MAX_NUMBER_BYTES];
+    const char *rest = is_too_long(text) ? NULL : copy_whole_part(text, '\0', digits);
+
+    if (!rest || *rest != '\0') {
+        return false;
+    }
+    errno = 0;
+    *value = strtoll(digits, NULL, 10);
+    return errno == 0;
+}
+
+bool numbers_parse(const char *text, char decimal_mark, double *value)
+{
+    char plain[MAX_NUMBER_BYTES];
+    const char *rest = is_too_long(text) ? NULL : copy_whole_part(text, decimal_mark, plain);
+
+    if (!rest) {
+        return false;
+    }
+    char *end = strchr(plain, '\0');
+    if (*rest == decimal_mark && isdigit((unsigned char)rest[1])) {
+        size_t decimals = strspn(rest + 1, DIGITS);
+        *end++ = '.';
+        end = mempcpy(end, rest + 1, decimals);
+        rest += 1 + decimals;
+    }
+    if (rest[exponent_length(rest)] != '\0') {
+        return false;
+    }
+    memcpy(end, rest, strlen(rest) + 1);
+    *value = strtod(plain, NULL);
+    return isfinite(*value);
+}
+
+struct readings {
+    bool fits_point;
+    bool fits_comma;
+    double with_point;
+    double with_comma;
+};
+
+static struct readings read_both_ways(const char *text)
+{
+    struct readings readings = {0};
+
+    readings.fits_point = numbers_parse(text, '.', &readings.with_point);
+    readings.fits_comma = numbers_parse(text, ',', &readings.with_comma);
+    return readings;
+}
+
+void numbers_observe(struct number_evidence *evidence, const char *text, int64_t line)
+{
+    struct readings readings = read_both_ways(text);
+    int64_t *proof = readings.fits_point ? &evidence->point_line : &evidence->comma_line;
+
+    if (readings.fits_point != readings.fits_comma && *proof == 0) {
+        *proof = line;
+    }
+}
+
+bool numbers_is_one(const char *text)
+{
+    double value = 0;
+
+    return numbers_parse(text, '.', &value) || numbers_parse(text, ',', &value);
+}
+
+static bool differ(struct readings readings)
+{
+    return readings.fits_point && readings.fits_comma && readings.with_point != readings.with_comma;
+}
+
+bool numbers_is_ambiguous(const char *text)
+{
+    return differ(read_both_ways(text));
+}
+
+static bool fail_as_ambiguous(const struct import *import, const struct number_evidence *evidence,
+                              const char *text, int64_t line)
+{
+    struct readings readings = read_both_ways(text);
+    struct pool pool = {0};
+    const char *cause = evidence->point_line == 0
+                            ? "no other number tells"
+                            : pool_format(&pool,
+                                          "line %" PRId64 " has a decimal point but line %" PRId64
+                                          " a decimal comma",
+                                          evidence->point_line, evidence->comma_line);
+
+    import_fail(import, line,
+                "\"%s\" may be %g or %g, and %s; choose with `profshim import --decimal-mark`",
+                text, readings.with_point, readings.with_comma, cause);
+    pool_free(&pool);
+    return false;
+}
+
+bool numbers_read(const struct import *import, const struct number_evidence *evidence,
+                  const char *text, int64_t line, double *value)
+{
+    char chosen = import->options.decimal_mark;
+    struct readings readings = read_both_ways(text);
+    bool has_point = readings.fits_point;
+
+    if (!readings.fits_point && !readings.fits_comma) {
+        return import_fail(import, line, "\"%.60s\" is not a number", text);
+    }
+    if (chosen != '\0') {
+        return numbers_parse(text, chosen, value) ||
+               import_fail(import, line, "\"%s\" is not a number with --decimal-mark %c", text,
+                           chosen);
+    }
+    if (differ(readings)) {
+        has_point = evidence->point_line > 0;
+        if (has_point == (evidence->comma_line > 0)) {
+            return fail_as_ambiguous(import, evidence, text, line);
+        }
+    }
+    *value = has_point ? readings.with_point : readings.with_comma;
+    return true;
+}
