@@ -31,6 +31,7 @@ static void add_event(struct event_columns *columns, struct table *table,
     if ((size_t)position >= table->first_event_column) {
         table->traits.items[position].quiet &= text_equals(event->role, EVENT_ROLE_INPUT);
         table->traits.items[position].estimated |= needs_scaling(columns, process, event);
+        table->traits.items[position].estimated |= event->coverage > 0;
     }
 }
 
@@ -72,6 +73,7 @@ void event_columns_add(struct event_columns *columns, struct table *table,
 void event_columns_select(struct event_columns *columns, const struct process *process)
 {
     columns->whole = process_find_basis(process, 0);
+    columns->imported_coverage = process_least_coverage(process);
     for (size_t i = 0; i < columns->list.count; i++) {
         struct event_column *column = &columns->list.items[i];
         column->event =
@@ -92,6 +94,9 @@ static struct cell count_of(const int64_t *events, int event)
 
 void event_columns_put(const struct event_columns *columns, struct cell *row, const int64_t *events)
 {
+    if (columns->coverage != 0 && columns->imported_coverage > 0) {
+        row[columns->coverage] = cell_real(100 * columns->imported_coverage);
+    }
     for (size_t i = 0; i < columns->list.count; i++) {
         const struct event_column *column = &columns->list.items[i];
         if (column->basis < 0) {

@@ -23,6 +23,7 @@ struct event_columns {
     bool is_sampled;
     size_t coverage;
     int whole;
+    double imported_coverage;
 };
 
 void event_columns_add(struct event_columns *columns, struct table *table,

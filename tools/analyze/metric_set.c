@@ -49,6 +49,11 @@ static void add_default(struct metric_set *set, const struct process *process)
         {"PAPI_TOT_INS", "PAPI_TOT_CYC", "PAPI_TOT_INS / PAPI_TOT_CYC"},
         {"PAPI_TOT_INS", "cycles", "PAPI_TOT_INS / cycles"},
         {"instructions", "PAPI_TOT_CYC", "instructions / PAPI_TOT_CYC"},
+        {"instructions", "cpu-cycles", "instructions / {cpu-cycles}"},
+        {"instructions:u", "cycles:u", "{instructions:u} / {cycles:u}"},
+        {"cpu_core/instructions/", "cpu_core/cycles/",
+         "{cpu_core/instructions/} / {cpu_core/cycles/}"},
+        {"PM_RUN_INST_CMPL", "PM_RUN_CYC", "PM_RUN_INST_CMPL / PM_RUN_CYC"},
     };
 
     for (size_t i = 0; i < COUNT_OF(spellings) && metric_set_find(set, METRIC_DEFAULT) < 0; i++) {

@@ -72,7 +72,8 @@ static struct cell input_of_moment(const char *name, void *context)
 
     for (const struct reading *reading = moment->readings;
          reading < moment->readings + moment->count; reading++) {
-        if (!text_equals(reading->track->event, name)) {
+        if (!text_equals(reading->track->event, name) ||
+            (!reading->point->counted && text_equals(name, METRIC_DURATION))) {
             continue;
         }
         struct cell value = value_of(reading->point);
@@ -114,9 +115,12 @@ static void add_moment(struct builder *builder, struct metric_set *metrics, stru
         row[EVENT] = cell_text(reading->track->event);
         row[VALUE] = value_of(reading->point);
         row[UNIT] = cell_text(reading->track->unit);
-        add_row(builder, reading, reading->point->coverage);
+        add_row(builder, reading, reading->point->counted ? reading->point->coverage : 0);
     }
-    for (size_t i = 0; i < metrics->entries.count; i++) {
+    /* Another tool's series gets no default metric, which would come after the process's own. */
+    size_t metric_count =
+        builder->process->imported_from ? builder->process->metrics.count : metrics->entries.count;
+    for (size_t i = 0; i < metric_count; i++) {
         const struct profile_metric *metric = &metrics->entries.items[i].definition;
         if (!metric->shown || !metric->formula) {
             continue;

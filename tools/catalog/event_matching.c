@@ -1,6 +1,7 @@
 #include "tools/catalog/event_matching.h"
 
 #include "preload/counters/event_names.h"
+#include "tools/catalog/event_spelling.h"
 #include "tools/support/text.h"
 
 #include <ctype.h>
@@ -47,13 +48,15 @@ static bool is_known_as(const struct cpu_item *event, const char *counted)
     return matches;
 }
 
-static bool matches(const struct cpu_catalog *catalog, const char *name, const char *counted)
+static bool matches(const struct cpu_catalog *catalog, const struct process *process,
+                    const char *name, const char *counted)
 {
     const struct cpu_item *event = cpu_catalog_find(catalog, ITEM_EVENT, name);
     char bare[MAX_NAME_BYTES];
 
     /* User mode, which perf marks so, is what the shim counts too. */
     snprintf(bare, sizeof bare, "%s", counted);
+    event_spelling_drop_pmu(process, bare);
     if (text_ends_with(bare, ":u")) {
         *strrchr(bare, ':') = '\0';
     }
@@ -75,7 +78,7 @@ const char *event_matching_find(const struct cpu_catalog *catalog, const struct 
         if (text_equals(counted, name)) {
             return counted;
         }
-        found = !found && matches(catalog, name, counted) ? counted : found;
+        found = !found && matches(catalog, process, name, counted) ? counted : found;
     }
     return found;
 }

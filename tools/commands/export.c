@@ -40,7 +40,8 @@ static int print_help(void)
          "kernel\n"
          "  gpu-trace  CSV of every kernel, copy, migration and fault, with nvprof's columns\n"
          "  folded     stacks for a flame graph, weighted by CPU, API or GPU time in ns\n\n"
-         "The first two need a run with PROFSHIM_TRACE=1, and its .trace file beside the profile.");
+         "The first two need a run with PROFSHIM_TRACE=1, and its .trace file beside the profile.\n"
+         "A series, live or imported, needs none: perfetto shows it as counter tracks.");
     return EXIT_SUCCESS;
 }
 
@@ -75,7 +76,10 @@ static bool write_traces(const struct profile *profile, const struct request *re
     size_t count = 0;
 
     for (size_t i = 0; i < profile->processes.count; i++) {
-        if (trace_open(&traces[count], &profile->processes.items[i])) {
+        const struct process *process = &profile->processes.items[i];
+        if (request->target == TO_PERFETTO && !process->trace && process->points.count > 0) {
+            traces[count++] = (struct trace){.process = process};
+        } else if (trace_open(&traces[count], process)) {
             count++;
         } else {
             trace_close(&traces[count]);

@@ -1,3 +1,325 @@
+/* Sorts the lines of `perf stat` into rows, the text around them, and the program's output. */
 #include "tools/import/formats.h"
+#include "tools/import/numbers.h"
+#include "tools/import/perf_row.h"
+#include "tools/import/perf_runs.h"
+#include "tools/support/text.h"
 
-const struct importer perf_stat_importer = {.name = "perf", .description = ""};
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define STARTED "# started on "
+#define TITLE "Performance counter stats for "
+
+struct reader {
+    struct import *import;
+    struct perf_block block;
+    struct number_evidence evidence;
+    /* What a row must be at least. A heading lowers it, for rows of the kind that it announces. */
+    enum perf_likeness needed;
+    bool expects_times;
+    /* The block's rows have ended, and only its times may follow. */
+    bool is_closed;
+};
+
+static bool is_interval_heading(const char *line)
+{
+    return *line == '#' && text_contains(line, " time ") && text_contains(line, " counts ") &&
+           text_contains(line, " events");
+}
+
+static bool claims_line(const char *line)
+{
+    struct perf_row row;
+
+    return text_contains(line, TITLE) || is_interval_heading(line) ||
+           (perf_row_parse(line, &row) && !row.is_metric &&
+            (row.likeness == PERF_CERTAIN &&
+             (row.is_plain || row.is_whole || row.time_ns != MISSING)));
+}
+
+static void begin_block(struct reader *reader)
+{
+    if (reader->block.run.points.count > 0 || reader->block.command) {
+        perf_block_finish(&reader->block);
+    }
+    reader->is_closed = false;
+}
+
+static void take_start(struct reader *reader, const char *date)
+{
+    struct tm time = {0};
+
+    begin_block(reader);
+    reader->block.is_start = true;
+    reader->block.started_ns =
+        strptime(date, "%a %b %d %H:%M:%S %Y", &time) ? counter_clock_ns(&time) : MISSING;
+    reader->needed = PERF_LIKELY;
+    reader->expects_times = false;
+}
+
+/* Such as './app 3' (5 runs): or process id '41': */
+static void take_title(struct reader *reader, char *title)
+{
+    char *quote = strrchr(title, '\'');
+    struct pool *pool = &reader->import->profile->pool;
+
+    begin_block(reader);
+    if (quote && quote > title) {
+        reader->block.repeats = text_starts_with(quote, "' (") ? strtoll(quote + 3, NULL, 10) : 0;
+        quote[*title == '\'' ? 0 : 1] = '\0';
+    }
+    reader->block.command = text_as_utf8(pool, title + (*title == '\''));
+    reader->needed = PERF_LOOSE;
+    reader->expects_times = false;
+}
+
+static bool take_footer(struct reader *reader, const char *text)
+{
+    struct perf_block *block = &reader->block;
+    const char *label = strstr(text, " seconds ");
+    int64_t ns = stretch_to_ns((struct stretch){text, text + strcspn(text, BLANKS)});
+
+    if (!label || ns == MISSING) {
+        return false;
+    }
+    if (text_starts_with(label, " seconds time elapsed") && !reader->is_closed &&
+        !perf_block_has_intervals(block)) {
+        block->elapsed_ns = ns;
+        reader->is_closed = true;
+        reader->needed = PERF_CERTAIN;
+    } else if (reader->is_closed && text_starts_with(label, " seconds user")) {
+        block->user_ns = ns;
+    } else if (reader->is_closed && text_starts_with(label, " seconds sys")) {
+        block->system_ns = ns;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/* What perf says besides: its advice on counters, and the times of -r --table. */
+static bool is_remark(const char *text)
+{
+    static const char *const starts[] = {
+        "Some events weren't counted",
+        "echo 0 > /proc/sys/kernel/nmi_watchdog",
+        "perf stat ...",
+        "echo 1 > /proc/sys/kernel/nmi_watchdog",
+        "The events in group usually",
+        "# Table of individual measurements",
+        "# Final result",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        if (text_starts_with(text, starts[i])) {
+            return true;
+        }
+    }
+    return *text == '\0' ||
+           (text_contains(text, ") #") && text[strspn(text, DECIMAL_DIGITS ".,+-()# ")] == '\0');
+}
+
+/* False if the line is none of perf's headings and footers. */
+static bool take_frame(struct reader *reader, char *line)
+{
+    char *text = line + strspn(line, BLANKS "\"");
+    char *title = strstr(text, TITLE);
+
+    if (text_starts_with(text, STARTED)) {
+        take_start(reader, text + strlen(STARTED));
+    } else if (title) {
+        take_title(reader, title + strlen(TITLE));
+    } else if (is_interval_heading(text)) {
+        reader->needed = reader->expects_times ? reader->needed : PERF_LOOSE;
+        reader->expects_times = true;
+    } else {
+        return take_footer(reader, text) || is_remark(text);
+    }
+    return true;
+}
+
+static int64_t track_of(struct reader *reader, const struct perf_row *row)
+{
+    char place[FIELD_BYTES];
+    char cgroup[FIELD_BYTES];
+    char event[FIELD_BYTES];
+    char unit[FIELD_BYTES];
+    char scope[3 * FIELD_BYTES];
+    char *end = stpcpy(scope, row->is_cpu_number ? "CPU" : "");
+
+    end = stpcpy(end, stretch_copy(row->scope, place));
+    reader->block.is_by_cpu |= row->scope.start && !row->is_thread;
+    if (*stretch_copy(row->cgroup, cgroup) != '\0') {
+        stpcpy(stpcpy(end, end > scope ? " " : ""), cgroup);
+        reader->block.has_cgroups = true;
+    }
+    return counter_run_track(&reader->block.run,
+                             (struct profile_track){
+                                 .scope = *scope != '\0' ? scope : SCOPE_ALL,
+                                 .event = stretch_copy(row->event, event),
+                                 .unit = *stretch_copy(row->unit, unit) != '\0' ? unit : NULL,
+                             });
+}
+
+static double coverage_of(const struct perf_row *row)
+{
+    double percent = 0;
+
+    return stretch_to_real(row->percent, &percent) ? counter_coverage(percent) : 0;
+}
+
+/* perf prints no count with three decimals, so 30.770 needs no evidence unless it is a time. */
+static bool read_value(struct reader *reader, const struct perf_row *row, int64_t line,
+                       double *value)
+{
+    char text[FIELD_BYTES];
+    int64_t whole = 0;
+    bool may_be_whole = row->is_plain
+                            ? !stretch_equals(row->unit, "msec")
+                            : stretch_length(row->unit) == 0 || stretch_equals(row->unit, "ns");
+
+    numbers_observe(&reader->evidence, stretch_copy(row->percent, text), line);
+    numbers_observe(&reader->evidence, stretch_copy(row->value, text), line);
+    if (may_be_whole && reader->import->options.decimal_mark == '\0' &&
+        numbers_parse_whole(text, &whole)) {
+        *value = (double)whole;
+        return true;
+    }
+    return numbers_read(reader->import, &reader->evidence, text, line, value);
+}
+
+static const struct profile_point *last_point(const struct reader *reader)
+{
+    const struct counter_run *run = &reader->block.run;
+
+    return run->points.count > 0 ? &run->points.items[run->points.count - 1] : NULL;
+}
+
+static bool starts_another_run(const struct reader *reader, const struct perf_row *row)
+{
+    const struct profile_point *last = last_point(reader);
+
+    return reader->is_closed || (last && ((last->time_ns == MISSING) != (row->time_ns == MISSING) ||
+                                          row->time_ns < last->time_ns));
+}
+
+/* A last line that stops right after a name is whole if that is the name which was due. */
+static bool is_cut_short(const struct reader *reader, const struct perf_row *row)
+{
+    const struct counter_run *run = &reader->block.run;
+    size_t round = run->tracks.count;
+    const struct profile_point *due =
+        round > 0 && row->time_ns != MISSING ? &run->points.items[run->points.count - round] : NULL;
+
+    if (due && due->coverage > 0 && !row->percent.start) {
+        return true;
+    }
+    return !row->is_whole && !(due && !row->percent.start && *row->event.end == '\0' &&
+                               stretch_equals(row->event, run->tracks.items[due->track].event));
+}
+
+static bool add_row(struct reader *reader, const struct perf_row *row, int64_t line)
+{
+    struct profile_point point = {
+        .time_ns = row->time_ns,
+        .counted = row->value.start != NULL,
+        .coverage = coverage_of(row),
+    };
+
+    if (starts_another_run(reader, row)) {
+        begin_block(reader);
+    }
+    if (point.counted && !read_value(reader, row, line, &point.value)) {
+        return false;
+    }
+    point.track = track_of(reader, row);
+    *LIST_PUSH(reader->block.run.points) = point;
+    if (reader->needed == PERF_LOOSE && row->likeness > PERF_LOOSE) {
+        reader->needed = PERF_LIKELY;
+    }
+    return true;
+}
+
+static bool is_believed(const struct reader *reader, const struct perf_row *row)
+{
+    bool is_expected = reader->expects_times == (row->time_ns != MISSING);
+    bool is_chosen = reader->import->options.format && !row->is_plain;
+
+    return is_chosen || row->likeness >= (is_expected ? reader->needed : PERF_CERTAIN);
+}
+
+static bool take_line(struct reader *reader, const struct line *line)
+{
+    struct counter_run *run = &reader->block.run;
+    struct perf_row row;
+
+    if (take_frame(reader, line->text)) {
+        return true;
+    }
+    bool is_row = perf_row_parse(line->text, &row);
+    if (is_row && row.is_metric) {
+        if (row.percent.start && run->points.count > 0) {
+            run->points.items[run->points.count - 1].coverage = coverage_of(&row);
+        }
+    } else if (!is_row || !is_believed(reader, &row) ||
+               (line->is_unended && is_cut_short(reader, &row))) {
+        import_skip(reader->import, line->number);
+    } else if (!row.is_summary) {
+        return add_row(reader, &row, line->number);
+    }
+    return true;
+}
+
+/* A row that lost its start could pass for one with a smaller number, but is unlike the next. */
+static bool starts_inside_a_row(struct lines *lines)
+{
+    struct line line;
+    struct perf_row first;
+    struct perf_row second;
+
+    if (!lines_next(lines, &line) || !perf_row_parse(line.text, &first) || first.is_metric) {
+        return false;
+    }
+    bool is_indented = isblank((unsigned char)*line.text);
+    bool has_scope = first.scope.start != NULL;
+    if (!lines_next(lines, &line) || !perf_row_parse(line.text, &second) || second.is_metric) {
+        return first.is_plain && !is_indented && !has_scope && first.time_ns == MISSING;
+    }
+    if ((first.time_ns == MISSING) != (second.time_ns == MISSING) ||
+        has_scope != (second.scope.start != NULL)) {
+        return true;
+    }
+    return !is_indented && isblank((unsigned char)*line.text) &&
+           (first.time_ns == MISSING || first.time_ns != second.time_ns);
+}
+
+static bool read_file(struct import *import)
+{
+    struct reader reader = {
+        .import = import, .block = perf_block_new(import), .needed = PERF_CERTAIN};
+    bool skips_first = starts_inside_a_row(&import->lines);
+    bool is_sound = true;
+
+    lines_rewind(&import->lines);
+    for (struct line line; is_sound && lines_next(&import->lines, &line);) {
+        if (line.number == 1 && skips_first) {
+            import_skip(import, line.number);
+        } else {
+            is_sound = take_line(&reader, &line);
+        }
+    }
+    if (is_sound) {
+        perf_block_finish(&reader.block);
+    }
+    counter_run_clear(&reader.block.run);
+    return is_sound;
+}
+
+const struct importer perf_stat_importer = {
+    .name = "perf",
+    .description = "perf stat, with or without -I: plain, -x or -j",
+    .claims_line = claims_line,
+    .read = read_file,
+};

@@ -129,6 +129,24 @@ int64_t process_event_total(const struct process *process, size_t event)
     return total;
 }
 
+double process_least_coverage(const struct process *process)
+{
+    double least = 0;
+
+    for (size_t i = 0; i < process->events.count; i++) {
+        double coverage = process->events.items[i].coverage;
+        least = coverage > 0 && (least == 0 || coverage < least) ? coverage : least;
+    }
+    return least;
+}
+
+int64_t process_named_total(const struct process *process, const char *name)
+{
+    int event = process_find_event(process, name);
+
+    return event >= 0 ? process_event_total(process, (size_t)event) : MISSING;
+}
+
 void profile_drop_last_process(struct profile *profile)
 {
     struct process *process = &profile->processes.items[--profile->processes.count];

@@ -29,6 +29,8 @@ struct profile_event {
     /* From 1. Anything less means that it was counted throughout. */
     int64_t group;
     bool is_whole;
+    /* For a count that another tool scaled up, the share that it counted; otherwise 0. */
+    double coverage;
 };
 
 /* What a formula calls a row's elapsed nanoseconds, and its CPU time. */
@@ -388,6 +390,10 @@ int process_find_basis(const struct process *process, int64_t group);
 int64_t process_group_count(const struct process *process);
 /* Over all threads, as counted. */
 int64_t process_event_total(const struct process *process, size_t event);
+/* Among the events that another tool scaled up; 0 if there is none. */
+double process_least_coverage(const struct process *process);
+/* Missing if it has no such event. */
+int64_t process_named_total(const struct process *process, const char *name);
 
 void profile_drop_last_process(struct profile *profile);
 void profile_free(struct profile *profile);

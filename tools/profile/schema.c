@@ -16,6 +16,7 @@ static const struct field event_fields[] = {
     {MEMBER(profile_event, role, TEXT)},
     {MEMBER(profile_event, group, NUMBER)},
     {MEMBER(profile_event, is_whole, FLAG)},
+    {MEMBER(profile_event, coverage, REAL)},
     {0},
 };
 

@@ -3,6 +3,7 @@
 
 #include "tools/analyze/paging_cells.h"
 #include "tools/analyze/units.h"
+#include "tools/render/counter_tracks.h"
 #include "tools/render/gpu_event_names.h"
 #include "tools/support/text.h"
 
@@ -38,8 +39,8 @@ struct writer {
 static json_t *new_event(const struct writer *writer, const char *phase, const char *category,
                          const char *name, int64_t tid, int64_t ns)
 {
-    int64_t late_ns =
-        amount_remainder(writer->trace->process->start_unix_ns, writer->first_unix_ns);
+    int64_t start_ns = writer->trace->process->start_unix_ns;
+    int64_t late_ns = start_ns == MISSING ? 0 : amount_remainder(start_ns, writer->first_unix_ns);
 
     return memory_or_die(json_pack("{s:s, s:s, s:s, s:I, s:I, s:f}", "ph", phase, "cat", category,
                                    "name", name, "pid", (json_int_t)writer->pid, "tid",
@@ -218,6 +219,15 @@ static void write_gpu_event(struct writer *writer, const struct traced_gpu_event
     pool_free(&pool);
 }
 
+static void write_counter(void *context, const char *phase, const char *name, int64_t ns,
+                          json_t *arguments)
+{
+    struct writer *writer = context;
+
+    write_event(writer,
+                with(new_event(writer, phase, "series", name, writer->pid, ns), "args", arguments));
+}
+
 static void write_process(struct writer *writer)
 {
     const struct process *process = writer->trace->process;
@@ -238,6 +248,7 @@ static void write_process(struct writer *writer)
         }
     }
     write_calls(writer);
+    counter_tracks_write(process, write_counter, writer);
     for (size_t i = 0; i < writer->trace->gpu_events.count; i++) {
         write_gpu_event(writer, &writer->trace->gpu_events.items[i]);
     }
@@ -255,7 +266,8 @@ static int64_t choose_pid(struct writer *writer, const struct trace *traces, siz
             return writer->next_id++;
         }
     }
-    return traces[position].process->pid;
+    return traces[position].process->pid == MISSING ? writer->next_id++
+                                                    : traces[position].process->pid;
 }
 
 void export_perfetto(const struct trace *traces, size_t count, FILE *stream)
@@ -265,7 +277,9 @@ void export_perfetto(const struct trace *traces, size_t count, FILE *stream)
 
     for (size_t i = 0; i < count; i++) {
         int64_t start_ns = traces[i].process->start_unix_ns;
-        writer.first_unix_ns = start_ns < writer.first_unix_ns ? start_ns : writer.first_unix_ns;
+        writer.first_unix_ns = start_ns != MISSING && start_ns < writer.first_unix_ns
+                                   ? start_ns
+                                   : writer.first_unix_ns;
     }
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", stream);
     for (size_t i = 0; i < count; i++) {

@@ -6,6 +6,7 @@
 #include "tools/render/event_lines.h"
 #include "tools/render/grid.h"
 #include "tools/render/labels.h"
+#include "tools/render/series_view.h"
 #include "tools/render/views.h"
 #include "tools/support/text.h"
 
@@ -38,7 +39,9 @@ static const char *total_time(struct summary *summary, const char *label, const 
     struct cell total =
         cell_in((struct row){&summary->totals, summary->totals.rows.items[0]}, column);
 
-    if (total.state == CELL_EMPTY) {
+    /* Few other tools give every time. */
+    if (total.state == CELL_EMPTY ||
+        (total.state == CELL_UNKNOWN && summary->profile->processes.items[0].imported_from)) {
         return "";
     }
     return pool_format(&summary->pool, "  %s %s", label,
@@ -85,13 +88,27 @@ static void print_heading(struct summary *summary)
     }
 }
 
+/* Several processes have a row each instead. */
+static bool has_series_view(const struct profile *profile)
+{
+    const struct process *first = &profile->processes.items[0];
+
+    return profile->processes.count == 1 && first->imported_from && first->points.count > 0;
+}
+
 static void print_method(struct summary *summary, const struct process *process)
 {
     struct pool *pool = &summary->pool;
 
-    print_once(summary, event_lines_totals(pool, &summary->totals, process));
+    if (!has_series_view(summary->profile)) {
+        print_once(summary, event_lines_totals(pool, &summary->totals, process));
+    }
     print_once(summary, event_lines_metrics(pool, &summary->totals));
     print_once(summary, event_lines_groups(pool, process));
+    if (process_least_coverage(process) > 0) {
+        print_once(summary,
+                   "~ Estimated from the part of the run in which the event had a counter.");
+    }
     if (process->sample_hz > 0) {
         print_once(summary, pool_format(pool, "~ Estimated from CPU samples at %" PRId64 " Hz.",
                                         process->sample_hz));
@@ -119,6 +136,9 @@ void summary_print(const struct profile *profile, bool at_exit, FILE *stream)
     };
 
     print_heading(&summary);
+    if (has_series_view(profile)) {
+        series_view_print(&profile->processes.items[0], stream);
+    }
     views_print(profile, stream);
     fputc('\n', stream);
     for (size_t i = 0; i < profile->processes.count; i++) {

@@ -1,0 +1,124 @@
+#include "tools/import/perf_row.h"
+
+#include "tools/profile/profile.h"
+#include "tools/support/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum {
+    TIME_DECIMALS = 9,
+    /* The kernel keeps 15 bytes of a thread's name; the rest is for its number. */
+    MAX_THREAD_BYTES = 40,
+};
+
+size_t perf_no_value_length(const char *text)
+{
+    static const char *const words[] = {"<not counted>", "<not supported>"};
+
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (text_starts_with(text, words[i])) {
+            return strlen(words[i]);
+        }
+    }
+    return 0;
+}
+
+bool perf_is_time(struct stretch field)
+{
+    return stretch_length(field) > TIME_DECIMALS + 1 && !isdigit((unsigned char)field.end[-10]) &&
+           stretch_to_ns(field) != MISSING;
+}
+
+bool perf_is_event(struct stretch field)
+{
+    size_t length = stretch_length(field);
+
+    return length > 0 && length < FIELD_BYTES &&
+           (isalnum((unsigned char)*field.start) || *field.start == '_') &&
+           !stretch_is_made_of(field, DECIMAL_DIGITS ".,%") && !stretch_is_number(field);
+}
+
+static bool is_numbered(struct stretch field, const char *prefix, const char *characters)
+{
+    size_t length = strlen(prefix);
+
+    return stretch_length(field) > length && text_starts_with(field.start, prefix) &&
+           isdigit((unsigned char)field.start[length]) &&
+           stretch_is_made_of((struct stretch){field.start + length, field.end}, characters);
+}
+
+static bool ends_with_tid(struct stretch field)
+{
+    const char *dash = memrchr(field.start, '-', stretch_length(field));
+
+    return dash && stretch_is_made_of((struct stretch){dash + 1, field.end}, DECIMAL_DIGITS);
+}
+
+static bool starts_value(struct stretch field)
+{
+    return stretch_is_number(field) || perf_no_value_length(field.start) > 0;
+}
+
+size_t perf_take_scope(const struct fields *fields, size_t first, struct perf_row *row)
+{
+    const struct stretch *items = fields->items;
+
+    if (is_numbered(items[first], "CPU", DECIMAL_DIGITS)) {
+        row->scope = items[first];
+        return first + 1;
+    }
+    /* Such as S0-D0-C3 or S0-D0-L3-ID0, followed by how many CPUs it has. */
+    if ((is_numbered(items[first], "S", DECIMAL_DIGITS "-CDILS") ||
+         is_numbered(items[first], "N", DECIMAL_DIGITS)) &&
+        stretch_is_made_of(items[first + 1], DECIMAL_DIGITS)) {
+        row->scope = items[first];
+        return first + 2;
+    }
+    if (starts_value(items[first])) {
+        return first;
+    }
+    /* A thread's name may have blanks and separators in it. */
+    for (size_t last = first;
+         last < fields->count && items[last].end - items[first].start <= MAX_THREAD_BYTES; last++) {
+        if (ends_with_tid(items[last]) && starts_value(items[last + 1])) {
+            row->scope = (struct stretch){items[first].start, items[last].end};
+            row->is_thread = true;
+            return last + 1;
+        }
+    }
+    return first;
+}
+
+static bool parse_in_any_style(const char *line, struct perf_row *row)
+{
+    return perf_parse_json(line, row) || perf_parse_plain(line, row) ||
+           perf_parse_separated(line, row);
+}
+
+/* Where the program's output had no newline, the row follows it, and is found by its time. */
+static const char *find_later_row(const char *line)
+{
+    const char *object = strstr(line, "{\"interval\"");
+
+    for (const char *dot = strchr(line, '.'); dot && !object; dot = strchr(dot + 1, '.')) {
+        const char *start = dot;
+        while (start > line && isdigit((unsigned char)start[-1])) {
+            start--;
+        }
+        if (start > line && start < dot && start[-1] == ' ' &&
+            strspn(dot + 1, DECIMAL_DIGITS) == TIME_DECIMALS) {
+            return start;
+        }
+    }
+    return object;
+}
+
+bool perf_row_parse(const char *line, struct perf_row *row)
+{
+    if (parse_in_any_style(line, row)) {
+        return true;
+    }
+    const char *later = find_later_row(line);
+    return later && parse_in_any_style(later, row) && row->likeness > PERF_LOOSE;
+}

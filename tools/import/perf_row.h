@@ -1,0 +1,54 @@
+/* One line of `perf stat` that gives a count, in whichever of its three styles. */
+#ifndef TOOLS_IMPORT_PERF_ROW_H
+#define TOOLS_IMPORT_PERF_ROW_H
+
+#include "tools/import/fields.h"
+
+/* A program that prints "42 files" must not add an event. */
+enum perf_likeness {
+    PERF_LOOSE,
+    PERF_LIKELY,
+    PERF_CERTAIN,
+};
+
+/* What a row lacks is empty. */
+struct perf_row {
+    enum perf_likeness likeness;
+    /* Missing without -I. */
+    int64_t time_ns;
+    /* It is labelled as a total of the intervals. */
+    bool is_summary;
+    /* It only goes on with the metrics of the row before, whose percentage it may have. */
+    bool is_metric;
+    /* It has a part that comes after the event's name and percentage, or shows that there is none.
+     */
+    bool is_whole;
+    bool is_plain;
+    bool is_thread;
+    /* JSON has a CPU's number alone. */
+    bool is_cpu_number;
+    struct stretch scope;
+    struct stretch cgroup;
+    /* Empty if it was not counted. */
+    struct stretch value;
+    struct stretch unit;
+    struct stretch event;
+    struct stretch percent;
+};
+
+/* False if the line is no row. */
+bool perf_row_parse(const char *line, struct perf_row *row);
+
+/* For the styles. */
+bool perf_parse_plain(const char *line, struct perf_row *row);
+bool perf_parse_separated(const char *line, struct perf_row *row);
+bool perf_parse_json(const char *line, struct perf_row *row);
+/* The length of "<not counted>" or the like, if the text starts with it; otherwise 0. */
+size_t perf_no_value_length(const char *text);
+/* Seconds with nine decimals. */
+bool perf_is_time(struct stretch field);
+bool perf_is_event(struct stretch field);
+/* Takes a CPU, a core or the like, or a thread, if one starts there. Returns the next field. */
+size_t perf_take_scope(const struct fields *fields, size_t first, struct perf_row *row);
+
+#endif
