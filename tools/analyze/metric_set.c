@@ -105,8 +105,10 @@ static bool look_up(const char *name, void *context, double *value)
     struct evaluation *evaluation = context;
     struct metric_set *set = evaluation->set;
     int position = metric_set_find(set, name);
-    struct cell cell = position >= 0 ? evaluate(set, (size_t)position, evaluation->depth + 1)
-                                     : set->input(name, set->context);
+    /* A metric may rest on an event of its own name, as `slots` does on perf's. */
+    bool is_metric = position >= 0 && !set->entries.items[position].is_being_evaluated;
+    struct cell cell = is_metric ? evaluate(set, (size_t)position, evaluation->depth + 1)
+                                 : set->input(name, set->context);
 
     evaluation->lacks_an_input |= cell.state == CELL_EMPTY;
     *value = cell.state == CELL_VALUE ? cell.real : 0;
@@ -128,11 +130,13 @@ static struct cell evaluate(struct metric_set *set, size_t position, unsigned de
     if (!entry->formula || depth > MAX_DEPTH) {
         return entry->value;
     }
+    entry->is_being_evaluated = true;
     if (formula_evaluate(entry->formula, look_up, &evaluation, &value)) {
         entry->value = cell_real(value < 0 && value > -ROUNDING_ERROR ? 0 : value);
     } else if (evaluation.lacks_an_input) {
         entry->value = (struct cell){0};
     }
+    entry->is_being_evaluated = false;
     return entry->value;
 }
 

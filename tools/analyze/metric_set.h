@@ -14,6 +14,7 @@ struct metric_entry {
     /* It holds for the row of this number. */
     struct cell value;
     size_t row;
+    bool is_being_evaluated;
 };
 
 struct metric_set {

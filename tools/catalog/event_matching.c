@@ -60,7 +60,8 @@ static bool matches(const struct cpu_catalog *catalog, const struct process *pro
     if (text_ends_with(bare, ":u")) {
         *strrchr(bare, ':') = '\0';
     }
-    return is_same(name, bare) || (event && is_known_as(event, bare));
+    return is_same(name, bare) || is_same(name, event_spelling_of_slots(bare)) ||
+           (event && is_known_as(event, bare));
 }
 
 const char *event_matching_find(const struct cpu_catalog *catalog, const struct process *process,

@@ -28,3 +28,25 @@ void event_spelling_drop_pmu(const struct process *process, char *name)
         memmove(name, first + 1, (size_t)(last - first));
     }
 }
+
+const char *event_spelling_of_slots(const char *name)
+{
+    static const char *const names[][2] = {
+        {"slots", "TOPDOWN:SLOTS_P"},
+        {"TOPDOWN.SLOTS", "TOPDOWN:SLOTS_P"},
+        {"topdown.slots", "TOPDOWN:SLOTS_P"},
+        {"topdown-retiring", "UOPS_RETIRED:SLOTS"},
+        {"topdown-fe-bound", "IDQ_UOPS_NOT_DELIVERED:CORE"},
+        {"topdown-be-bound", "TOPDOWN:BACKEND_BOUND_SLOTS"},
+        {"topdown-mem-bound", "TOPDOWN:MEMORY_BOUND_SLOTS"},
+        {"topdown-br-mispredict", "TOPDOWN:BR_MISPREDICT_SLOTS"},
+        {"topdown-heavy-ops", "UOPS_RETIRED:HEAVY"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (text_equals(name, names[i][0])) {
+            return names[i][1];
+        }
+    }
+    return name;
+}

@@ -10,4 +10,8 @@
  */
 void event_spelling_drop_pmu(const struct process *process, char *name);
 
+/* For perf's names of Intel's top-down counts, the event that counts the same slots. Else the name.
+ */
+const char *event_spelling_of_slots(const char *name);
+
 #endif

@@ -12,8 +12,9 @@ static const double LEAST_COVERAGE = 1e-5;
 struct event_total {
     const struct profile_track *first_track;
     long double sum;
-    double coverage_sum;
-    size_t readings;
+    /* Weighted by the intervals' lengths. */
+    double covered;
+    double covered_of;
     bool is_counted;
     bool is_estimated;
 };
@@ -90,15 +91,17 @@ static bool is_of_whole_run(const char *event)
 static void add_reading(struct event_total *total, const struct profile_track *track,
                         const struct profile_point *point)
 {
+    double weight = point->interval_ns > 0 ? (double)point->interval_ns : 1;
+
     if (track != total->first_track && is_of_whole_run(track->event)) {
         return;
     }
     if (point->counted) {
         total->sum += point->value * (text_equals(track->unit, "msec") ? 1e6L : 1);
-        total->coverage_sum += point->coverage > 0 ? point->coverage : 1;
+        total->covered += weight * (point->coverage > 0 ? point->coverage : 1);
     }
     /* What is neither counted nor short of coverage had nothing to count: the program slept. */
-    total->readings += point->counted || point->coverage > 0;
+    total->covered_of += point->counted || point->coverage > 0 ? weight : 0;
     total->is_counted |= point->counted;
     total->is_estimated |= point->coverage > 0;
 }
@@ -134,8 +137,7 @@ static void store_totals(struct import *import, struct process *process,
         if (total->is_counted) {
             counts[i] = total->sum < (long double)INT64_MAX ? llroundl(total->sum) : INT64_MAX;
             event->source = import->importer->name;
-            event->coverage =
-                total->is_estimated ? total->coverage_sum / (double)total->readings : 0;
+            event->coverage = total->is_estimated ? total->covered / total->covered_of : 0;
         }
     }
     *LIST_PUSH(process->threads) = (struct profile_thread){

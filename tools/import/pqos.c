@@ -12,6 +12,9 @@
 
 #define BANNER "NOTE:  Mixed use of MSR and kernel interfaces"
 
+/* Scripts start pqos again and again to watch one program. A longer pause parts two runs. */
+static const int64_t MAX_RESTART_NS = 10 * NS_PER_SECOND;
+
 struct reader {
     struct import *import;
     struct counter_run run;
@@ -23,6 +26,7 @@ struct reader {
     struct numbering scopes;
     size_t scope_count;
     int64_t first_untimed_line;
+    bool has_restarted;
 };
 
 /* Missing if the text does not start with a date and a time. */
@@ -116,9 +120,12 @@ static int64_t last_clock(const struct reader *reader)
 
 static void begin_sample(struct reader *reader, int64_t clock_ns)
 {
-    if (clock_ns < last_clock(reader)) {
+    int64_t pause_ns = clock_ns - last_clock(reader);
+
+    if (pause_ns < 0 || (reader->has_restarted && pause_ns > MAX_RESTART_NS)) {
         finish_run(reader);
     }
+    reader->has_restarted = false;
     *LIST_PUSH(reader->samples) = clock_ns;
     numbering_free(&reader->scopes);
     reader->scopes = (struct numbering){0};
@@ -231,9 +238,10 @@ static bool take_line(struct reader *reader, const struct line *line)
     if (clock_ns != MISSING) {
         begin_sample(reader, clock_ns);
     } else if (text_starts_with(line->text, BANNER)) {
-        finish_run(reader);
+        reader->has_restarted = true;
     } else if (pqos_columns_parse(line->text, &columns)) {
         reader->columns = columns;
+        reader->has_restarted |= columns.separator != NULL;
     } else if (!is_remark(line->text)) {
         return take_row(reader, line);
     }
