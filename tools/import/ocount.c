@@ -250,10 +250,10 @@ static bool is_believed(const struct reader *reader, const struct line *line, co
 {
     /* A table's rows are indented, so this one has lost its start. */
     bool lacks_start = line->number == 1 && !row->is_brief && row->event.start == line->text;
-    bool is_expected = row->is_brief
-                           ? !reader->is_in_table && (reader->import->options.format ||
-                                                      reader->clock_ns != MISSING || row->is_whole)
-                           : reader->is_in_table && row->is_whole;
+    bool is_expected = row->is_brief ? !reader->is_in_table && (reader->import->options.format ||
+                                                                reader->clock_ns != MISSING ||
+                                                                reader->run.points.count > 0)
+                                     : reader->is_in_table && row->is_whole;
 
     return !lacks_start && (row->is_whole || !line->is_unended) &&
            (is_expected || speaks_for_itself(row));

@@ -94,9 +94,7 @@ static bool is_metric_line(const struct stretch *words, struct perf_row *row)
     bool is_group =
         text_starts_with(words->start, "Topdown") || text_starts_with(words->start, "Pipeline");
 
-    if (is_group) {
-        row->percent = (struct stretch){0};
-    }
+    row->is_metric_group = is_group;
     row->is_metric = is_group ? text_contains(words->start, " # ")
                               : stretch_equals(*words, "#") && stretch_is_number(words[1]);
     return row->is_metric;

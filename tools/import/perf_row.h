@@ -20,6 +20,8 @@ struct perf_row {
     bool is_summary;
     /* It only goes on with the metrics of the row before, whose percentage it may have. */
     bool is_metric;
+    /* It starts metrics whose events are not shown, such as TopdownL1. */
+    bool is_metric_group;
     /* It has a part that comes after the event's name and percentage, or shows that there is none.
      */
     bool is_whole;

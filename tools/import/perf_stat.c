@@ -1,11 +1,11 @@
 /* Sorts the lines of `perf stat` into rows, the text around them, and the program's output. */
 #include "tools/import/formats.h"
 #include "tools/import/numbers.h"
+#include "tools/import/perf_lines.h"
 #include "tools/import/perf_row.h"
 #include "tools/import/perf_runs.h"
 #include "tools/support/text.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,19 +21,15 @@ struct reader {
     bool expects_times;
     /* The block's rows have ended, and only its times may follow. */
     bool is_closed;
+    /* A row with several metrics has it after the last of them. */
+    bool awaits_percentage;
 };
-
-static bool is_interval_heading(const char *line)
-{
-    return *line == '#' && text_contains(line, " time ") && text_contains(line, " counts ") &&
-           text_contains(line, " events");
-}
 
 static bool claims_line(const char *line)
 {
     struct perf_row row;
 
-    return text_contains(line, TITLE) || is_interval_heading(line) ||
+    return text_contains(line, TITLE) || perf_is_interval_heading(line) ||
            (perf_row_parse(line, &row) && !row.is_metric &&
             (row.likeness == PERF_CERTAIN &&
              (row.is_plain || row.is_whole || row.time_ns != MISSING)));
@@ -99,28 +95,6 @@ static bool take_footer(struct reader *reader, const char *text)
     return true;
 }
 
-/* What perf says besides: its advice on counters, and the times of -r --table. */
-static bool is_remark(const char *text)
-{
-    static const char *const starts[] = {
-        "Some events weren't counted",
-        "echo 0 > /proc/sys/kernel/nmi_watchdog",
-        "perf stat ...",
-        "echo 1 > /proc/sys/kernel/nmi_watchdog",
-        "The events in group usually",
-        "# Table of individual measurements",
-        "# Final result",
-    };
-
-    for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        if (text_starts_with(text, starts[i])) {
-            return true;
-        }
-    }
-    return *text == '\0' ||
-           (text_contains(text, ") #") && text[strspn(text, DECIMAL_DIGITS ".,+-()# ")] == '\0');
-}
-
 /* False if the line is none of perf's headings and footers. */
 static bool take_frame(struct reader *reader, char *line)
 {
@@ -131,11 +105,11 @@ static bool take_frame(struct reader *reader, char *line)
         take_start(reader, text + strlen(STARTED));
     } else if (title) {
         take_title(reader, title + strlen(TITLE));
-    } else if (is_interval_heading(text)) {
+    } else if (perf_is_interval_heading(text)) {
         reader->needed = reader->expects_times ? reader->needed : PERF_LOOSE;
         reader->expects_times = true;
     } else {
-        return take_footer(reader, text) || is_remark(text);
+        return take_footer(reader, text) || perf_is_remark(text);
     }
     return true;
 }
@@ -235,6 +209,7 @@ static bool add_row(struct reader *reader, const struct perf_row *row, int64_t l
         return false;
     }
     point.track = track_of(reader, row);
+    reader->awaits_percentage = !row->percent.start;
     *LIST_PUSH(reader->block.run.points) = point;
     if (reader->needed == PERF_LOOSE && row->likeness > PERF_LOOSE) {
         reader->needed = PERF_LIKELY;
@@ -259,8 +234,13 @@ static bool take_line(struct reader *reader, const struct line *line)
         return true;
     }
     bool is_row = perf_row_parse(line->text, &row);
+    if (is_row && !row.is_metric && strchr(row.event.end, '\r') && line->is_unended) {
+        return import_fail(reader->import, line->number,
+                           "its lines end with carriage returns alone; make newlines of those");
+    }
     if (is_row && row.is_metric) {
-        if (row.percent.start && run->points.count > 0) {
+        reader->awaits_percentage &= !row.is_metric_group;
+        if (row.percent.start && reader->awaits_percentage && run->points.count > 0) {
             run->points.items[run->points.count - 1].coverage = coverage_of(&row);
         }
     } else if (!is_row || !is_believed(reader, &row) ||
@@ -272,34 +252,11 @@ static bool take_line(struct reader *reader, const struct line *line)
     return true;
 }
 
-/* A row that lost its start could pass for one with a smaller number, but is unlike the next. */
-static bool starts_inside_a_row(struct lines *lines)
-{
-    struct line line;
-    struct perf_row first;
-    struct perf_row second;
-
-    if (!lines_next(lines, &line) || !perf_row_parse(line.text, &first) || first.is_metric) {
-        return false;
-    }
-    bool is_indented = isblank((unsigned char)*line.text);
-    bool has_scope = first.scope.start != NULL;
-    if (!lines_next(lines, &line) || !perf_row_parse(line.text, &second) || second.is_metric) {
-        return first.is_plain && !is_indented && !has_scope && first.time_ns == MISSING;
-    }
-    if ((first.time_ns == MISSING) != (second.time_ns == MISSING) ||
-        has_scope != (second.scope.start != NULL)) {
-        return true;
-    }
-    return !is_indented && isblank((unsigned char)*line.text) &&
-           (first.time_ns == MISSING || first.time_ns != second.time_ns);
-}
-
 static bool read_file(struct import *import)
 {
     struct reader reader = {
         .import = import, .block = perf_block_new(import), .needed = PERF_CERTAIN};
-    bool skips_first = starts_inside_a_row(&import->lines);
+    bool skips_first = perf_starts_inside_a_row(&import->lines);
     bool is_sound = true;
 
     lines_rewind(&import->lines);

@@ -206,7 +206,8 @@ static bool take_row(struct reader *reader, const struct line *line)
         import_skip(reader->import, line->number);
         return true;
     }
-    int64_t clock_ns = columns->separator ? parse_clock(cells.items[0].start) : last_clock(reader);
+    int64_t clock_ns =
+        columns->separator ? parse_clock(cells.items[columns->time].start) : last_clock(reader);
     if (clock_ns == MISSING) {
         reader->first_untimed_line =
             reader->first_untimed_line > 0 ? reader->first_untimed_line : line->number;

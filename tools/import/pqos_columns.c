@@ -2,6 +2,7 @@
 
 #include "tools/support/text.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -61,10 +62,14 @@ static bool add_column(struct pqos_columns *columns, struct stretch heading, con
         columns->scope_kind = scope_kind(name);
         columns->scope = columns->count - 1;
     }
-    column->has_values = *name != '\0' && !scope_kind(name) && strcasecmp(name, "time") != 0 &&
-                         strcasecmp(name, "rmid") != 0;
-    return pqos_is_count(name) || text_starts_with(name, "I/O-") ||
-           (bracket && (strcasecmp(name, "LLC") == 0 || strncasecmp(name, "MB", 2) == 0));
+    for (char *letter = column->name; *letter != '\0'; letter++) {
+        *letter = (char)toupper((unsigned char)*letter);
+    }
+    bool is_its_own =
+        pqos_is_count(name) || text_starts_with(name, "I/O-") ||
+        (bracket && (text_equals(column->name, "LLC") || text_starts_with(column->name, "MB")));
+    column->has_values = is_its_own || bracket || text_equals(column->name, "IPC");
+    return is_its_own;
 }
 
 static void split(const char *separator, const char *line, struct fields *fields)
@@ -76,22 +81,23 @@ static void split(const char *separator, const char *line, struct fields *fields
     }
 }
 
-static const char *separator_after_time(const char *line)
+/* CSV has the time as a column. */
+static void find_separator(const char *line, struct pqos_columns *columns)
 {
     static const char *const separators[] = {",", ";", "\t", "|"};
-    const char *text = line + strspn(line, BLANKS "\"");
+    struct fields headings;
+    char heading[FIELD_BYTES];
 
-    if (strncasecmp(text, "time", strlen("time")) != 0) {
-        return NULL;
-    }
-    text += strlen("time");
-    text += strspn(text, "\" ");
-    for (size_t i = 0; i < COUNT_OF(separators); i++) {
-        if (*text == *separators[i]) {
-            return separators[i];
+    columns->separator = NULL;
+    for (size_t i = 0; i < COUNT_OF(separators) && strcasestr(line, "time"); i++) {
+        fields_split_by(&headings, line, separators[i]);
+        for (size_t j = 0; j < headings.count; j++) {
+            if (strcasecmp(stretch_copy(headings.items[j], heading), "time") == 0) {
+                columns->separator = separators[i];
+                columns->time = j;
+            }
         }
     }
-    return NULL;
 }
 
 bool pqos_columns_parse(const char *line, struct pqos_columns *columns)
@@ -102,7 +108,7 @@ bool pqos_columns_parse(const char *line, struct pqos_columns *columns)
 
     columns->count = 0;
     columns->scope_kind = NULL;
-    columns->separator = separator_after_time(line);
+    find_separator(line, columns);
     split(columns->separator, line, &headings);
     if (!columns->separator && !scope_kind(stretch_copy(headings.items[0], first))) {
         return false;

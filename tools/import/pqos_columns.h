@@ -14,7 +14,7 @@ struct pqos_column {
     char unit[PQOS_NAME_BYTES];
     /* Text only: where its heading ends in the line. */
     size_t end;
-    /* Not the time, what is monitored, or the RMID. */
+    /* Not the time, what is monitored, the RMID, or a column that someone added. */
     bool has_values;
 };
 
@@ -23,6 +23,8 @@ struct pqos_columns {
     size_t count;
     /* NULL for text. */
     const char *separator;
+    /* CSV only: the column that has it. */
+    size_t time;
     /* The column that says what is monitored, and a word for that: "core", "pid". */
     size_t scope;
     const char *scope_kind;
