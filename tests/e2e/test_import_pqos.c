@@ -5,6 +5,7 @@
     "TIME 2024-03-01 10:00:" second "\n" HEADER "   0-3,8        1.50         " misses             \
     "k       640.0        12.5\n"                                                                  \
     "       9        0.50          1k                     2.5\n"
+#define BANNER "NOTE:  Mixed use of MSR and kernel interfaces to manage\n"
 #define SAMPLES SAMPLE("05", "10") SAMPLE("06", "20") SAMPLE("06", "30") SAMPLE("07", "40")
 
 #define PERF(time)                                                                                 \
@@ -52,6 +53,15 @@ TEST(cut_rows_are_skipped_and_appended_runs_parted)
     assert_int_equal(occurrences(shell("$TOOL report cut").err, "skipped 3 lines"), 1);
 }
 
+TEST(a_prompt_restart_continues_the_run)
+{
+    json_t *processes =
+        imported("processes", SAMPLES BANNER SAMPLE("08", "50") BANNER SAMPLE("59", "60"));
+
+    assert_int_equal(count_rows(processes, "MISSES=155000"), 1);
+    assert_int_equal(count_rows(processes, "MISSES=61000"), 1);
+}
+
 TEST(columns_are_not_guessed)
 {
     write_foreign("foreign", "TIME 2024-03-01 10:00:05\n  1  1.50  10k  640.0\n");
@@ -80,8 +90,11 @@ TEST(perf_and_pqos_make_one_series_by_their_clocks)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        E2E_TEST(samples_are_spread_over_their_second),          E2E_TEST(csv_gives_the_same_names),
-        E2E_TEST(cut_rows_are_skipped_and_appended_runs_parted), E2E_TEST(columns_are_not_guessed),
+        E2E_TEST(samples_are_spread_over_their_second),
+        E2E_TEST(csv_gives_the_same_names),
+        E2E_TEST(cut_rows_are_skipped_and_appended_runs_parted),
+        E2E_TEST(a_prompt_restart_continues_the_run),
+        E2E_TEST(columns_are_not_guessed),
         E2E_TEST(perf_and_pqos_make_one_series_by_their_clocks),
     };
 

@@ -53,6 +53,8 @@ static void add_default(struct metric_set *set, const struct process *process)
         {"instructions:u", "cycles:u", "{instructions:u} / {cycles:u}"},
         {"cpu_core/instructions/", "cpu_core/cycles/",
          "{cpu_core/instructions/} / {cpu_core/cycles/}"},
+        {"cpu_core/instructions/u", "cpu_core/cycles/u",
+         "{cpu_core/instructions/u} / {cpu_core/cycles/u}"},
         {"PM_RUN_INST_CMPL", "PM_RUN_CYC", "PM_RUN_INST_CMPL / PM_RUN_CYC"},
     };
 

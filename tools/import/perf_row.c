@@ -8,8 +8,8 @@
 
 enum {
     TIME_DECIMALS = 9,
-    /* The kernel keeps 15 bytes of a thread's name; the rest is for its number. */
-    MAX_THREAD_BYTES = 40,
+    /* A kernel worker's name has up to 63 bytes; its number follows. */
+    MAX_THREAD_BYTES = 80,
 };
 
 size_t perf_no_value_length(const char *text)
