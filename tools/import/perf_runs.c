@@ -132,8 +132,8 @@ static size_t rows_of_one_run(const struct perf_block *block)
     const struct profile_point *points = block->run.points.items;
     size_t count = block->run.points.count;
 
-    for (size_t period = block->run.tracks.count; !block->command && period <= count / 2;
-         period++) {
+    for (size_t period = block->run.tracks.count;
+         !block->command && period > 0 && period <= count / 2; period++) {
         size_t same = period;
         while (count % period == 0 && same < count &&
                points[same].track == points[same - period].track) {

@@ -61,10 +61,10 @@ static void tally_points(struct view *view)
         const struct profile_track *track = &process->tracks.items[point->track];
         size_t event = number_of(&events, track->event);
         size_t scope = number_of(&scopes, track->scope);
-        if (event == view->events.count) {
+        if (event >= view->events.count) {
             LIST_PUSH(view->events)->track = track;
         }
-        if (scope == view->scopes.count) {
+        if (scope >= view->scopes.count) {
             *LIST_PUSH(view->scopes) = track->scope;
         }
         add_reading(&view->events.items[event], point);
