@@ -132,7 +132,7 @@ static void add_spread(struct grid *grid, const struct view *view)
     const char **mean = grid_add_column(grid, "Mean", false);
     const char **most = grid_add_column(grid, "Max", false);
 
-    for (size_t i = 0; i < grid->row_count; i++) {
+    for (size_t i = 0; i < view->shown_events; i++) {
         const struct tally *tally = &view->events.items[i];
         readings[i] = tally->counted == tally->readings
                           ? pool_format(pool, "%zu", tally->readings)
@@ -154,7 +154,7 @@ static void print_events(const struct view *view, FILE *stream)
     const char **coverages = NULL;
     bool has_spread = false;
 
-    for (size_t i = 0; i < grid.row_count; i++) {
+    for (size_t i = 0; i < view->shown_events; i++) {
         const struct tally *tally = &view->events.items[i];
         const struct profile_event *event = event_of(view, tally);
         names[i] = tally->track->event;
@@ -164,7 +164,7 @@ static void print_events(const struct view *view, FILE *stream)
             coverages = grid_add_column(&grid, "Coverage", false);
         }
     }
-    for (size_t i = 0; coverages && i < grid.row_count; i++) {
+    for (size_t i = 0; coverages && i < view->shown_events; i++) {
         const struct profile_event *event = event_of(view, &view->events.items[i]);
         coverages[i] = event && event->coverage > 0
                            ? pool_format(&grid.pool, "%.1f%%", 100 * event->coverage)
