@@ -96,6 +96,8 @@ static void finish_row(struct cell *row)
     int64_t calls = cell_number(row[CALLS]);
 
     if (calls == 0 || row[TOTAL].state != CELL_VALUE) {
+        row[MEAN] = row[TOTAL];
+        row[DEVIATION] = row[TOTAL];
         return;
     }
     double mean = (double)row[TOTAL].number / (double)calls;
@@ -115,5 +117,5 @@ const struct table_definition sites_table = {
     .duration_column = "total_ns",
     .add_process = add_process,
     .finish_row = finish_row,
-    .sort_by = {"total_ns", "gpu_ns"},
+    .sort_by = {"total_ns", "gpu_ns", "bytes"},
 };

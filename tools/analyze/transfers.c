@@ -29,7 +29,7 @@ static void add_row(struct builder *builder, const char *direction, const char *
 
 static void add_copies(struct builder *builder, const struct profile_gpu_work *copies)
 {
-    if (copies->count > 0 && gpu_work_is_transfer(copies)) {
+    if (copies->count != 0 && gpu_work_is_transfer(copies)) {
         size_cells_put_copies(&builder->row[SIZES], copies);
         add_row(builder, copies->direction, "copy");
     }

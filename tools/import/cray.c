@@ -1,3 +1,233 @@
+/* Reads CRAY_ACC_DEBUG logs: sorts their lines into ranks and runs, and gives each its time. */
+#include "tools/import/cray_margin.h"
+#include "tools/import/cray_run.h"
 #include "tools/import/formats.h"
 
-const struct importer cray_importer = {.name = "cray", .description = ""};
+#include <stdlib.h>
+
+#define NS_PER_DAY (NS_PER_SECOND * 24 * 3600)
+
+enum {
+    DEFAULT_MAX_MAPPINGS = 1000 * 1000
+};
+
+struct reader {
+    struct cray_log log;
+    struct cray_keys ranks;
+    LIST(struct cray_run) runs;
+    /* The run of lines that have neither label nor prefix, or missing. */
+    int64_t plain_run;
+};
+
+/* The 3 of "PE 3"; missing unless there is exactly one number. */
+static int64_t rank_in(struct scan prefix)
+{
+    int64_t rank = MISSING;
+    int numbers = 0;
+
+    while (!scan_is_done(&prefix)) {
+        if (scan_number(&prefix, &rank)) {
+            numbers++;
+        } else {
+            numbers += scan_is_at_digit(&prefix);
+            prefix.next++;
+        }
+    }
+    return numbers == 1 ? rank : MISSING;
+}
+
+/* A launcher's label outranks the prefix, which the first lines lack and threads may change. */
+static struct cray_run *run_of(struct reader *reader, int64_t label, struct scan prefix)
+{
+    bool goes_by_prefix = label == MISSING && !scan_is_done(&prefix);
+    int64_t *position = &reader->plain_run;
+
+    if (goes_by_prefix || label != MISSING) {
+        position =
+            &cray_keys_find(&reader->ranks, goes_by_prefix ? prefix : CRAY_NO_TEXT, label)->value;
+    }
+    if (*position == MISSING) {
+        *position = (int64_t)reader->runs.count;
+        *LIST_PUSH(reader->runs) =
+            goes_by_prefix
+                ? cray_run_new(&reader->log, rank_in(prefix), cray_log_text(&reader->log, prefix))
+                : cray_run_new(&reader->log, label, NULL);
+    }
+    return &reader->runs.items[*position];
+}
+
+/* The first line of a run decides whether it has times. A clock that jumps back is a new run's. */
+static void set_time(struct cray_run *run, struct cray_margin margin, int64_t line)
+{
+    int64_t ns = amount_sum(margin.ns, run->midnight_ns);
+
+    if (margin.is_time_of_day && run->last_ns - ns > NS_PER_DAY / 2) {
+        run->midnight_ns = amount_sum(run->midnight_ns, NS_PER_DAY);
+        ns = amount_sum(ns, NS_PER_DAY);
+    }
+    if (ns != MISSING && run->last_ns - ns > NS_PER_SECOND) {
+        cray_run_finish(run);
+        ns = margin.ns;
+    }
+    if (run->now == MISSING) {
+        run->first_ns = ns;
+    }
+    if (run->first_ns == MISSING) {
+        run->now = line;
+    } else if (ns == MISSING) {
+        cray_log_count(run->log, ODD_STAMP);
+    } else {
+        run->last_ns = ns > run->last_ns ? ns : run->last_ns;
+        run->now = run->last_ns - run->first_ns;
+    }
+}
+
+/* Leaves out the number at the end of a line that may have been cut. */
+static enum cray_kind without_last_number(struct cray_run *run, enum cray_kind kind,
+                                          struct cray_message *message)
+{
+    switch (kind) {
+    case CRAY_TRANSFER:
+    case CRAY_TRANSFER_START:
+    case CRAY_KERNEL:
+    case CRAY_WAIT:
+        message->line = MISSING;
+        break;
+    case CRAY_ADD:
+        message->device = MISSING;
+        break;
+    case CRAY_COPY:
+        kind = CRAY_OTHER;
+        break;
+    default:
+        return kind;
+    }
+    cray_log_count(run->log, ODD_CUT_TAIL);
+    return kind;
+}
+
+static void take_message(struct reader *reader, const struct line *line, enum cray_kind kind,
+                         struct cray_message *message)
+{
+    struct cray_margin margin = cray_margin_parse(message->margin);
+    struct cray_run *run = run_of(reader, margin.rank, message->prefix);
+
+    if (margin.has_other_text) {
+        cray_log_count(&reader->log, ODD_MARGIN);
+    }
+    if (kind == CRAY_DAMAGED) {
+        cray_log_count(&reader->log, ODD_DAMAGED);
+    } else if (kind == CRAY_RUN_START) {
+        cray_run_finish(run);
+    }
+    set_time(run, margin, line->number);
+    cray_run_take(run, line->is_unended ? without_last_number(run, kind, message) : kind, message);
+}
+
+/* `tail -c` leaves a shortened time or rank, which only a later line can show up. */
+static bool has_cut_head(struct lines *lines)
+{
+    struct cray_message message;
+    struct line line;
+    bool is_cut = false;
+
+    if (lines_next(lines, &line) &&
+        cray_message_parse(line.text, line.length, &message) > CRAY_OTHER) {
+        char *first = memory_or_die(strndup(line.text, scan_length(message.margin)));
+        while (lines_next(lines, &line)) {
+            if (cray_message_parse(line.text, line.length, &message) != CRAY_FOREIGN) {
+                is_cut =
+                    cray_margin_is_cut((struct scan){first, first + strlen(first)}, message.margin);
+                break;
+            }
+        }
+        free(first);
+    }
+    lines_rewind(lines);
+    return is_cut;
+}
+
+static int by_rank(const void *one, const void *other)
+{
+    const struct process *first = *(const struct process *const *)one;
+    const struct process *second = *(const struct process *const *)other;
+
+    if (first->rank != second->rank) {
+        return first->rank < second->rank ? -1 : 1;
+    }
+    return (first > second) - (first < second);
+}
+
+/* Which rank spoke first is chance. A rank's runs keep their order. */
+static void sort_processes(struct process *processes, size_t count)
+{
+    struct process *copies = memory_allocate(count, sizeof *copies);
+    LIST(const struct process *) order = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        copies[i] = processes[i];
+        *LIST_PUSH(order) = &copies[i];
+    }
+    LIST_SORT(order, by_rank);
+    for (size_t i = 0; i < count; i++) {
+        processes[i] = *order.items[i];
+    }
+    free(order.items);
+    free(copies);
+}
+
+static void read_lines(struct reader *reader, struct import *import)
+{
+    struct cray_message message = {0};
+    struct line line;
+
+    if (has_cut_head(&import->lines) && lines_next(&import->lines, &line)) {
+        cray_log_count(&reader->log, ODD_CUT_HEAD);
+    }
+    while (lines_next(&import->lines, &line)) {
+        enum cray_kind kind = cray_message_parse(line.text, line.length, &message);
+        if (kind > CRAY_OTHER) {
+            take_message(reader, &line, kind, &message);
+        } else if (kind == CRAY_FOREIGN && line.text[strspn(line.text, " \t")] != '\0') {
+            import_skip(import, line.number);
+        }
+    }
+}
+
+static bool read_log(struct import *import)
+{
+    struct profile *profile = import->profile;
+    int64_t cap = import->options.max_mappings;
+    struct reader reader = {
+        .log = {.import = import, .room = cap > 0 ? cap : DEFAULT_MAX_MAPPINGS},
+        .plain_run = MISSING,
+    };
+
+    read_lines(&reader, import);
+    for (size_t i = 0; i < reader.runs.count; i++) {
+        cray_run_finish(&reader.runs.items[i]);
+    }
+    if (profile->processes.count > import->first_process && !import->lines.failed) {
+        sort_processes(&profile->processes.items[import->first_process],
+                       profile->processes.count - import->first_process);
+        cray_log_warn(&reader.log);
+    }
+    cray_log_free(&reader.log);
+    cray_keys_free(&reader.ranks);
+    free(reader.runs.items);
+    return true;
+}
+
+static bool claims_line(const char *line)
+{
+    struct cray_message message;
+
+    return cray_message_parse(line, strlen(line), &message) > CRAY_DAMAGED;
+}
+
+const struct importer cray_importer = {
+    .name = "cray",
+    .description = "CRAY_ACC_DEBUG logs, levels 1 to 3",
+    .claims_line = claims_line,
+    .read = read_log,
+};

@@ -10,94 +10,181 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static json_t *object_of(const struct process *process, const struct field *fields,
-                         const void *item);
+/* It is written as it goes: a tree of a million mappings would take a gigabyte and many seconds. */
+static void write_object(const struct process *process, const struct field *fields,
+                         const void *item, FILE *stream);
 
-static json_t *number_of(int64_t number)
+static void write_raw(const char *text, FILE *stream)
 {
-    return number == MISSING ? json_null() : json_integer(number);
-}
-
-static json_t *events_of(const struct process *process, const int64_t *events)
-{
-    json_t *array = memory_or_die(json_array());
-
-    for (size_t i = 0; i < process->events.count; i++) {
-        json_array_append_new(array, number_of(events[i]));
+    for (; *text; text++) {
+        putc_unlocked(*text, stream);
     }
-    return array;
 }
 
-static json_t *list_of(const struct process *process, const struct field *field, const void *member)
+/* Without a key in an array. */
+static void write_key(const char *key, bool *is_first, FILE *stream)
 {
-    json_t *array = memory_or_die(json_array());
+    if (!*is_first) {
+        putc_unlocked(',', stream);
+    }
+    *is_first = false;
+    if (key) {
+        putc_unlocked('"', stream);
+        write_raw(key, stream);
+        write_raw("\":", stream);
+    }
+}
+
+static void write_number(int64_t number, FILE *stream)
+{
+    char digits[sizeof "-9223372036854775808"];
+    char *first = digits + sizeof digits;
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+
+    do {
+        *--first = (char)('0' + rest % 10);
+        rest /= 10;
+    } while (rest > 0);
+    if (number < 0) {
+        *--first = '-';
+    }
+    fwrite_unlocked(first, 1, (size_t)(digits + sizeof digits - first), stream);
+}
+
+/* Takes the value over. Jansson gives none for what JSON cannot hold, which is then left out. */
+static void write_encoded(const char *key, json_t *value, bool *is_first, FILE *stream)
+{
+    if (value) {
+        write_key(key, is_first, stream);
+        json_dumpf(value, stream, JSON_ENCODE_ANY);
+        json_decref(value);
+    }
+}
+
+static bool is_plain(const char *text)
+{
+    while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\') {
+        text++;
+    }
+    return *text == '\0';
+}
+
+static void write_text(const char *key, const char *text, bool *is_first, FILE *stream)
+{
+    if (text && is_plain(text)) {
+        write_key(key, is_first, stream);
+        putc_unlocked('"', stream);
+        write_raw(text, stream);
+        putc_unlocked('"', stream);
+    } else {
+        write_encoded(key, json_string(text), is_first, stream);
+    }
+}
+
+static void write_events(const struct process *process, const int64_t *events, FILE *stream)
+{
+    bool is_first = true;
+
+    putc_unlocked('[', stream);
+    for (size_t i = 0; i < process->events.count; i++) {
+        write_key(NULL, &is_first, stream);
+        if (events[i] == MISSING) {
+            write_raw("null", stream);
+        } else {
+            write_number(events[i], stream);
+        }
+    }
+    putc_unlocked(']', stream);
+}
+
+static void write_list(const struct process *process, const struct field *field, const void *member,
+                       FILE *stream)
+{
     struct any_list list;
+    bool is_first = true;
 
     memcpy(&list, member, sizeof list);
+    putc_unlocked('[', stream);
     for (size_t i = 0; i < list.count; i++) {
-        json_array_append_new(
-            array, object_of(process, field->item_fields, list.items + i * field->item_bytes));
+        write_key(NULL, &is_first, stream);
+        write_object(process, field->item_fields, list.items + i * field->item_bytes, stream);
     }
-    return array;
+    putc_unlocked(']', stream);
 }
 
-static json_t *value_of(const struct process *process, const struct field *field,
-                        const void *member)
+static void write_member(const struct process *process, const struct field *field,
+                         const void *member, bool *is_first, FILE *stream)
 {
     switch (field->type) {
     case FIELD_TEXT:
-        return json_string(*(const char *const *)member);
+        write_text(field->name, *(const char *const *)member, is_first, stream);
+        break;
     case FIELD_REAL:
-        return json_real(*(const double *)member);
+        write_encoded(field->name, json_real(*(const double *)member), is_first, stream);
+        break;
     case FIELD_FLAG:
-        return json_boolean(*(const bool *)member);
+        write_key(field->name, is_first, stream);
+        write_raw(*(const bool *)member ? "true" : "false", stream);
+        break;
     case FIELD_EVENTS:
-        return events_of(process, *(int64_t *const *)member);
+        write_key(field->name, is_first, stream);
+        write_events(process, *(int64_t *const *)member, stream);
+        break;
     case FIELD_LIST:
-        return list_of(process, field, member);
+        write_key(field->name, is_first, stream);
+        write_list(process, field, member, stream);
+        break;
     default:
-        return number_of(*(const int64_t *)member);
-    }
-}
-
-static json_t *object_of(const struct process *process, const struct field *fields,
-                         const void *item)
-{
-    json_t *object = memory_or_die(json_object());
-
-    for (const struct field *field = fields; field->type != FIELD_END; field++) {
-        json_t *value = value_of(process, field, (const char *)item + field->offset);
-        if (value && !json_is_null(value)) {
-            json_object_set_new(object, field->name, value);
+        if (*(const int64_t *)member != MISSING) {
+            write_key(field->name, is_first, stream);
+            write_number(*(const int64_t *)member, stream);
         }
     }
-    return object;
 }
 
-static json_t *document_of(const struct profile *profile)
+static void write_object(const struct process *process, const struct field *fields,
+                         const void *item, FILE *stream)
 {
-    json_t *processes = memory_or_die(json_array());
+    bool is_first = true;
+
+    putc_unlocked('{', stream);
+    for (const struct field *field = fields; field->type != FIELD_END; field++) {
+        write_member(process, field, (const char *)item + field->offset, &is_first, stream);
+    }
+    putc_unlocked('}', stream);
+}
+
+static void write_document(const struct profile *profile, FILE *stream)
+{
     int version = PROFILE_FORMAT_WITHOUT_GROUPS;
+    bool is_first = true;
 
     for (size_t i = 0; i < profile->processes.count; i++) {
-        const struct process *process = &profile->processes.items[i];
-        json_array_append_new(processes, object_of(process, process_fields, process));
-        version = process_group_count(process) > 0 ? PROFILE_FORMAT_VERSION : version;
+        if (process_group_count(&profile->processes.items[i]) > 0) {
+            version = PROFILE_FORMAT_VERSION;
+        }
     }
-    return memory_or_die(json_pack("{s:s, s:i, s:s, s:o}", "format", PROFILE_FORMAT_NAME, "version",
-                                   version, "profshim", PROFSHIM_VERSION, "processes", processes));
+    fprintf(stream, "{\"format\":\"%s\",\"version\":%d,\"profshim\":\"%s\",\"processes\":[",
+            PROFILE_FORMAT_NAME, version, PROFSHIM_VERSION);
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        write_key(NULL, &is_first, stream);
+        write_object(process, process_fields, process, stream);
+    }
+    write_raw("]}\n", stream);
 }
 
 static bool write_file(const struct profile *profile, const char *path)
 {
     FILE *stream = fopen(path, "we");
+    char buffer[1 << 16];
 
     if (!stream) {
         return false;
     }
-    json_t *document = document_of(profile);
-    bool written = json_dumpf(document, stream, JSON_COMPACT) == 0 && fputc('\n', stream) != EOF;
-    json_decref(document);
+    setvbuf(stream, buffer, _IOFBF, sizeof buffer);
+    write_document(profile, stream);
+    bool written = !ferror(stream);
     return fclose(stream) == 0 && written;
 }
 
@@ -121,11 +208,12 @@ bool profile_save(const struct profile *profile, const char *path)
 
 void profile_print_metrics(const struct profile_metric *metrics, size_t count, FILE *stream)
 {
-    json_t *array = memory_or_die(json_array());
+    bool is_first = true;
 
+    putc_unlocked('[', stream);
     for (size_t i = 0; i < count; i++) {
-        json_array_append_new(array, object_of(NULL, metric_fields, &metrics[i]));
+        write_key(NULL, &is_first, stream);
+        write_object(&(struct process){0}, metric_fields, &metrics[i], stream);
     }
-    json_dumpf(array, stream, JSON_COMPACT);
-    json_decref(array);
+    putc_unlocked(']', stream);
 }

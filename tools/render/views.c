@@ -94,6 +94,11 @@ static bool has_count(struct row row)
     return cell_in(row, "count").state == CELL_VALUE;
 }
 
+static bool has_count_or_bytes(struct row row)
+{
+    return has_count(row) || cell_in(row, "bytes").state == CELL_VALUE;
+}
+
 /* Migrations are among the transfers. */
 static bool is_fault_or_the_like(struct row row)
 {
@@ -221,7 +226,7 @@ static const struct view views[] = {
     {"kernels", kernel_columns, NULL, 5, EVENTS_IF_ROOM},
     {"kernels", gpu_metric_columns, has_gpu_metrics, 5, GPU_METRICS},
     {"gpus", gpu_columns, is_one_of_several, 8, EVENTS_IF_ROOM},
-    {"transfers", transfer_columns, has_count, 8, EVENTS_IF_ROOM},
+    {"transfers", transfer_columns, has_count_or_bytes, 8, EVENTS_IF_ROOM},
     {"allocations", allocation_columns, NULL, 5, EVENTS_IF_ROOM},
     {"unified-memory", paging_columns, is_fault_or_the_like, 6, EVENTS_IF_ROOM},
     {"cpu-faults", cpu_fault_columns, NULL, 3, EVENTS_IF_ROOM},

@@ -1,0 +1,185 @@
+/* A log's transfers, launches and waits, as calls and GPU work. It tells no durations. */
+#include "tools/import/cray_run.h"
+
+enum call_sort {
+    TRANSFER,
+    LAUNCH,
+    WAIT,
+    SORT_COUNT,
+};
+
+static const struct {
+    const char *api;
+    const char *role;
+} sorts[] = {
+    [TRANSFER] = {"transfer", NULL},
+    [LAUNCH] = {"kernel", "launch"},
+    [WAIT] = {"wait", "synchronise"},
+};
+
+static const char *const direction_names[] = {[CRAY_TO_DEVICE] = "h2d", [CRAY_TO_HOST] = "d2h"};
+
+static int64_t path_of(struct cray_run *run, struct scan file, int64_t line)
+{
+    struct cray_key *key = cray_keys_find(&run->paths, file, line);
+
+    if (key->value == MISSING) {
+        struct process *process = cray_run_process(run);
+        key->value = (int64_t)process->paths.count;
+        *LIST_PUSH(process->paths) = (struct profile_path){MISSING, (int64_t)process->frames.count};
+        *LIST_PUSH(process->frames) = (struct profile_frame){
+            .function = "[unknown]",
+            .file = key->length > 0 ? cray_log_text(run->log, file) : NULL,
+            .line = line > 0 ? line : MISSING,
+            .function_line = MISSING,
+            .offset = MISSING,
+        };
+    }
+    return key->value;
+}
+
+static int64_t call_of(struct cray_run *run, enum call_sort sort, int64_t path)
+{
+    struct cray_key *key = cray_keys_find(&run->calls, CRAY_NO_TEXT, path * SORT_COUNT + sort);
+
+    if (key->value == MISSING) {
+        struct process *process = cray_run_process(run);
+        key->value = (int64_t)process->calls.count;
+        *LIST_PUSH(process->calls) = (struct profile_call){
+            .path = path,
+            .region = MISSING,
+            .kind = "openacc",
+            .api = sorts[sort].api,
+            .role = sorts[sort].role,
+            .total_ns = MISSING,
+            .nested_ns = MISSING,
+            .min_ns = MISSING,
+            .max_ns = MISSING,
+        };
+    }
+    return key->value;
+}
+
+static int64_t count_call(struct cray_run *run, enum call_sort sort,
+                          const struct cray_message *message)
+{
+    int64_t call = call_of(run, sort, path_of(run, message->file, message->line));
+
+    cray_run_process(run)->calls.items[call].calls++;
+    return call;
+}
+
+/* The name is a kernel's, or a direction's. */
+static struct profile_gpu_work *work_of(struct cray_run *run, int64_t call, const char *kind,
+                                        struct scan name)
+{
+    struct cray_key *key = cray_keys_find(&run->work, name, call);
+    struct process *process = cray_run_process(run);
+
+    if (key->value == MISSING) {
+        bool is_kernel = strcmp(kind, "kernel") == 0;
+        key->value = (int64_t)process->gpu_work.count;
+        *LIST_PUSH(process->gpu_work) = (struct profile_gpu_work){
+            .call = call,
+            .kind = kind,
+            .kernel = is_kernel ? cray_log_text(run->log, name) : NULL,
+            .direction = is_kernel ? NULL : cray_log_text(run->log, name),
+            .gpu_ns = MISSING,
+            .device = MISSING,
+            .min_bytes = is_kernel ? MISSING : INT64_MAX,
+            .max_bytes = is_kernel ? MISSING : 0,
+            .registers = MISSING,
+            .busy_ns = MISSING,
+            .last_end_ns = MISSING,
+            .first_start_ns = MISSING,
+            .first_ns = MISSING,
+            .first_blocks = MISSING,
+            .first_block_threads = MISSING,
+        };
+    }
+    return &process->gpu_work.items[key->value];
+}
+
+static void add_copies(struct cray_run *run, enum cray_direction direction,
+                       struct cray_copies copies)
+{
+    const char *name = direction_names[direction];
+    int64_t position = run->transfer != MISSING
+                           ? run->transfer
+                           : call_of(run, TRANSFER, path_of(run, CRAY_NO_TEXT, MISSING));
+    struct profile_gpu_work *work =
+        work_of(run, position, "copy", (struct scan){name, name + strlen(name)});
+    struct profile_call *call = &cray_run_process(run)->calls.items[position];
+
+    /* Outside a transfer, the copies are all that shows of the call that made them. */
+    call->calls += run->transfer == MISSING;
+    call->bytes = amount_sum(call->bytes, copies.bytes);
+    work->count = amount_sum(work->count, copies.count);
+    work->untimed = work->count == MISSING ? work->untimed + 1 : work->count;
+    work->bytes = amount_sum(work->bytes, copies.bytes);
+    work->min_bytes = copies.min_bytes < work->min_bytes ? copies.min_bytes : work->min_bytes;
+    work->max_bytes = amount_larger(work->max_bytes, copies.max_bytes);
+}
+
+int64_t cray_calls_current_path(struct cray_run *run)
+{
+    return run->transfer == MISSING ? MISSING
+                                    : cray_run_process(run)->calls.items[run->transfer].path;
+}
+
+void cray_calls_copy(struct cray_run *run, enum cray_direction direction, int64_t bytes)
+{
+    struct cray_copies *copies = &run->copies[direction];
+
+    copies->min_bytes = copies->count == 0 || bytes < copies->min_bytes ? bytes : copies->min_bytes;
+    copies->max_bytes = bytes > copies->max_bytes ? bytes : copies->max_bytes;
+    copies->bytes = amount_sum(copies->bytes, bytes);
+    copies->count++;
+}
+
+void cray_calls_end_transfer(struct cray_run *run, const int64_t *totals)
+{
+    struct cray_log *log = run->log;
+
+    for (enum cray_direction i = 0; i < CRAY_DIRECTIONS; i++) {
+        struct cray_copies copies = run->copies[i];
+        if (totals && run->has_sized_copies && run->transfer != MISSING) {
+            log->copied_bytes = amount_sum(log->copied_bytes, copies.bytes);
+            log->stated_bytes = amount_sum(log->stated_bytes, totals[i]);
+        } else if (totals && !run->has_sized_copies && totals[i] != copies.bytes) {
+            copies = (struct cray_copies){totals[i] > 0 ? MISSING : 0, totals[i], MISSING, MISSING};
+        }
+        if (copies.count != 0) {
+            add_copies(run, i, copies);
+        }
+        run->copies[i] = (struct cray_copies){0};
+    }
+    run->transfer = MISSING;
+}
+
+void cray_calls_begin_transfer(struct cray_run *run, const struct cray_message *message)
+{
+    if (run->transfer != MISSING) {
+        cray_log_count(run->log, ODD_MIXED);
+        if (!run->has_sized_copies) {
+            /* The totals at the other's end will have them. */
+            memset(run->copies, 0, sizeof run->copies);
+        }
+    }
+    cray_calls_end_transfer(run, NULL);
+    run->transfer = count_call(run, TRANSFER, message);
+}
+
+void cray_calls_launch(struct cray_run *run, const struct cray_message *message)
+{
+    int64_t call = count_call(run, LAUNCH, message);
+    struct profile_gpu_work *work = work_of(run, call, "kernel", message->name);
+
+    work->count++;
+    work->untimed++;
+}
+
+void cray_calls_wait(struct cray_run *run, const struct cray_message *message)
+{
+    count_call(run, WAIT, message);
+}

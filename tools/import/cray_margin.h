@@ -1,0 +1,23 @@
+/* What pipes and job launchers put before a line: a time and a rank, in either order. */
+#ifndef TOOLS_IMPORT_CRAY_MARGIN_H
+#define TOOLS_IMPORT_CRAY_MARGIN_H
+
+#include "tools/import/cray_scan.h"
+
+#define NS_PER_SECOND INT64_C(1000000000)
+
+struct cray_margin {
+    /* Either may be missing. */
+    int64_t ns;
+    int64_t rank;
+    /* The time counts from midnight. */
+    bool is_time_of_day;
+    /* There is more, such as output of the program that lacked its newline. */
+    bool has_other_text;
+};
+
+struct cray_margin cray_margin_parse(struct scan text);
+/* Whether the margin of a file's first line, going by a later one, has lost its beginning. */
+bool cray_margin_is_cut(struct scan first, struct scan later);
+
+#endif

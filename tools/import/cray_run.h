@@ -1,0 +1,135 @@
+/* The state of reading a log: one cray_run for each rank, which fills one process at a time. */
+#ifndef TOOLS_IMPORT_CRAY_RUN_H
+#define TOOLS_IMPORT_CRAY_RUN_H
+
+#include "tools/import/cray_keys.h"
+#include "tools/import/cray_message.h"
+#include "tools/import/importer.h"
+
+/* What is counted while reading, and reported once for the file. */
+enum cray_oddity {
+    ODD_DAMAGED,
+    ODD_CUT_HEAD,
+    ODD_CUT_TAIL,
+    ODD_MARGIN,
+    ODD_STAMP,
+    ODD_MIXED,
+    ODD_ORPHAN,
+    ODD_REPLACED,
+    ODD_GUESSED,
+    ODD_UNENDED,
+    ODD_COUNT,
+};
+
+/* What the runs of a file share. */
+struct cray_log {
+    struct import *import;
+    /* How many more mappings may be kept. */
+    int64_t room;
+    struct cray_keys text_keys;
+    LIST(const char *) texts;
+    struct {
+        int64_t count;
+        int64_t first_line;
+    } oddities[ODD_COUNT];
+    LIST(const char *) errors;
+    /* To and from the device at level 3: as the copies add up, and as the runtime's totals do. */
+    int64_t copied_bytes;
+    int64_t stated_bytes;
+    bool has_level_1;
+    bool has_level_2;
+};
+
+/* A mapping that has not ended. */
+struct cray_entry {
+    struct profile_mapping mapping;
+    /* In the process's list, or missing if there was no room. */
+    int64_t position;
+    int64_t serial;
+    /* The next older one with the same key, or the next unused one. */
+    int64_t next;
+    bool is_open;
+};
+
+struct cray_copies {
+    /* Missing where only the bytes are known. */
+    int64_t count;
+    int64_t bytes;
+    int64_t min_bytes;
+    int64_t max_bytes;
+};
+
+struct cray_run {
+    struct cray_log *log;
+    int64_t rank;
+    /* The application's, where it tells the ranks apart. */
+    const char *prefix;
+    /* Its position in the profile; missing until there is something to put in. */
+    int64_t process;
+    /* The first and the latest stamp, both missing without stamps. */
+    int64_t first_ns;
+    int64_t last_ns;
+    int64_t midnight_ns;
+    /* From the first stamp, or the line's number; missing before the first line. */
+    int64_t now;
+    int64_t gpu;
+    bool has_several_gpus;
+
+    /* Of files and lines, to paths; of paths and what is done there, to calls or GPU work. */
+    struct cray_keys paths;
+    struct cray_keys calls;
+    struct cray_keys work;
+    /* The transfer that has begun, or missing; and the copies since then. */
+    int64_t transfer;
+    struct cray_copies copies[CRAY_DIRECTIONS];
+    bool has_sized_copies;
+
+    /* Of indices, or at level 2 of sizes, to the newest entry. */
+    struct cray_keys chains;
+    LIST(struct cray_entry) entries;
+    int64_t unused_entry;
+    int64_t mapped_bytes;
+    /* Of the item being transferred. Few items make a mapping, so the name is only a copy. */
+    char *name;
+    size_t name_length;
+    size_t name_capacity;
+    int64_t allocated;
+    int64_t found_index;
+};
+
+/* cray_log.c */
+void cray_log_count(struct cray_log *log, enum cray_oddity oddity);
+/* In the profile's pool, once for each distinct text. */
+const char *cray_log_text(struct cray_log *log, struct scan text);
+/* After the last line, if there is a process. */
+void cray_log_warn(struct cray_log *log);
+void cray_log_free(struct cray_log *log);
+
+/* cray_run.c */
+struct cray_run cray_run_new(struct cray_log *log, int64_t rank, const char *prefix);
+/* Adds it at first use. Valid until another run does so. */
+struct process *cray_run_process(struct cray_run *run);
+void cray_run_take(struct cray_run *run, enum cray_kind kind, const struct cray_message *message);
+/* Completes the process, and leaves the run as new. */
+void cray_run_finish(struct cray_run *run);
+
+/* cray_calls.c */
+/* The path of the transfer that has begun, or missing. */
+int64_t cray_calls_current_path(struct cray_run *run);
+void cray_calls_begin_transfer(struct cray_run *run, const struct cray_message *message);
+void cray_calls_copy(struct cray_run *run, enum cray_direction direction, int64_t bytes);
+/* With the runtime's totals, or NULL if they never came. */
+void cray_calls_end_transfer(struct cray_run *run, const int64_t *totals);
+void cray_calls_launch(struct cray_run *run, const struct cray_message *message);
+void cray_calls_wait(struct cray_run *run, const struct cray_message *message);
+
+/* cray_mappings.c */
+void cray_mappings_add(struct cray_run *run, const struct cray_message *message);
+void cray_mappings_remove(struct cray_run *run, const struct cray_message *message);
+void cray_mappings_copy(struct cray_run *run, const struct cray_message *message);
+void cray_mappings_act(struct cray_run *run, const struct cray_message *message);
+/* The newest open one at an index, or NULL. */
+const struct profile_mapping *cray_mappings_at(struct cray_run *run, int64_t index);
+void cray_mappings_finish(struct cray_run *run);
+
+#endif
