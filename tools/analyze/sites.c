@@ -25,6 +25,8 @@ enum {
     MODULE,
     OFFSET,
     UNFINISHED,
+    H2D,
+    D2H,
     SQUARES,
 };
 
@@ -48,6 +50,8 @@ static const struct column columns[] = {
     [MODULE] = {"module", COLUMN_TEXT, MERGE_KEY, false},
     [OFFSET] = {"offset", COLUMN_LABEL, MERGE_KEY, false},
     [UNFINISHED] = {"unfinished", COLUMN_COUNT, MERGE_SUM, false},
+    [H2D] = {"h2d_bytes", COLUMN_BYTES, MERGE_SUM, false},
+    [D2H] = {"d2h_bytes", COLUMN_BYTES, MERGE_SUM, false},
     [SQUARES] = {"sum_squared_ns", COLUMN_RATIO, MERGE_SUM, true},
 };
 
@@ -66,6 +70,10 @@ static void add_call(struct builder *builder, const struct profile_call *call,
     row[UNFINISHED] = cell_measured(call->unfinished);
     row[GPU] = gpu->gpu_ns;
     row[KERNEL] = cell_text(gpu->kernel);
+    if (text_equals(call->kind, "openacc")) {
+        row[H2D] = cell_measured(call->h2d_bytes);
+        row[D2H] = cell_measured(call->d2h_bytes);
+    }
     if (call->calls > 0) {
         row[TOTAL] = cell_measured(call->total_ns);
         row[MIN] = cell_measured(call->min_ns);

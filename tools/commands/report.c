@@ -1,4 +1,6 @@
+#include "tools/analyze/definitions.h"
 #include "tools/analyze/tables.h"
+#include "tools/commands/address_query.h"
 #include "tools/commands/commands.h"
 #include "tools/commands/inputs.h"
 #include "tools/commands/later_metrics.h"
@@ -17,15 +19,19 @@ struct request {
     /* NULL keeps the profiles' own. */
     const char *metrics;
     struct catalog_choice catalog;
+    struct mapping_filter filter;
 };
 
 static int print_help(void)
 {
     puts("Usage: profshim report [--table NAME] [--format text|csv|json] [-o FILE]\n"
+         "                       [--address HEX] [--host-max HEX]\n"
          "                       [--metrics LIST [--catalog PATH] [--cpu MODEL]] INPUT...\n\n"
          "An INPUT is a profile, a recording, or a folder of them. Several are merged.\n"
          "Without --table, text is the one-screen report, JSON every table, and CSV `functions`.\n"
-         "--metrics works out other CPU metrics from the events that were counted.\n");
+         "--metrics works out other CPU metrics from the events that were counted.\n"
+         "--address shows the `mappings` that held a host or device address; --host-max leaves\n"
+         "out those above a host address, such as the stack's.\n");
     fputs("Tables:", stdout);
     for (size_t i = 0; table_definitions[i]; i++) {
         printf(" %s", table_definitions[i]->name);
@@ -34,8 +40,15 @@ static int print_help(void)
     return EXIT_SUCCESS;
 }
 
-static void render(const struct profile *profile, const struct request *request, FILE *stream)
+static void render(struct profile *profile, const struct request *request, FILE *stream)
 {
+    if (request->table == &mappings_table) {
+        bool is_text = request->format == FORMAT_TEXT;
+        size_t count = address_query_run(request->filter, profile, is_text ? stream : stderr);
+        if (count == 0 && is_text && mapping_filter_is_set(request->filter)) {
+            return;
+        }
+    }
     if (!request->table && request->format == FORMAT_TEXT) {
         summary_print(profile, false, stream);
     } else if (!request->table && request->format == FORMAT_JSON) {
@@ -48,7 +61,7 @@ static void render(const struct profile *profile, const struct request *request,
     }
 }
 
-static bool write_report(const struct profile *profile, const struct request *request)
+static bool write_report(struct profile *profile, const struct request *request)
 {
     FILE *stream = output_open(request->output);
 
@@ -83,9 +96,14 @@ int command_report(int argc, char **argv)
         {"table", required_argument, NULL, 't'},   {"format", required_argument, NULL, 'f'},
         {"output", required_argument, NULL, 'o'},  {"metrics", required_argument, NULL, 'm'},
         {"catalog", required_argument, NULL, 'a'}, {"cpu", required_argument, NULL, 'c'},
+        {"address", required_argument, NULL, 'd'}, {"host-max", required_argument, NULL, 'x'},
         {"help", no_argument, NULL, 'h'},          {0},
     };
-    struct request request = {.format = FORMAT_TEXT, .catalog = catalog_choice_from_settings()};
+    struct request request = {
+        .format = FORMAT_TEXT,
+        .catalog = catalog_choice_from_settings(),
+        .filter = MAPPING_FILTER_NONE,
+    };
 
     for (int option; (option = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
         switch (option) {
@@ -112,11 +130,24 @@ int command_report(int argc, char **argv)
         case 'c':
             request.catalog.cpu = optarg;
             break;
+        case 'd':
+        case 'x':
+            if (!address_from_text(optarg, option == 'd' ? &request.filter.address
+                                                         : &request.filter.host_max)) {
+                return usage_error(argv[0], "\"%s\" is not a hexadecimal address", optarg);
+            }
+            break;
         case 'h':
             return print_help();
         default:
             return usage_bad_option(option, argv);
         }
+    }
+    if (mapping_filter_is_set(request.filter)) {
+        if (request.table && request.table != &mappings_table) {
+            return usage_error(argv[0], "--address and --host-max go with the table \"mappings\"");
+        }
+        request.table = &mappings_table;
     }
     return report(&request, argv + optind);
 }

@@ -102,6 +102,9 @@ struct profile_call {
     /* Calls that had not returned when the recording ended; not among `calls`. */
     int64_t unfinished;
     int64_t bytes;
+    /* OpenACC only: what was really copied, where `bytes` is what the clauses name. */
+    int64_t h2d_bytes;
+    int64_t d2h_bytes;
     int64_t total_ns;
     /* The part of it that API calls and wrapped calls inside these have as well. */
     int64_t nested_ns;
@@ -197,6 +200,8 @@ struct profile_mapping {
     int64_t h2d_bytes;
     int64_t d2h_bytes;
     bool on_stack;
+    /* It was on the host device. Holds for all, if the process's basis says so. */
+    bool modelled;
 };
 
 #define MAPPINGS_OBSERVED "observed"

@@ -94,6 +94,8 @@ static const struct field call_fields[] = {
     {MEMBER(profile_call, errors, NUMBER), .required = true},
     {MEMBER(profile_call, unfinished, NUMBER)},
     {MEMBER(profile_call, bytes, NUMBER)},
+    {MEMBER(profile_call, h2d_bytes, NUMBER)},
+    {MEMBER(profile_call, d2h_bytes, NUMBER)},
     {MEMBER(profile_call, total_ns, NUMBER), .required = true},
     {MEMBER(profile_call, nested_ns, NUMBER)},
     {MEMBER(profile_call, min_ns, NUMBER)},
@@ -241,6 +243,7 @@ static const struct field mapping_fields[] = {
     {MEMBER(profile_mapping, h2d_bytes, NUMBER)},
     {MEMBER(profile_mapping, d2h_bytes, NUMBER)},
     {MEMBER(profile_mapping, on_stack, FLAG)},
+    {MEMBER(profile_mapping, modelled, FLAG)},
     {0},
 };
 

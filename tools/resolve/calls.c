@@ -76,6 +76,8 @@ static void measure(const struct resolver *resolver, const struct record_call *r
     call->errors = resolver_count(record->errors);
     call->unfinished = record->entered_ticks > record->left_ticks;
     call->bytes = record->unsized_calls ? MISSING : resolver_amount(record->bytes);
+    call->h2d_bytes = MISSING;
+    call->d2h_bytes = MISSING;
     call->total_ns = resolver_count((uint64_t)resolver_ns(resolver, record->total_ticks));
     call->nested_ns = nested_ticks ? resolver_ns(resolver, nested_ticks) : MISSING;
     call->min_ns = any ? resolver_ns(resolver, record->min_ticks) : MISSING;
