@@ -2,7 +2,9 @@
 #include "tools/commands/inputs.h"
 #include "tools/commands/output.h"
 #include "tools/commands/usage.h"
+#include "tools/profile/mapping_filter.h"
 #include "tools/render/exports.h"
+#include "tools/render/memory_map.h"
 #include "tools/support/text.h"
 
 #include <getopt.h>
@@ -12,12 +14,14 @@ enum target {
     TO_PERFETTO,
     TO_FOLDED,
     TO_GPU_TRACE,
+    TO_SVG,
 };
 
 static const char *const target_names[] = {
     [TO_PERFETTO] = "perfetto",
     [TO_FOLDED] = "folded",
     [TO_GPU_TRACE] = "gpu-trace",
+    [TO_SVG] = "svg",
 };
 
 static const char *const weight_names[] = {
@@ -31,16 +35,22 @@ struct request {
     int target;
     int weight;
     const char *output;
+    struct map_marks marks;
+    struct mapping_filter filter;
 };
 
 static int print_help(void)
 {
-    puts("Usage: profshim export --to FORMAT [--weight cpu|api|gpu] [-o FILE] INPUT...\n\n"
-         "  perfetto   a timeline for ui.perfetto.dev, with an arrow from each launch to its "
-         "kernel\n"
-         "  gpu-trace  CSV of every kernel, copy, migration and fault, with nvprof's columns\n"
-         "  folded     stacks for a flame graph, weighted by CPU, API or GPU time in ns\n\n"
-         "The first two need a run with PROFSHIM_TRACE=1, and its .trace file beside the profile.");
+    puts(
+        "Usage: profshim export --to FORMAT [--weight cpu|api|gpu] [--mark ADDRESS]...\n"
+        "                       [--host-max ADDRESS] [-o FILE] INPUT...\n\n"
+        "  perfetto   a timeline for ui.perfetto.dev, with an arrow from each launch to its "
+        "kernel\n"
+        "  gpu-trace  CSV of every kernel, copy, migration and fault, with nvprof's columns\n"
+        "  folded     stacks for a flame graph, weighted by CPU, API or GPU time in ns\n"
+        "  svg        the memory map: mappings and CUDA allocations by address and time. --mark\n"
+        "             points out an address; --host-max drops mappings of higher host addresses\n\n"
+        "The first two need a run with PROFSHIM_TRACE=1, and its .trace file beside the profile.");
     return EXIT_SUCCESS;
 }
 
@@ -94,47 +104,99 @@ static bool write_traces(const struct profile *profile, const struct request *re
     return stream && output_close(stream, request->output) && count == profile->processes.count;
 }
 
+static bool write_map(struct profile *profile, const struct request *request)
+{
+    if (!memory_map_has_boxes(profile)) {
+        return complain(
+            "there is no mapping or CUDA allocation with an address to draw; a Cray log "
+            "has addresses only with CRAY_ACC_DEBUG=3");
+    }
+    mapping_filter_apply(request->filter, profile);
+    if (!memory_map_has_boxes(profile)) {
+        return complain("--host-max leaves nothing to draw");
+    }
+    FILE *stream = output_open(request->output);
+    if (stream) {
+        memory_map_draw(profile, &request->marks, stream);
+    }
+    return stream && output_close(stream, request->output);
+}
+
+static bool write_target(struct profile *profile, const struct request *request)
+{
+    switch (request->target) {
+    case TO_FOLDED:
+        return write_stacks(profile, request);
+    case TO_SVG:
+        return write_map(profile, request);
+    default:
+        return write_traces(profile, request);
+    }
+}
+
 static int export(const struct request *request, char **inputs)
 {
     struct profile profile = {0};
     int status = inputs_load(&profile, inputs, "export", request->output);
 
     if (status != EXIT_USAGE && profile.processes.count > 0) {
-        bool written = request->target == TO_FOLDED ? write_stacks(&profile, request)
-                                                    : write_traces(&profile, request);
-        status = written ? status : EXIT_FAILURE;
+        status = write_target(&profile, request) ? status : EXIT_FAILURE;
     }
     profile_free(&profile);
     return status;
 }
 
-int command_export(int argc, char **argv)
+static int check_and_export(const struct request *request, char **argv)
+{
+    bool is_for_map = request->marks.addresses.count > 0 || mapping_filter_is_set(request->filter);
+
+    if (request->target < 0) {
+        return usage_error(argv[0], "choose a format with --to");
+    }
+    if (request->weight >= 0 && request->target != TO_FOLDED) {
+        return usage_error(argv[0], "--weight goes with --to folded");
+    }
+    if (is_for_map && request->target != TO_SVG) {
+        return usage_error(argv[0], "--mark and --host-max go with --to svg");
+    }
+    return export(request, argv + optind);
+}
+
+static int run(struct request *request, int argc, char **argv)
 {
     static const struct option options[] = {
         {"to", required_argument, NULL, 't'},
         {"weight", required_argument, NULL, 'w'},
+        {"mark", required_argument, NULL, 'm'},
+        {"host-max", required_argument, NULL, 'x'},
         {"output", required_argument, NULL, 'o'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    struct request request = {.target = -1, .weight = -1};
 
     for (int option; (option = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
         switch (option) {
         case 't':
-            request.target = text_find(target_names, COUNT_OF(target_names), optarg);
-            if (request.target < 0) {
+            request->target = text_find(target_names, COUNT_OF(target_names), optarg);
+            if (request->target < 0) {
                 return usage_error(argv[0], "there is no format \"%s\"", optarg);
             }
             break;
         case 'w':
-            request.weight = text_find(weight_names, COUNT_OF(weight_names), optarg);
-            if (request.weight < 0) {
+            request->weight = text_find(weight_names, COUNT_OF(weight_names), optarg);
+            if (request->weight < 0) {
                 return usage_error(argv[0], "there is no weight \"%s\"", optarg);
             }
             break;
+        case 'm':
+        case 'x':
+            if (!address_from_text(optarg, option == 'm' ? LIST_PUSH(request->marks.addresses)
+                                                         : &request->filter.host_max)) {
+                return usage_error(argv[0], "\"%s\" is not a hexadecimal address", optarg);
+            }
+            break;
         case 'o':
-            request.output = optarg;
+            request->output = optarg;
             break;
         case 'h':
             return print_help();
@@ -142,11 +204,14 @@ int command_export(int argc, char **argv)
             return usage_bad_option(option, argv);
         }
     }
-    if (request.target < 0) {
-        return usage_error(argv[0], "choose a format with --to");
-    }
-    if (request.weight >= 0 && request.target != TO_FOLDED) {
-        return usage_error(argv[0], "--weight goes with --to folded");
-    }
-    return export(&request, argv + optind);
+    return check_and_export(request, argv);
+}
+
+int command_export(int argc, char **argv)
+{
+    struct request request = {.target = -1, .weight = -1, .filter = MAPPING_FILTER_NONE};
+    int status = run(&request, argc, argv);
+
+    free(request.marks.addresses.items);
+    return status;
 }

@@ -17,6 +17,8 @@ struct reader {
     LIST(struct cray_run) runs;
     /* The run of lines that have neither label nor prefix, or missing. */
     int64_t plain_run;
+    /* The last line is not whole, so every rank may have gone on. */
+    bool is_cut_off;
 };
 
 /* The 3 of "PE 3"; missing unless there is exactly one number. */
@@ -121,7 +123,11 @@ static void take_message(struct reader *reader, const struct line *line, enum cr
         cray_run_finish(run);
     }
     set_time(run, margin, line->number);
-    cray_run_take(run, line->is_unended ? without_last_number(run, kind, message) : kind, message);
+    if (line->is_unended) {
+        kind = without_last_number(run, kind, message);
+        reader->is_cut_off = kind == CRAY_DAMAGED || reader->log.oddities[ODD_CUT_TAIL].count > 0;
+    }
+    cray_run_take(run, kind, message);
 }
 
 /* `tail -c` leaves a shortened time or rank, which only a later line can show up. */
@@ -205,7 +211,11 @@ static bool read_log(struct import *import)
 
     read_lines(&reader, import);
     for (size_t i = 0; i < reader.runs.count; i++) {
-        cray_run_finish(&reader.runs.items[i]);
+        struct cray_run *run = &reader.runs.items[i];
+        if (reader.is_cut_off && run->process != MISSING) {
+            cray_run_process(run)->finished = false;
+        }
+        cray_run_finish(run);
     }
     if (profile->processes.count > import->first_process && !import->lines.failed) {
         sort_processes(&profile->processes.items[import->first_process],

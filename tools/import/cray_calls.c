@@ -114,6 +114,8 @@ static void add_copies(struct cray_run *run, enum cray_direction direction,
     /* Outside a transfer, the copies are all that shows of the call that made them. */
     call->calls += run->transfer == MISSING;
     call->bytes = amount_sum(call->bytes, copies.bytes);
+    int64_t *moved = direction == CRAY_TO_DEVICE ? &call->h2d_bytes : &call->d2h_bytes;
+    *moved = amount_sum(*moved, copies.bytes);
     work->count = amount_sum(work->count, copies.count);
     work->untimed = work->count == MISSING ? work->untimed + 1 : work->count;
     work->bytes = amount_sum(work->bytes, copies.bytes);
