@@ -80,5 +80,6 @@ bench: all $(BUILD)/bench/overhead $(PAGING_BENCH)
 	@$(BUILD)/bench/overhead $(abspath $(SHIM))
 	@$(PAGING_BENCH)
 
+include tests/bench/cray.mk
 include tests/lint.mk
 -include $(UNIT_OBJECTS:.o=.d) $(TESTS:=.d)

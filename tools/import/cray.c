@@ -130,6 +130,17 @@ static void take_message(struct reader *reader, const struct line *line, enum cr
     cray_run_take(run, kind, message);
 }
 
+static enum cray_kind parse(struct line *line, struct cray_message *message)
+{
+    enum cray_kind kind = cray_message_parse(line->text, line->length, message);
+
+    if (kind == CRAY_DAMAGED) {
+        line->length = cray_message_undecorate(line->text, line->length);
+        kind = cray_message_parse(line->text, line->length, message);
+    }
+    return kind;
+}
+
 /* `tail -c` leaves a shortened time or rank, which only a later line can show up. */
 static bool has_cut_head(struct lines *lines)
 {
@@ -137,11 +148,10 @@ static bool has_cut_head(struct lines *lines)
     struct line line;
     bool is_cut = false;
 
-    if (lines_next(lines, &line) &&
-        cray_message_parse(line.text, line.length, &message) > CRAY_OTHER) {
+    if (lines_next(lines, &line) && parse(&line, &message) > CRAY_OTHER) {
         char *first = memory_or_die(strndup(line.text, scan_length(message.margin)));
         while (lines_next(lines, &line)) {
-            if (cray_message_parse(line.text, line.length, &message) != CRAY_FOREIGN) {
+            if (parse(&line, &message) != CRAY_FOREIGN) {
                 is_cut =
                     cray_margin_is_cut((struct scan){first, first + strlen(first)}, message.margin);
                 break;
@@ -191,7 +201,7 @@ static void read_lines(struct reader *reader, struct import *import)
         cray_log_count(&reader->log, ODD_CUT_HEAD);
     }
     while (lines_next(&import->lines, &line)) {
-        enum cray_kind kind = cray_message_parse(line.text, line.length, &message);
+        enum cray_kind kind = parse(&line, &message);
         if (kind > CRAY_OTHER) {
             take_message(reader, &line, kind, &message);
         } else if (kind == CRAY_FOREIGN && line.text[strspn(line.text, " \t")] != '\0') {
@@ -232,7 +242,13 @@ static bool claims_line(const char *line)
 {
     struct cray_message message;
 
-    return cray_message_parse(line, strlen(line), &message) > CRAY_DAMAGED;
+    if (!strstr(line, "ACC:")) {
+        return false;
+    }
+    struct line copy = {.text = memory_or_die(strdup(line)), .length = strlen(line)};
+    bool is_ours = parse(&copy, &message) > CRAY_DAMAGED;
+    free(copy.text);
+    return is_ours;
 }
 
 const struct importer cray_importer = {

@@ -2,6 +2,8 @@
 
 #include "tools/profile/profile.h"
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 static enum cray_kind if_whole(bool is_whole, enum cray_kind kind)
 {
     return is_whole ? kind : CRAY_DAMAGED;
@@ -232,6 +234,33 @@ static bool take_prefix(struct scan *scan, struct scan *prefix)
     return false;
 }
 
+static bool has_decoration(struct scan scan)
+{
+    while (!scan_is_done(&scan) && *scan.next != '\033' && *scan.next != NO_BREAK_SPACE[0]) {
+        scan.next++;
+    }
+    return !scan_is_done(&scan);
+}
+
+size_t cray_message_undecorate(char *text, size_t length)
+{
+    struct scan scan = {text, text + length};
+    size_t kept = 0;
+
+    while (!scan_is_done(&scan)) {
+        if (scan_text(&scan, "\033[")) {
+            while (!scan_is_done(&scan) && *scan.next++ < '@') {
+            }
+        } else if (scan_text(&scan, NO_BREAK_SPACE)) {
+            text[kept++] = ' ';
+        } else {
+            text[kept] = *scan.next++;
+            kept += text[kept] != '\0';
+        }
+    }
+    return kept;
+}
+
 static const char *find_tag(struct scan line)
 {
     for (const char *found; (found = memchr(line.next, 'A', scan_length(line)));) {
@@ -276,5 +305,9 @@ enum cray_kind cray_message_parse(const char *text, size_t length, struct cray_m
     if (kind == CRAY_OTHER && scan_length(scan) > 2 && scan.end[-1] == ')' && scan.end[-2] == 's') {
         kind = parse_actions(scan, message);
     }
-    return kind;
+    /* Searching all of level 3's chatter would take too long. */
+    if (kind == CRAY_OTHER && is_indented && !scan_is_done(&scan)) {
+        scan.end = scan.next + 1;
+    }
+    return kind == CRAY_OTHER && has_decoration(scan) ? CRAY_DAMAGED : kind;
 }

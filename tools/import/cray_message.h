@@ -70,5 +70,7 @@ struct cray_message {
 };
 
 enum cray_kind cray_message_parse(const char *text, size_t length, struct cray_message *message);
+/* Removes colour codes, NULs and a web page's no-break spaces. Returns the new length. */
+size_t cray_message_undecorate(char *text, size_t length);
 
 #endif

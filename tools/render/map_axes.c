@@ -13,6 +13,8 @@ enum {
 struct range {
     int64_t start;
     int64_t end;
+    /* How many different addresses its boxes start at. */
+    int64_t starts;
     bool follows_fold;
 };
 
@@ -32,6 +34,7 @@ static size_t join(struct range *ranges, size_t count)
     qsort(ranges, count, sizeof *ranges, by_start);
     for (size_t i = 1; i < count; i++) {
         if (ranges[i].start <= ranges[last].end) {
+            ranges[last].starts += ranges[i].start != ranges[i - 1].start;
             ranges[last].end = amount_larger(ranges[last].end, ranges[i].end);
         } else {
             ranges[++last] = ranges[i];
@@ -75,25 +78,25 @@ static bool fold_widest_gap(struct range *ranges, size_t count)
     return chosen > 0;
 }
 
-static double weight_of(const struct stretch *stretch)
-{
-    return sqrt((double)(stretch->end - stretch->start));
-}
-
+/* Half of the spare width goes by size, and half by how many things lie side by side. */
 static void share_width(struct map_axes *axes)
 {
     double count = (double)axes->stretch_count;
     double spare = PLOT_WIDTH - FOLD_WIDTH * (count - 1) - MIN_STRETCH_WIDTH * count;
-    double weights = 0;
+    double sizes = 0;
+    double details = 0;
     double x = 0;
 
     for (size_t i = 0; i < axes->stretch_count; i++) {
-        weights += weight_of(&axes->stretches[i]);
+        sizes += sqrt((double)(axes->stretches[i].end - axes->stretches[i].start));
+        details += sqrt((double)axes->stretches[i].starts);
     }
     for (size_t i = 0; i < axes->stretch_count; i++) {
         struct stretch *stretch = &axes->stretches[i];
+        double by_size = sqrt((double)(stretch->end - stretch->start)) / sizes;
+        double by_detail = sqrt((double)stretch->starts) / details;
         stretch->x = x;
-        stretch->width = MIN_STRETCH_WIDTH + spare * weight_of(stretch) / weights;
+        stretch->width = MIN_STRETCH_WIDTH + spare * (by_size + by_detail) / 2;
         x += stretch->width + FOLD_WIDTH;
     }
 }
@@ -106,19 +109,22 @@ static void lay_out_addresses(struct map_axes *axes, const struct map_panel *pan
 
     for (size_t i = 0; i < panel->boxes.count; i++) {
         const struct map_box *box = &panel->boxes.items[i];
-        ranges[count++] = (struct range){box->address, box->address + box->bytes, false};
+        ranges[count++] = (struct range){box->address, box->address + box->bytes, 1, false};
     }
     for (size_t i = 0; i < address_count; i++) {
         int64_t end = amount_sum(addresses[i], 1);
-        ranges[count++] = (struct range){end - 1, end, false};
+        ranges[count++] = (struct range){end - 1, end, 1, false};
     }
     count = join(ranges, count);
     for (int folds = 1; folds < MAX_STRETCHES && fold_widest_gap(ranges, count); folds++) {
     }
     for (size_t first = 0, next = 0; first < count; first = next) {
         next = next_fold(ranges, count, first);
-        axes->stretches[axes->stretch_count++] =
-            (struct stretch){.start = ranges[first].start, .end = ranges[next - 1].end};
+        struct stretch *stretch = &axes->stretches[axes->stretch_count++];
+        *stretch = (struct stretch){.start = ranges[first].start, .end = ranges[next - 1].end};
+        for (size_t i = first; i < next; i++) {
+            stretch->starts += ranges[i].starts;
+        }
     }
     share_width(axes);
     free(ranges);

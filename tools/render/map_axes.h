@@ -15,6 +15,8 @@ enum {
 struct stretch {
     int64_t start;
     int64_t end;
+    /* How many different addresses its boxes start at. */
+    int64_t starts;
     double x;
     double width;
 };

@@ -11,7 +11,8 @@ static void add_box(struct map_panels *all, struct map_panel wanted, struct map_
     struct map_panel *panel = NULL;
 
     for (size_t i = all->panels.count; i-- > 0 && all->panels.items[i].process == wanted.process;) {
-        panel = all->panels.items[i].gpu == wanted.gpu ? &all->panels.items[i] : panel;
+        struct map_panel *other = &all->panels.items[i];
+        panel = other->gpu == wanted.gpu && other->is_on_host == wanted.is_on_host ? other : panel;
     }
     if (!panel) {
         panel = LIST_PUSH(all->panels);
@@ -38,11 +39,7 @@ static enum box_sort sort_of(const struct process *process, const struct profile
 static void add_process(struct map_panels *all, const struct process *process)
 {
     const struct profile_mapping *mappings = process->mappings.items;
-    struct map_panel panel = {
-        .process = process,
-        .gpu = MISSING,
-        .is_on_host = text_equals(process->mapping_basis, MAPPINGS_MODELLED),
-    };
+    struct map_panel panel = {.process = process, .gpu = MISSING};
     bool has_several_gpus = false;
 
     /* CUDA gives all of a process's devices one address space. */
@@ -53,13 +50,14 @@ static void add_process(struct map_panels *all, const struct process *process)
                                  lifetime->start_ns, lifetime->end_ns, .lifetime = lifetime});
     }
     for (size_t i = 0; i < process->mappings.count; i++) {
-        has_several_gpus |= mappings[i].gpu != mappings[0].gpu;
+        has_several_gpus |= mappings[i].gpu != mappings[0].gpu && mappings[i].gpu != MISSING;
     }
     for (size_t i = 0; i < process->mappings.count; i++) {
         const struct profile_mapping *mapping = &mappings[i];
-        bool goes_by_host = panel.is_on_host && mapping->device == MISSING;
-        int64_t address = goes_by_host ? mapping->host : mapping->device;
-        panel.gpu = has_several_gpus ? mapping->gpu : MISSING;
+        panel.is_on_host =
+            mapping->modelled || text_equals(process->mapping_basis, MAPPINGS_MODELLED);
+        int64_t address = panel.is_on_host ? mapping->host : mapping->device;
+        panel.gpu = has_several_gpus && !panel.is_on_host ? mapping->gpu : MISSING;
         if (address != MISSING) {
             add_box(all, panel,
                     (struct map_box){mapping->end_ns == MISSING ? BOX_NEVER_UNMAPPED : BOX_MAPPING,
@@ -120,6 +118,11 @@ static int64_t allocations_made(const struct process *process)
     return count;
 }
 
+static const char *unreleased_label(const struct process *process)
+{
+    return process->finished ? "never released" : "open when the record stops";
+}
+
 const char *map_panel_summary(struct pool *pool, const struct map_panel *panel)
 {
     const struct process *process = panel->process;
@@ -140,10 +143,12 @@ const char *map_panel_summary(struct pool *pool, const struct map_panel *panel)
     if (allocations > 0 && allocations_made(process) > allocations) {
         text = pool_format(pool, "%s (of %s)", text, units_count(pool, allocations_made(process)));
     }
-    return pool_format(pool, "%s, %s %s%s", text,
-                       unreleased > 0 ? units_count(pool, unreleased) : "none",
-                       process->finished ? "never released" : "open when the record stops",
-                       panel->is_on_host && mappings > 0 ? "; modelled from the clauses" : "");
+    const char *outcome =
+        unreleased == 0
+            ? "all released"
+            : pool_format(pool, "%s %s", units_count(pool, unreleased), unreleased_label(process));
+    return pool_format(pool, "%s, %s%s", text, outcome,
+                       panel->is_on_host ? "; modelled from the clauses" : "");
 }
 
 static const char *place_of(struct pool *pool, const struct process *process, int64_t path)
@@ -184,7 +189,7 @@ static const char *ending_of(struct pool *pool, const struct process *process,
                              const struct map_box *box)
 {
     if (box->end == MISSING) {
-        return process->finished ? "never released" : "open when the record stops";
+        return unreleased_label(process);
     }
     const char *ending = pool_format(pool, "released at %s", moment(pool, process, box->end));
     if (box->mapping && box->mapping->end_path != MISSING) {
@@ -201,9 +206,8 @@ const char *map_box_description(struct pool *pool, const struct map_panel *panel
     const struct profile_mapping *mapping = box->mapping;
     int64_t bytes = mapping ? mapping->bytes : box->lifetime->bytes;
     const char *kind = mapping ? "device" : allocation_of(panel, box)->kind;
-    const char *addresses = mapping && mapping->device == MISSING
-                                ? NULL
-                                : pool_format(pool, "%s 0x%" PRIx64, kind, (uint64_t)box->address);
+    const char *addresses =
+        panel->is_on_host ? NULL : pool_format(pool, "%s 0x%" PRIx64, kind, (uint64_t)box->address);
 
     if (mapping && mapping->host != MISSING) {
         addresses = text_join(pool, addresses,

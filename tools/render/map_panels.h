@@ -46,7 +46,7 @@ struct map_panels map_panels_of(const struct profile *profile);
 void map_panels_free(struct map_panels *panels);
 
 const char *map_panel_title(struct pool *pool, const struct map_panel *panel);
-/* Counts and peak. */
+/* How many there are, and how many were never released. */
 const char *map_panel_summary(struct pool *pool, const struct map_panel *panel);
 /* The variable, or else the line. */
 const char *map_box_name(struct pool *pool, const struct map_panel *panel,

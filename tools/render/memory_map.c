@@ -46,6 +46,7 @@ static void draw_time_axis(struct drawing *drawing)
     double scale = pow(1000, unit);
     int decimals = (int)fmax(ceil(log10(scale / axes->time_step) - 1e-9), 0);
     int steps = (int)((axes->last_time - axes->first_time) / axes->time_step);
+    size_t longest = 0;
 
     for (int i = 0; i <= steps; i++) {
         double time = axes->first_time + i * axes->time_step;
@@ -53,13 +54,15 @@ static void draw_time_axis(struct drawing *drawing)
         fprintf(drawing->stream, "<path class=\"grid\" stroke=\"#e6eaee\" d=\"M0 %.1fH%d\"/>\n", y,
                 PLOT_WIDTH);
         fprintf(drawing->stream, "<path " AXIS_LINE " d=\"M-4 %.1fH0\"/>\n", y);
-        svg_text(-8, y + 4, "text-anchor=\"end\"",
-                 pool_format(&drawing->pool, "%.*f", decimals, time / scale), drawing->stream);
+        const char *label = pool_format(&drawing->pool, "%.*f", decimals, time / scale);
+        svg_text(-8, y + 4, "text-anchor=\"end\"", label, drawing->stream);
+        longest = strlen(label);
     }
-    svg_turned_text(
-        -LEFT_MARGIN + 22, PLOT_HEIGHT / 2.0, 90, "text-anchor=\"middle\" font-size=\"12\"",
-        are_lines ? "Line of the log" : pool_format(&drawing->pool, "Time (%s)", units[unit]),
-        drawing->stream);
+    svg_turned_text(-fmin(7 * (double)longest + 22, LEFT_MARGIN - 12), PLOT_HEIGHT / 2.0, 90,
+                    "text-anchor=\"middle\" font-size=\"12\"",
+                    are_lines ? "Line of the log"
+                              : pool_format(&drawing->pool, "Time (%s)", units[unit]),
+                    drawing->stream);
 }
 
 static void draw_address(struct drawing *drawing, int64_t address)
@@ -176,7 +179,7 @@ static bool has_place(const struct map_panel *panel, int64_t mark)
     return !is_hosts;
 }
 
-/* Each label gets a line of its own, as marks may be close. */
+/* Each label gets a line of its own, as marks may be close; low down, to hide no red box. */
 static void draw_mark(struct drawing *drawing, int64_t mark, size_t number)
 {
     bool is_placed = has_place(drawing->panel, mark);
@@ -185,7 +188,7 @@ static void draw_mark(struct drawing *drawing, int64_t mark, size_t number)
         pool_format(&drawing->pool, "%s%s", is_placed ? "" : "outlined: host ", hex(drawing, mark));
     double width = 6.1 * (double)strlen(label) + 8;
     double left = x + width <= PLOT_WIDTH ? x : x - width;
-    double top = 4 + 17 * (double)(number % 20);
+    double top = PLOT_HEIGHT - 18 - 17 * (double)(number % 20);
 
     if (is_placed) {
         fprintf(drawing->stream,
