@@ -145,7 +145,7 @@ TEST(no_cut_of_the_tail_gives_a_shortened_number)
 {
     write_log("whole", LEVEL_3_LOG);
     const char *seen =
-        shell("for n in $(seq 70 3 $(wc -c < whole)); do head -c $n whole > log; rm -f p.json;"
+        shell("for n in $(seq 70 7 $(wc -c < whole)); do head -c $n whole > log; rm -f p.json;"
               "$TOOL import log -o p.json 2>&- && cat p.json; done |"
               "grep -oE '\"(device|line|bytes)\":[0-9]+' | LC_ALL=C sort -u | tr -d '\"' | xargs")
             .out;

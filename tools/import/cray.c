@@ -111,7 +111,11 @@ static enum cray_kind without_last_number(struct cray_run *run, enum cray_kind k
 static void take_message(struct reader *reader, const struct line *line, enum cray_kind kind,
                          struct cray_message *message)
 {
-    struct cray_margin margin = cray_margin_parse(message->margin);
+    struct cray_margin margin = CRAY_MARGIN_EMPTY;
+
+    if (!scan_is_done(&message->margin)) {
+        margin = cray_margin_parse(message->margin);
+    }
     struct cray_run *run = run_of(reader, margin.rank, message->prefix);
 
     if (margin.has_other_text) {
@@ -163,32 +167,34 @@ static bool has_cut_head(struct lines *lines)
     return is_cut;
 }
 
+struct numbered_process {
+    size_t position;
+    struct process process;
+};
+
 static int by_rank(const void *one, const void *other)
 {
-    const struct process *first = *(const struct process *const *)one;
-    const struct process *second = *(const struct process *const *)other;
+    const struct numbered_process *first = one;
+    const struct numbered_process *second = other;
 
-    if (first->rank != second->rank) {
-        return first->rank < second->rank ? -1 : 1;
+    if (first->process.rank != second->process.rank) {
+        return first->process.rank < second->process.rank ? -1 : 1;
     }
-    return (first > second) - (first < second);
+    return (first->position > second->position) - (first->position < second->position);
 }
 
 /* Which rank spoke first is chance. A rank's runs keep their order. */
 static void sort_processes(struct process *processes, size_t count)
 {
-    struct process *copies = memory_allocate(count, sizeof *copies);
-    LIST(const struct process *) order = {0};
+    struct numbered_process *copies = memory_allocate(count, sizeof *copies);
 
     for (size_t i = 0; i < count; i++) {
-        copies[i] = processes[i];
-        *LIST_PUSH(order) = &copies[i];
+        copies[i] = (struct numbered_process){i, processes[i]};
     }
-    LIST_SORT(order, by_rank);
+    qsort(copies, count, sizeof *copies, by_rank);
     for (size_t i = 0; i < count; i++) {
-        processes[i] = *order.items[i];
+        processes[i] = copies[i].process;
     }
-    free(order.items);
     free(copies);
 }
 

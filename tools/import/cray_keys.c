@@ -64,7 +64,7 @@ struct cray_key *cray_keys_find(struct cray_keys *keys, struct scan text, int64_
             return key;
         }
         if (key->hash == hash && key->number == number && key->length == length &&
-            memcmp(key->text, bytes, length) == 0) {
+            (length == 0 || memcmp(key->text, bytes, length) == 0)) {
             return key;
         }
     }

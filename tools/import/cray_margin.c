@@ -1,7 +1,5 @@
 #include "tools/import/cray_margin.h"
 
-#include "tools/profile/profile.h"
-
 #include <ctype.h>
 
 static bool take_fraction(struct scan *scan, int64_t seconds, int64_t *ns)
@@ -134,7 +132,7 @@ static bool take_rank(struct scan *scan, struct cray_margin *margin)
 
 struct cray_margin cray_margin_parse(struct scan text)
 {
-    struct cray_margin margin = {.ns = MISSING, .rank = MISSING};
+    struct cray_margin margin = CRAY_MARGIN_EMPTY;
 
     scan_blanks(&text);
     while (!scan_is_done(&text) && ((margin.ns == MISSING && take_time(&text, &margin)) ||

@@ -3,6 +3,7 @@
 #define TOOLS_IMPORT_CRAY_MARGIN_H
 
 #include "tools/import/cray_scan.h"
+#include "tools/profile/profile.h"
 
 #define NS_PER_SECOND INT64_C(1000000000)
 
@@ -15,6 +16,8 @@ struct cray_margin {
     /* There is more, such as output of the program that lacked its newline. */
     bool has_other_text;
 };
+
+#define CRAY_MARGIN_EMPTY ((struct cray_margin){.ns = MISSING, .rank = MISSING})
 
 struct cray_margin cray_margin_parse(struct scan text);
 /* Whether the margin of a file's first line, going by a later one, has lost its beginning. */
