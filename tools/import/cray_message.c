@@ -234,9 +234,14 @@ static bool take_prefix(struct scan *scan, struct scan *prefix)
     return false;
 }
 
+static bool is_at_decoration(struct scan scan)
+{
+    return scan_text(&scan, "\033[") || scan_text(&scan, NO_BREAK_SPACE);
+}
+
 static bool has_decoration(struct scan scan)
 {
-    while (!scan_is_done(&scan) && *scan.next != '\033' && *scan.next != NO_BREAK_SPACE[0]) {
+    while (!scan_is_done(&scan) && !is_at_decoration(scan)) {
         scan.next++;
     }
     return !scan_is_done(&scan);
@@ -289,6 +294,9 @@ enum cray_kind cray_message_parse(const char *text, size_t length, struct cray_m
         scan.end--;
     }
     scan_text(&scan, " ");
+    if (is_at_decoration(scan)) {
+        return CRAY_DAMAGED;
+    }
     if (!scan_is_done(&scan) && *scan.next != ' ') {
         kind = parse_keyword(scan, message);
         if (kind != CRAY_OTHER) {
@@ -298,16 +306,13 @@ enum cray_kind cray_message_parse(const char *text, size_t length, struct cray_m
     }
     bool is_indented = scan_text(&scan, " ");
     scan_blanks(&scan);
-    kind = parse_keyword(scan, message);
+    kind = is_at_decoration(scan) ? CRAY_DAMAGED : parse_keyword(scan, message);
     if (kind == CRAY_OTHER && !is_indented) {
         kind = parse_error(scan, message);
     }
     if (kind == CRAY_OTHER && scan_length(scan) > 2 && scan.end[-1] == ')' && scan.end[-2] == 's') {
         kind = parse_actions(scan, message);
     }
-    /* Searching all of level 3's chatter would take too long. */
-    if (kind == CRAY_OTHER && is_indented && !scan_is_done(&scan)) {
-        scan.end = scan.next + 1;
-    }
-    return kind == CRAY_OTHER && has_decoration(scan) ? CRAY_DAMAGED : kind;
+    /* Searching all of level 3's indented chatter would take too long. */
+    return kind == CRAY_OTHER && !is_indented && has_decoration(scan) ? CRAY_DAMAGED : kind;
 }
