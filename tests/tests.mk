@@ -81,5 +81,6 @@ bench: all $(BUILD)/bench/overhead $(PAGING_BENCH)
 	@$(PAGING_BENCH)
 
 include tests/fuzz/fuzz.mk
+include tests/bench/cray.mk
 include tests/lint.mk
 -include $(UNIT_OBJECTS:.o=.d) $(TESTS:=.d)

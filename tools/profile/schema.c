@@ -95,7 +95,9 @@ static const struct field call_fields[] = {
     {MEMBER(profile_call, errors, NUMBER), .required = true},
     {MEMBER(profile_call, unfinished, NUMBER)},
     {MEMBER(profile_call, bytes, NUMBER)},
-    {MEMBER(profile_call, total_ns, NUMBER), .required = true},
+    {MEMBER(profile_call, h2d_bytes, NUMBER)},
+    {MEMBER(profile_call, d2h_bytes, NUMBER)},
+    {MEMBER(profile_call, total_ns, NUMBER)},
     {MEMBER(profile_call, nested_ns, NUMBER)},
     {MEMBER(profile_call, min_ns, NUMBER)},
     {MEMBER(profile_call, max_ns, NUMBER)},
@@ -126,7 +128,7 @@ static const struct field gpu_work_fields[] = {
     {MEMBER(profile_gpu_work, kind, TEXT), .required = true},
     {MEMBER(profile_gpu_work, kernel, TEXT)},
     {MEMBER(profile_gpu_work, direction, TEXT)},
-    {MEMBER(profile_gpu_work, count, NUMBER), .required = true},
+    {MEMBER(profile_gpu_work, count, NUMBER)},
     {MEMBER(profile_gpu_work, untimed, NUMBER), .required = true},
     {MEMBER(profile_gpu_work, bytes, NUMBER)},
     {MEMBER(profile_gpu_work, gpu_ns, NUMBER)},
@@ -242,6 +244,7 @@ static const struct field mapping_fields[] = {
     {MEMBER(profile_mapping, h2d_bytes, NUMBER)},
     {MEMBER(profile_mapping, d2h_bytes, NUMBER)},
     {MEMBER(profile_mapping, on_stack, FLAG)},
+    {MEMBER(profile_mapping, modelled, FLAG)},
     {0},
 };
 
