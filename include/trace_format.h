@@ -10,6 +10,8 @@
 
 #define TRACE_MAGIC "PSHIMTRC"
 #define TRACE_SUFFIX ".trace"
+/* In an imported trace, for what the file does not say. A wider field has all its bits set too. */
+#define TRACE_UNKNOWN UINT32_MAX
 
 enum {
     TRACE_VERSION = 1,

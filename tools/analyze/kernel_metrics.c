@@ -50,13 +50,19 @@ void kernel_metrics_add(struct kernel_metrics *metrics, const struct process *pr
     const struct profile_gpu_measurement *measured = &process->gpu_measurements.items[measurement];
     size_t first = first_input(process, measurement);
     size_t count = first_input(process, measurement + 1) - first;
-    const char **names = pool_allocate(&metrics->pool, count, sizeof *names);
-    struct gpu_input_sum *sums = pool_allocate(&metrics->pool, count, sizeof *sums);
+    const char **names = pool_allocate(&metrics->pool, count + 1, sizeof *names);
+    struct gpu_input_sum *sums = pool_allocate(&metrics->pool, count + 1, sizeof *sums);
 
     for (size_t i = 0; i < count; i++) {
         const struct profile_gpu_input *input = &process->gpu_inputs.items[first + i];
         names[i] = input->name;
         sums[i] = (struct gpu_input_sum){input->sum, input->weight};
+    }
+    /* nvprof's means have no durations to be weighted by, so every launch weighs the same. */
+    if (process->imported_from) {
+        double launches = (double)measured->launches;
+        names[count] = GPU_DURATION_INPUT;
+        sums[count++] = (struct gpu_input_sum){launches, launches};
     }
     *LIST_PUSH(metrics->measurements) = (struct placed_measurement){
         .row = row,

@@ -59,11 +59,13 @@ static size_t add_row(struct builder *builder, const char *kernel, int64_t call)
 static void put_times(struct cell *row, const struct profile_gpu_work *work, bool holds_first)
 {
     int64_t timed = amount_remainder(work->count, work->untimed);
+    /* A summary does not set the first launch apart. */
+    int64_t first_ns = holds_first || work->first_ns == MISSING ? work->first_ns : 0;
 
     row[GPU] = cell_measured(work->gpu_ns);
-    row[LATER_NS] = cell_measured(amount_remainder(work->gpu_ns, holds_first ? work->first_ns : 0));
+    row[LATER_NS] = cell_measured(amount_remainder(work->gpu_ns, first_ns));
     row[LATER_CALLS] = cell_measured(amount_remainder(timed, holds_first));
-    if (holds_first || work->gpu_ns == MISSING) {
+    if (holds_first || work->gpu_ns == MISSING || work->first_ns == MISSING) {
         row[FIRST] = cell_measured(work->first_ns);
     }
     if (holds_first) {
@@ -75,7 +77,7 @@ static void put_times(struct cell *row, const struct profile_gpu_work *work, boo
 static void add_recorded_launches(struct builder *builder, const struct launches *launches)
 {
     const struct process *process = builder->process;
-    bool may_page = process->paging_seen || process_has_managed_memory(process);
+    bool may_page = process->paging_seen || paging_is_unknown(process);
     struct cell *row = builder->row;
 
     for (size_t i = 0; i < process->gpu_work.count; i++) {

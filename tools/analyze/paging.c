@@ -1,5 +1,6 @@
 /* Whose data made which kernel wait. */
 #include "tools/analyze/definitions.h"
+#include "tools/analyze/gpu_totals.h"
 #include "tools/analyze/launches.h"
 #include "tools/analyze/paging_cells.h"
 
@@ -27,13 +28,24 @@ static const struct column columns[] = {
     [OFFSET] = {"offset", COLUMN_LABEL, MERGE_KEY, false},
 };
 
+/* An imported file may lack the times, or the kernels, that would tell which one was running. */
+static bool knows_kernels(const struct process *process)
+{
+    bool has_launch_times = false;
+
+    for (size_t i = 0; i < process->gpu_work.count && !has_launch_times; i++) {
+        has_launch_times = process->gpu_work.items[i].first_start_ns != MISSING;
+    }
+    return !process->imported_from || (has_launch_times && !gpu_records_may_be_missing(process));
+}
+
 static void add_part(struct builder *builder, const struct profile_kernel_paging *part)
 {
     const struct process *process = builder->process;
     struct cell *row = builder->row;
 
     if (part->work == MISSING) {
-        row[KERNEL] = cell_text("[no kernel]");
+        row[KERNEL] = knows_kernels(process) ? cell_text("[no kernel]") : cell_measured(MISSING);
     } else {
         const struct profile_gpu_work *work = &process->gpu_work.items[part->work];
         builder_put_site(builder, process_site_of(process, work->call));

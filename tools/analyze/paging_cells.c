@@ -4,12 +4,26 @@
 
 bool paging_is_migration(const struct profile_paging *paging)
 {
-    return paging->cause != NULL;
+    static const char *const directions[] = {"h2d", "d2h", "d2d"};
+
+    return paging->cause || text_find(directions, COUNT_OF(directions), paging->event) >= 0;
+}
+
+/* An imported file has no allocations, but it may have the calls that made them. */
+static bool import_has_managed_memory(const struct process *process)
+{
+    for (size_t i = 0; process->imported_from && i < process->calls.count; i++) {
+        if (text_ends_with(process->calls.items[i].api, "llocManaged")) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool paging_is_unknown(const struct process *process)
 {
-    return !process->paging_seen && process_has_managed_memory(process);
+    return !process->paging_seen &&
+           (process_has_managed_memory(process) || import_has_managed_memory(process));
 }
 
 void paging_cells_start(struct cell *cells, const struct process *process)
@@ -17,7 +31,9 @@ void paging_cells_start(struct cell *cells, const struct process *process)
     for (size_t i = 0; i < PAGING_CELL_DOUBT; i++) {
         cells[i] = cell_measured(process->paging_seen ? 0 : MISSING);
     }
-    cells[PAGING_CELL_DOUBT] = cell_measured(!text_equals(process->gpu_tracing, "complete"));
+    /* Another tool may have left out some sorts of event, or their times. */
+    cells[PAGING_CELL_DOUBT] =
+        cell_measured(process->imported_from || !text_equals(process->gpu_tracing, "complete"));
 }
 
 void paging_cells_put(struct cell *cells, const struct process *process,
@@ -27,11 +43,11 @@ void paging_cells_put(struct cell *cells, const struct process *process,
 
     paging_cells_start(cells, process);
     if (text_equals(paging->event, "h2d")) {
-        cells[PAGING_CELL_H2D].number = part->value;
+        cells[PAGING_CELL_H2D] = cell_measured(part->value);
     } else if (text_equals(paging->event, "d2h")) {
-        cells[PAGING_CELL_D2H].number = part->value;
+        cells[PAGING_CELL_D2H] = cell_measured(part->value);
     } else if (text_equals(paging->event, "d2d")) {
-        cells[PAGING_CELL_D2D].number = part->value;
+        cells[PAGING_CELL_D2D] = cell_measured(part->value);
     } else if (text_equals(paging->event, "gpu-fault")) {
         cells[PAGING_CELL_GPU_FAULTS].number = part->count;
         cells[PAGING_CELL_FAULT_NS].number = part->ns;
@@ -43,7 +59,7 @@ void paging_cells_put(struct cell *cells, const struct process *process,
         cells[PAGING_CELL_THROTTLING].number = part->count;
     }
     if (text_equals(paging->cause, "eviction")) {
-        cells[PAGING_CELL_EVICTED].number = part->value;
+        cells[PAGING_CELL_EVICTED] = cell_measured(part->value);
     }
     cells[PAGING_CELL_DOUBT].number |= paging->untimed > 0;
 }

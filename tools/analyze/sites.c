@@ -70,7 +70,8 @@ static void add_call(struct builder *builder, const struct profile_call *call,
         row[TOTAL] = cell_measured(call->total_ns);
         row[MIN] = cell_measured(call->min_ns);
         row[MAX] = cell_measured(call->max_ns);
-        row[SQUARES] = cell_real(call->sum_squared_ns);
+        row[SQUARES] =
+            call->sum_squared_ns < 0 ? cell_measured(MISSING) : cell_real(call->sum_squared_ns);
         row[BYTES] = has_size ? cell_measured(call->bytes) : (struct cell){0};
         builder_put_events(builder, call->events);
     }
@@ -105,6 +106,7 @@ static void finish_row(struct cell *row)
 
     row[MEAN] = cell_mean(row[TOTAL], row[CALLS]);
     row[DEVIATION] = cell_real(varies ? 100 * sqrt(variance) / mean : 0);
+    row[DEVIATION].state = row[SQUARES].state;
 }
 
 const struct table_definition sites_table = {

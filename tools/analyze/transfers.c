@@ -23,7 +23,7 @@ static const struct column columns[] = {
 static void add_row(struct builder *builder, const char *direction, const char *cause)
 {
     builder->row[DIRECTION] = direction ? cell_text(direction) : cell_measured(MISSING);
-    builder->row[CAUSE] = cell_text(cause);
+    builder->row[CAUSE] = cause ? cell_text(cause) : cell_measured(MISSING);
     builder_add_row(builder);
 }
 
@@ -76,7 +76,7 @@ static void add_migrations(struct builder *builder)
     }
     for (size_t i = 0; i < COUNT_OF(directions) && paging_is_unknown(process); i++) {
         size_cells_put_unknown(&builder->row[SIZES]);
-        add_row(builder, directions[i], "fault");
+        add_row(builder, directions[i], process->imported_from ? NULL : "fault");
     }
 }
 

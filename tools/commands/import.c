@@ -3,6 +3,7 @@
 #include "tools/commands/usage.h"
 #include "tools/import/formats.h"
 #include "tools/profile/json_writer.h"
+#include "tools/profile/trace_writer.h"
 #include "tools/support/text.h"
 
 #include <getopt.h>
@@ -29,7 +30,8 @@ static int import(char **files, struct import_options options, const char *outpu
 
     if (status == EXIT_FAILURE) {
         complain("%s is not written", output);
-    } else if (status == EXIT_SUCCESS && !profile_save(&profile, output)) {
+    } else if (status == EXIT_SUCCESS &&
+               !(traces_save(&profile, output) && profile_save(&profile, output))) {
         status = EXIT_FAILURE;
     }
     profile_free(&profile);

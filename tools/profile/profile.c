@@ -133,6 +133,7 @@ void profile_drop_last_process(struct profile *profile)
 {
     struct process *process = &profile->processes.items[--profile->processes.count];
 
+    file_unmap(process->unsaved_trace);
     for (const struct field *field = process_fields; field->type != FIELD_END; field++) {
         if (field->type == FIELD_LIST) {
             struct any_list list;

@@ -2,6 +2,7 @@
 #ifndef TOOLS_PROFILE_PROFILE_H
 #define TOOLS_PROFILE_PROFILE_H
 
+#include "tools/support/files.h"
 #include "tools/support/memory.h"
 
 #include <stdbool.h>
@@ -65,6 +66,8 @@ struct profile_point {
     double coverage;
 };
 
+#define UNKNOWN_CALL "[unknown call]"
+
 /* A place in the user's code. Rows such as "[CUDA calls]" have only a function. */
 struct profile_frame {
     const char *function;
@@ -107,6 +110,7 @@ struct profile_call {
     int64_t nested_ns;
     int64_t min_ns;
     int64_t max_ns;
+    /* Negative if it is not known. */
     double sum_squared_ns;
     int64_t *events;
 };
@@ -209,7 +213,7 @@ struct profile_paging {
     int64_t path;
     /* A direction, for migrations; otherwise such as "gpu-fault". */
     const char *event;
-    /* Migrations only. */
+    /* Migrations only, and missing if an imported file does not tell. */
     const char *cause;
     /* The driver moved them along with pages that had faulted. */
     bool speculative;
@@ -279,6 +283,7 @@ struct profile_thread {
 };
 
 struct profile_gpu {
+    /* Missing for one that an imported file does not name. */
     const char *name;
 };
 
@@ -329,6 +334,8 @@ struct process {
     /* Where the trace was written, and its clock. */
     const char *trace;
     double trace_ns_per_tick;
+    /* The trace of a file that has just been imported, mapped. */
+    struct file_content unsaved_trace;
     /* The file that this was read from. Not saved. */
     const char *input;
     LIST(struct profile_event) events;

@@ -46,7 +46,7 @@ static const struct field point_fields[] = {
 };
 
 static const struct field gpu_fields[] = {
-    {MEMBER(profile_gpu, name, TEXT), .required = true},
+    {MEMBER(profile_gpu, name, TEXT)},
     {0},
 };
 
@@ -91,7 +91,7 @@ static const struct field call_fields[] = {
     {MEMBER(profile_call, via, TEXT)},
     {MEMBER(profile_call, kernel, TEXT)},
     {MEMBER(profile_call, calls, NUMBER), .required = true},
-    {MEMBER(profile_call, errors, NUMBER), .required = true},
+    {MEMBER(profile_call, errors, NUMBER)},
     {MEMBER(profile_call, unfinished, NUMBER)},
     {MEMBER(profile_call, bytes, NUMBER)},
     {MEMBER(profile_call, total_ns, NUMBER), .required = true},
@@ -177,7 +177,7 @@ static const struct field paging_fields[] = {
     {MEMBER(profile_paging, device, NUMBER)},
     {MEMBER(profile_paging, count, NUMBER), .required = true},
     {MEMBER(profile_paging, untimed, NUMBER), .required = true},
-    {MEMBER(profile_paging, value, NUMBER), .required = true},
+    {MEMBER(profile_paging, value, NUMBER)},
     {MEMBER(profile_paging, min_value, NUMBER)},
     {MEMBER(profile_paging, max_value, NUMBER)},
     {MEMBER(profile_paging, ns, NUMBER), .required = true},
@@ -189,7 +189,7 @@ static const struct field kernel_paging_fields[] = {
     {REFERENCE(profile_kernel_paging, work, gpu_work), .required = true},
     {MEMBER(profile_kernel_paging, first, FLAG)},
     {MEMBER(profile_kernel_paging, count, NUMBER), .required = true},
-    {MEMBER(profile_kernel_paging, value, NUMBER), .required = true},
+    {MEMBER(profile_kernel_paging, value, NUMBER)},
     {MEMBER(profile_kernel_paging, ns, NUMBER), .required = true},
     {0},
 };

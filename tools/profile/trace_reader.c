@@ -249,6 +249,14 @@ bool trace_open(struct trace *trace, const struct process *process)
     struct pool pool = {0};
 
     *trace = (struct trace){.process = process};
+    if (process->unsaved_trace.bytes) {
+        trace->file = process->unsaved_trace;
+        return read_chunks(trace, process->input);
+    }
+    if (!process->trace && process->imported_from) {
+        return complain("%s has no timeline: it is not from a GPU trace or a database",
+                        process->input);
+    }
     if (!process->trace) {
         return complain("%s has no trace; run the program again with PROFSHIM_TRACE=1",
                         process->input);
@@ -265,7 +273,9 @@ void trace_close(struct trace *trace)
     free(trace->calls.items);
     free(trace->links.items);
     free(trace->gpu_events.items);
-    file_unmap(trace->file);
+    if (trace->process && !trace->process->unsaved_trace.bytes) {
+        file_unmap(trace->file);
+    }
 }
 
 const struct traced_link *trace_find_link(const struct trace *trace, uint32_t correlation)

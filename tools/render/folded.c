@@ -61,7 +61,7 @@ static void add_process(struct table *table, const struct process *process,
     for (size_t i = 0; weight == WEIGHT_GPU && i < process->gpu_work.count; i++) {
         const struct profile_gpu_work *work = &process->gpu_work.items[i];
         const char *path =
-            work->call == MISSING ? "[unknown call]" : paths[process->calls.items[work->call].path];
+            work->call == MISSING ? UNKNOWN_CALL : paths[process->calls.items[work->call].path];
         add_stack(table,
                   extend(pool, path, gpu_event_name(&(struct traced_gpu_event){.work = work})),
                   work->gpu_ns);

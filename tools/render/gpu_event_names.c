@@ -18,6 +18,8 @@ static const struct {
     {"cpu-thrashing", NULL, "[Unified Memory page thrash]"},
     {"gpu-throttling", NULL, "[Unified Memory page throttle]"},
     {"cpu-throttling", NULL, "[Unified Memory page throttle]"},
+    {"page-thrashing", NULL, "[Unified Memory page thrash]"},
+    {"page-throttling", NULL, "[Unified Memory page throttle]"},
     {"remote-map", NULL, "[Unified Memory remote map]"},
 };
 
@@ -47,5 +49,5 @@ const char *gpu_event_place(struct pool *pool, const struct process *process,
         event->work ? process_site_of(process, event->work->call)
                     : process_allocation_site(process, event->paging->allocation);
 
-    return site ? units_place(pool, site) : NULL;
+    return site && !process->imported_from ? units_place(pool, site) : NULL;
 }

@@ -75,9 +75,14 @@ static void print_fields(const char *const fields[FIELD_COUNT], FILE *stream)
     }
 }
 
-static const char *number(struct pool *pool, uint64_t value)
+static const char *amount(struct pool *pool, uint64_t value)
 {
-    return pool_format(pool, "%" PRIu64, value);
+    return value == UINT64_MAX ? NULL : pool_format(pool, "%" PRIu64, value);
+}
+
+static const char *number(struct pool *pool, uint32_t value)
+{
+    return value == TRACE_UNKNOWN ? NULL : amount(pool, value);
 }
 
 static const char *microseconds(struct pool *pool, int64_t ns)
@@ -99,8 +104,8 @@ static const char *memory_name(uint32_t memory)
 /* nvprof's GB is 2^30 bytes. */
 static void put_size(struct pool *pool, const char **fields, uint64_t bytes, int64_t ns)
 {
-    fields[SIZE] = number(pool, bytes);
-    if (ns > 0) {
+    fields[SIZE] = amount(pool, bytes);
+    if (ns > 0 && fields[SIZE]) {
         fields[THROUGHPUT] =
             pool_format(pool, "%.6f", (double)bytes / (1 << 30) / ((double)ns * 1e-9));
     }
@@ -124,8 +129,7 @@ static void put_work(struct pool *pool, const char **fields, const struct traced
         fields[GRID + axis] = number(pool, entry->shape.grid[axis]);
         fields[BLOCK + axis] = number(pool, entry->shape.block[axis]);
     }
-    fields[REGISTERS] =
-        event->work->registers == MISSING ? NULL : number(pool, (uint64_t)event->work->registers);
+    fields[REGISTERS] = amount(pool, (uint64_t)event->work->registers);
     fields[STATIC_SHARED] = number(pool, entry->shape.static_shared_bytes);
     fields[DYNAMIC_SHARED] = number(pool, entry->shape.dynamic_shared_bytes);
 }
@@ -135,12 +139,13 @@ static void put_paging(struct pool *pool, const char **fields, const struct trac
     const struct trace_paging *entry = event->paging_entry;
 
     fields[DURATION] = event->ns > 0 ? microseconds(pool, event->ns) : NULL;
-    fields[ADDRESS] = pool_format(pool, "0x%" PRIx64, entry->address);
+    fields[ADDRESS] =
+        entry->address == UINT64_MAX ? NULL : pool_format(pool, "0x%" PRIx64, entry->address);
     fields[CAUSE] = event->paging->cause;
-    if (text_equals(event->paging->event, "cpu-fault")) {
+    if (text_equals(event->paging->event, "cpu-fault") && entry->value != UINT64_MAX) {
         fields[UNIFIED_MEMORY] = pool_format(pool, "PC 0x%" PRIx64, entry->value);
     } else if (entry->value > 0) {
-        fields[UNIFIED_MEMORY] = number(pool, entry->value);
+        fields[UNIFIED_MEMORY] = amount(pool, entry->value);
     }
     if (paging_is_migration(event->paging)) {
         put_size(pool, fields, entry->value, event->ns);
@@ -158,7 +163,7 @@ static void print_event(const struct process *process, const struct traced_gpu_e
     fields[START] = microseconds(&pool, event->start_ns);
     fields[NAME] = gpu_event_name(event);
     fields[PLACE] = gpu_event_place(&pool, process, event);
-    fields[PID] = number(&pool, (uint64_t)process->pid);
+    fields[PID] = amount(&pool, (uint64_t)process->pid);
     if (device != MISSING) {
         fields[DEVICE] = pool_format(&pool, "%s (%" PRId64 ")", gpu ? gpu : "GPU", device);
     }

@@ -111,7 +111,8 @@ const char *direction_label(struct pool *pool, struct row row)
     } else if (text_equals(direction, "d2d")) {
         way = "GPU to GPU";
     }
-    return pool_format(pool, "%s, %s", text_in(row, "cause"), way);
+    const char *cause = text_in(row, "cause");
+    return pool_format(pool, "%s, %s", cause ? cause : "migration", way);
 }
 
 const char *paging_event_label(struct pool *pool, struct row row)
@@ -120,6 +121,7 @@ const char *paging_event_label(struct pool *pool, struct row row)
         {"gpu-fault", "GPU fault groups"},        {"cpu-fault", "CPU faults"},
         {"gpu-thrashing", "thrashing, GPU side"}, {"cpu-thrashing", "thrashing, CPU side"},
         {"gpu-throttling", "GPU throttled"},      {"cpu-throttling", "CPU throttled"},
+        {"page-thrashing", "thrashing"},          {"page-throttling", "throttling"},
         {"remote-map", "remote mappings"},
     };
     const char *name = text_in(row, "event");

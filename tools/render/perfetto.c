@@ -38,8 +38,8 @@ struct writer {
 static json_t *new_event(const struct writer *writer, const char *phase, const char *category,
                          const char *name, int64_t tid, int64_t ns)
 {
-    int64_t late_ns =
-        amount_remainder(writer->trace->process->start_unix_ns, writer->first_unix_ns);
+    int64_t start_ns = writer->trace->process->start_unix_ns;
+    int64_t late_ns = start_ns == MISSING ? 0 : amount_remainder(start_ns, writer->first_unix_ns);
 
     return memory_or_die(json_pack("{s:s, s:s, s:s, s:I, s:I, s:f}", "ph", phase, "cat", category,
                                    "name", name, "pid", (json_int_t)writer->pid, "tid",
@@ -139,8 +139,10 @@ static int64_t find_track(struct writer *writer, const char *name,
 static const char *track_name(struct pool *pool, const struct traced_gpu_event *event)
 {
     if (event->work) {
-        return pool_format(pool, "GPU %" PRId64 " stream %" PRIu32, event->work->device,
-                           event->work_entry->stream);
+        int64_t device = event->work->device;
+        uint32_t stream = event->work_entry->stream;
+        const char *gpu = device == MISSING ? "GPU" : pool_format(pool, "GPU %" PRId64, device);
+        return stream == TRACE_UNKNOWN ? gpu : pool_format(pool, "%s stream %" PRIu32, gpu, stream);
     }
     if (event->paging->device == MISSING) {
         return pool_format(pool, "unified memory: %s", event->paging->event);
@@ -149,8 +151,17 @@ static const char *track_name(struct pool *pool, const struct traced_gpu_event *
                        event->paging->event);
 }
 
+/* What an imported trace does not say is left out. */
+static json_t *amount(uint64_t value)
+{
+    return value == UINT64_MAX ? NULL : json_integer((json_int_t)value);
+}
+
 static json_t *sides(const uint32_t lengths[3])
 {
+    if (lengths[0] == TRACE_UNKNOWN) {
+        return NULL;
+    }
     return json_pack("[I, I, I]", (json_int_t)lengths[0], (json_int_t)lengths[1],
                      (json_int_t)lengths[2]);
 }
@@ -158,11 +169,13 @@ static json_t *sides(const uint32_t lengths[3])
 static json_t *work_arguments(const struct traced_gpu_event *event, const char *place)
 {
     const struct trace_gpu_work *entry = event->work_entry;
-    json_t *arguments =
-        json_pack("{s:s*, s:I}", "site", place, "correlation", (json_int_t)entry->correlation);
+    json_t *arguments = json_pack("{s:s*}", "site", place);
 
+    if (entry->correlation != TRACE_UNKNOWN) {
+        with(arguments, "correlation", amount(entry->correlation));
+    }
     if (!text_equals(event->work->kind, "kernel")) {
-        return with(arguments, "bytes", json_integer((json_int_t)entry->bytes));
+        return with(arguments, "bytes", amount(entry->bytes));
     }
     with(arguments, "grid", sides(entry->shape.grid));
     return with(arguments, "block", sides(entry->shape.block));
@@ -174,12 +187,13 @@ static json_t *paging_arguments(struct pool *pool, const struct process *process
     const struct profile_paging *paging = event->paging;
     const char *line =
         paging->path == MISSING ? NULL : units_place(pool, process_frame_of(process, paging->path));
-    json_t *arguments = json_pack("{s:s*, s:s, s:s*, s:s*}", "allocation", place, "address",
-                                  pool_format(pool, "0x%" PRIx64, event->paging_entry->address),
-                                  "cause", paging->cause, "site", line);
+    uint64_t page = event->paging_entry->address;
+    const char *address = page == UINT64_MAX ? NULL : pool_format(pool, "0x%" PRIx64, page);
+    json_t *arguments = json_pack("{s:s*, s:s*, s:s*, s:s*}", "allocation", place, "address",
+                                  address, "cause", paging->cause, "site", line);
 
     if (paging_is_migration(paging)) {
-        with(arguments, "bytes", json_integer((json_int_t)event->paging_entry->value));
+        with(arguments, "bytes", amount(event->paging_entry->value));
     }
     return arguments;
 }
@@ -227,8 +241,8 @@ static void write_process(struct writer *writer)
     if (process->rank != MISSING) {
         name = pool_format(&pool, "%s, rank %" PRId64, name, process->rank);
     }
-    if (process->gpus.count > 0) {
-        name = pool_format(&pool, "%s on %s", name, process->gpus.items[0].name);
+    if (process_gpu_name(process, 0)) {
+        name = pool_format(&pool, "%s on %s", name, process_gpu_name(process, 0));
     }
     write_name(writer, "process_name", writer->pid, name);
     for (size_t i = 0; i < process->threads.count; i++) {
@@ -250,6 +264,9 @@ static void write_process(struct writer *writer)
 /* Processes on several hosts may share a pid. */
 static int64_t choose_pid(struct writer *writer, const struct trace *traces, size_t position)
 {
+    if (traces[position].process->pid == MISSING) {
+        return writer->next_id++;
+    }
     for (size_t i = 0; i < position; i++) {
         if (traces[i].process->pid == traces[position].process->pid) {
             return writer->next_id++;
@@ -265,7 +282,9 @@ void export_perfetto(const struct trace *traces, size_t count, FILE *stream)
 
     for (size_t i = 0; i < count; i++) {
         int64_t start_ns = traces[i].process->start_unix_ns;
-        writer.first_unix_ns = start_ns < writer.first_unix_ns ? start_ns : writer.first_unix_ns;
+        if (start_ns != MISSING && start_ns < writer.first_unix_ns) {
+            writer.first_unix_ns = start_ns;
+        }
     }
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", stream);
     for (size_t i = 0; i < count; i++) {

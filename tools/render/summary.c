@@ -80,7 +80,8 @@ static void print_heading(struct summary *summary)
     for (size_t i = 0; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
         for (size_t gpu = 0; gpu < process->gpus.count; gpu++) {
-            print_once(summary, pool_format(pool, "GPU: %s", process->gpus.items[gpu].name));
+            const char *name = process->gpus.items[gpu].name;
+            print_once(summary, name ? pool_format(pool, "GPU: %s", name) : NULL);
         }
     }
 }

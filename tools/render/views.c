@@ -54,6 +54,10 @@ static bool has_own_time(struct row row)
     if (text_equals(text_in(row, "function"), UNSAMPLED_FUNCTION)) {
         return cpu_ns >= NOTABLE_UNSAMPLED_NS;
     }
+    /* It would be the whole of an imported file. */
+    if (text_equals(text_in(row, "function"), UNKNOWN_CALL) && row.table->rows.count == 1) {
+        return false;
+    }
     if (text_equals(text_in(row, "function"), UNCAPTURED_FUNCTION) || is_instrumented(row)) {
         return false;
     }
@@ -237,9 +241,9 @@ static struct cell without_zero(const struct column *column, struct cell cell)
     return cell.state == CELL_VALUE && is_amount && is_zero ? (struct cell){0} : cell;
 }
 
-/* An event that nothing could count gets a note instead of a column. */
+/* An event that nothing could count gets no column, nor does what an imported file never has. */
 static void add_column(struct grid *grid, const struct row *rows, size_t position,
-                       const char *heading)
+                       const char *heading, bool is_imported)
 {
     const struct table *table = rows[0].table;
     const struct column *column = &table->columns.items[position];
@@ -248,7 +252,8 @@ static void add_column(struct grid *grid, const struct row *rows, size_t positio
 
     for (size_t i = 0; i < grid->row_count; i++) {
         enum cell_state state = without_zero(column, rows[i].cells[position]).state;
-        says_something |= state == CELL_VALUE || (state == CELL_UNKNOWN && !is_event);
+        says_something |=
+            state == CELL_VALUE || (state == CELL_UNKNOWN && !is_event && !is_imported);
     }
     if (says_something) {
         const char **texts = grid_add_column(grid, heading, column_holds_text(column));
@@ -289,20 +294,46 @@ static const char *metric_heading(struct pool *pool, const struct profile *profi
     return name;
 }
 
+static bool is_all_imported(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        if (!profile->processes.items[i].imported_from) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool lack_sites(const struct row *rows, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *function = text_in(rows[i], "function");
+        if (function && !text_equals(function, UNKNOWN_CALL)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void print_rows(const struct view *view, const struct profile *profile,
                        const struct row *rows, size_t count, FILE *stream)
 {
     const struct table *table = rows[0].table;
     struct grid grid = {.row_count = count};
     size_t essential_columns = SIZE_MAX;
+    bool is_imported = is_all_imported(profile);
 
     for (const struct view_column *column = view->columns; column->heading; column++) {
         essential_columns = column->if_room ? grid.columns.count : essential_columns;
+        if (is_imported && (column->label == site_label || column->label == place_label) &&
+            lack_sites(rows, count)) {
+            continue;
+        }
         if (column->label) {
             add_labels(&grid, rows, column);
         } else {
             add_column(&grid, rows, (size_t)table_find_column(table, column->source),
-                       column->heading);
+                       column->heading, is_imported);
         }
     }
     essential_columns = essential_columns == SIZE_MAX ? grid.columns.count : essential_columns;
@@ -312,9 +343,9 @@ static void print_rows(const struct view *view, const struct profile *profile,
         const char *mark = view->events == EVENTS_ESTIMATED || traits->estimated ? "~" : "";
         bool is_metric = column->type == COLUMN_GPU_METRIC;
         if (is_metric && view->events == GPU_METRICS) {
-            add_column(&grid, rows, i, metric_heading(&grid.pool, profile, column->name));
+            add_column(&grid, rows, i, metric_heading(&grid.pool, profile, column->name), false);
         } else if (!is_metric && !traits->quiet && !metric_tree_has(table, i)) {
-            add_column(&grid, rows, i, pool_format(&grid.pool, "%s%s", mark, column->name));
+            add_column(&grid, rows, i, pool_format(&grid.pool, "%s%s", mark, column->name), false);
         }
     }
     if (view->events == EVENTS_IF_ROOM) {

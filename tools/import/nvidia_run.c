@@ -1,0 +1,228 @@
+#include "tools/import/nvidia_run.h"
+
+#include "tools/import/nvidia_names.h"
+#include "tools/support/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_GPUS = 1024
+};
+
+struct nvidia_event nvidia_event_of(const char *kind)
+{
+    return (struct nvidia_event){
+        .kind = kind,
+        .start_ns = MISSING,
+        .ns = MISSING,
+        .value = MISSING,
+        .address = MISSING,
+        .device = MISSING,
+        .context = MISSING,
+        .stream = MISSING,
+        .thread = MISSING,
+        .correlation = MISSING,
+        .registers = MISSING,
+        .grid = {MISSING, MISSING, MISSING},
+        .block = {MISSING, MISSING, MISSING},
+        .static_shared_bytes = MISSING,
+        .dynamic_shared_bytes = MISSING,
+    };
+}
+
+void nvidia_run_start(struct nvidia_run *run, struct import *import, const char *command,
+                      int64_t pid)
+{
+    const char *path =
+        command ? pool_format(&import->profile->pool, "%.*s", (int)strcspn(command, " "), command)
+                : import->path;
+
+    *run = (struct nvidia_run){
+        .import = import,
+        .process = import_add_process(import, basename(path)),
+    };
+    run->process->command = import_text(import, command);
+    run->process->pid = pid <= INT32_MAX ? pid : MISSING;
+}
+
+/* The files name no call sites, so every call has the one path. */
+static int64_t unknown_path(struct process *process)
+{
+    if (process->paths.count == 0) {
+        *LIST_PUSH(process->frames) = (struct profile_frame){
+            .function = UNKNOWN_CALL,
+            .line = MISSING,
+            .function_line = MISSING,
+            .offset = MISSING,
+        };
+        *LIST_PUSH(process->paths) = (struct profile_path){.parent = MISSING, .frame = 0};
+    }
+    return 0;
+}
+
+struct profile_call *nvidia_run_call(struct nvidia_run *run, const char *kind, const char *name)
+{
+    struct process *process = run->process;
+    struct pool *pool = &run->import->profile->pool;
+
+    numbering_add_text(&run->call_keys, kind);
+    numbering_add_text(&run->call_keys, name);
+    size_t position = numbering_finish_key(&run->call_keys);
+    if (position == process->calls.count) {
+        int64_t path = unknown_path(process);
+        *LIST_PUSH(process->calls) = (struct profile_call){
+            .path = path,
+            .region = MISSING,
+            .kind = kind,
+            .api =
+                text_equals(kind, "cuda") ? nvidia_api_name(pool, name) : text_as_utf8(pool, name),
+            .unfinished = MISSING,
+            .bytes = MISSING,
+            .events = pool_allocate(pool, 0, sizeof(int64_t)),
+        };
+    }
+    return &process->calls.items[position];
+}
+
+static bool is_pageable(const struct nvidia_event *event)
+{
+    return event->source == TRACE_MEMORY_PAGEABLE || event->destination == TRACE_MEMORY_PAGEABLE;
+}
+
+struct profile_gpu_work *nvidia_run_work(struct nvidia_run *run, const struct nvidia_event *event)
+{
+    struct process *process = run->process;
+    struct pool *pool = &run->import->profile->pool;
+    struct index_key correlation = {(uint64_t)event->correlation, 0};
+    int64_t call = (int64_t)index_find(&run->correlations, correlation) - 1;
+
+    numbering_add_text(&run->work_keys, event->kind);
+    numbering_add_text(&run->work_keys, event->name);
+    numbering_add_text(&run->work_keys, event->way);
+    numbering_add_number(&run->work_keys, call);
+    numbering_add_number(&run->work_keys, event->device);
+    numbering_add_number(&run->work_keys, is_pageable(event));
+    size_t position = numbering_finish_key(&run->work_keys);
+    if (position == process->gpu_work.count) {
+        *LIST_PUSH(process->gpu_work) = (struct profile_gpu_work){
+            .call = call,
+            .kind = event->kind,
+            .kernel = event->name ? nvidia_kernel_name(pool, event->name) : NULL,
+            .direction = event->way,
+            .device = event->device,
+            .pageable = is_pageable(event),
+            .gpu_ns = MISSING,
+            .min_bytes = MISSING,
+            .max_bytes = MISSING,
+            .registers = event->registers,
+            .busy_ns = MISSING,
+            .last_end_ns = MISSING,
+            .first_start_ns = MISSING,
+            .first_ns = MISSING,
+            .first_blocks = MISSING,
+            .first_block_threads = MISSING,
+        };
+    }
+    return &process->gpu_work.items[position];
+}
+
+struct profile_paging *nvidia_run_paging(struct nvidia_run *run, const struct nvidia_event *event)
+{
+    struct process *process = run->process;
+
+    numbering_add_text(&run->paging_keys, event->way);
+    numbering_add_text(&run->paging_keys, event->cause);
+    numbering_add_number(&run->paging_keys, event->speculative);
+    numbering_add_number(&run->paging_keys, event->device);
+    size_t position = numbering_finish_key(&run->paging_keys);
+    if (position == process->paging.count) {
+        *LIST_PUSH(process->paging) = (struct profile_paging){
+            .allocation = MISSING,
+            .path = MISSING,
+            .event = event->way,
+            .cause = event->cause,
+            .speculative = event->speculative,
+            .repeats = MISSING,
+            .device = event->device,
+        };
+    }
+    process->paging_seen = true;
+    return &process->paging.items[position];
+}
+
+void nvidia_widen(int64_t *min, int64_t *max, bool is_first, int64_t low, int64_t high)
+{
+    *min = is_first || low < *min ? low : *min;
+    *max = is_first ? high : amount_larger(*max, high);
+}
+
+void nvidia_run_name_gpu(struct nvidia_run *run, int64_t device, const char *name)
+{
+    if (device == MISSING || device >= MAX_GPUS || process_gpu_name(run->process, device)) {
+        return;
+    }
+    while (run->process->gpus.count <= (size_t)device) {
+        LIST_PUSH(run->process->gpus)->name = NULL;
+    }
+    run->process->gpus.items[device].name = import_text(run->import, name);
+}
+
+void nvidia_run_note(struct nvidia_run *run, const char *text)
+{
+    char *note = text_as_utf8(&run->import->profile->pool, text);
+
+    text_replace_control_characters(note);
+    LIST_PUSH(run->process->notes)->text = note;
+}
+
+/* A call is known by the work that it gave, if that accounts for every time that it succeeded. */
+static void describe_calls(struct process *process)
+{
+    struct given {
+        const char *kind;
+        int64_t count;
+        int64_t bytes;
+    } *given = memory_allocate(process->calls.count, sizeof *given);
+
+    for (size_t i = 0; i < process->gpu_work.count; i++) {
+        const struct profile_gpu_work *work = &process->gpu_work.items[i];
+        if (work->call != MISSING) {
+            struct given *sum = &given[work->call];
+            *sum = (struct given){work->kind, sum->count + work->count,
+                                  amount_sum(sum->bytes, work->bytes)};
+        }
+    }
+    for (size_t i = 0; i < process->calls.count; i++) {
+        struct profile_call *call = &process->calls.items[i];
+        if (given[i].kind && given[i].count == call->calls - call->errors) {
+            call->role = text_equals(given[i].kind, "kernel") ? "launch" : given[i].kind;
+            call->bytes = given[i].bytes;
+        }
+    }
+    free(given);
+}
+
+bool nvidia_run_finish(struct nvidia_run *run)
+{
+    struct process *process = run->process;
+
+    describe_calls(process);
+    if (run->is_out_of_order && process->paging.count > 0) {
+        process->kernel_paging.count = 0;
+        run->is_partial = true;
+        nvidia_run_note(run, "the rows are not in order of time, so paging by kernel is n/a");
+    }
+    if (process->gpu_work.count > 0 || process->paging.count > 0) {
+        process->gpu_tracing = run->is_partial ? "partial" : "complete";
+    }
+    numbering_free(&run->call_keys);
+    numbering_free(&run->work_keys);
+    numbering_free(&run->paging_keys);
+    numbering_free(&run->part_keys);
+    index_clear(&run->correlations);
+    free(run->running.items);
+    bool finished = trace_writer_finish(&run->trace, process);
+    *run = (struct nvidia_run){0};
+    return finished;
+}

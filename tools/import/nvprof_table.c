@@ -1,0 +1,310 @@
+#include "tools/import/nvprof_table.h"
+
+#include "tools/support/text.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define BLANKS " \t"
+
+enum {
+    CSV_DECIMALS = 6
+};
+
+static void trim_end(char *text)
+{
+    for (size_t length = strlen(text); length > 0 && strchr(BLANKS, text[length - 1]);) {
+        text[--length] = '\0';
+    }
+}
+
+/* Two spaces part the cells; one may be inside a cell. These return where the next one starts. */
+static char *cut_aligned_cell(char *cell)
+{
+    char *gap = strstr(cell, "  ");
+
+    if (gap) {
+        *gap++ = '\0';
+    }
+    return gap;
+}
+
+static char *cut_csv_cell(char *cell, char separator, bool *is_cut_short)
+{
+    bool is_inside = *cell == '"';
+    char *read = cell + is_inside;
+    char *write = cell;
+
+    for (; *read && (is_inside || *read != separator); read++) {
+        if (is_inside && *read == '"' && read[1] != '"') {
+            is_inside = false;
+            continue;
+        }
+        read += is_inside && *read == '"';
+        *write++ = *read;
+    }
+    char *next = *read ? read + 1 : NULL;
+    *write = '\0';
+    *is_cut_short = is_inside;
+    trim_end(cell);
+    return next;
+}
+
+/* False if it has too many cells, or ends inside quotes. */
+static bool split(struct nvprof_cells *cells, const char *line, char separator)
+{
+    bool is_cut_short = false;
+
+    free(cells->buffer);
+    cells->buffer = memory_or_die(strdup(line));
+    cells->count = 0;
+    if (separator == ' ') {
+        trim_end(cells->buffer);
+    }
+    char *next = cells->buffer;
+    while (next && cells->count < NVPROF_MAX_CELLS) {
+        char *cell = next + strspn(next, separator == '\t' ? " " : BLANKS);
+        cells->is_quoted[cells->count] = *cell == '"';
+        cells->texts[cells->count++] = cell;
+        next = separator == ' ' ? cut_aligned_cell(cell)
+                                : cut_csv_cell(cell, separator, &is_cut_short);
+    }
+    return !next && !is_cut_short;
+}
+
+static bool has(const struct nvprof_cells *headings, const char *heading)
+{
+    return text_find(headings->texts, headings->count, heading) >= 0;
+}
+
+static enum nvprof_table_kind kind_of(const struct nvprof_cells *headings)
+{
+    if (has(headings, "Time(%)") && has(headings, "Calls") && has(headings, "Name")) {
+        return NVPROF_SUMMARY;
+    }
+    if (has(headings, "Avg Size") && has(headings, "Total Time")) {
+        return NVPROF_UNIFIED_MEMORY;
+    }
+    if (has(headings, "Start") && has(headings, "Duration") && has(headings, "Name")) {
+        return NVPROF_TRACE;
+    }
+    if (has(headings, "Invocations") &&
+        (has(headings, "Metric Name") || has(headings, "Event Name"))) {
+        return NVPROF_METRICS;
+    }
+    bool is_per_launch =
+        has(headings, "Device") && has(headings, "Stream") && has(headings, "Kernel");
+    return is_per_launch ? NVPROF_METRIC_TRACE : NVPROF_NO_TABLE;
+}
+
+/* Gives the separator, or NUL if the line is no header. */
+static char split_header(struct nvprof_cells *headings, const char *line)
+{
+    static const char *const clues[] = {"Time(%)", "Avg Size", "Duration", "Invocations", "Stream"};
+    bool has_clue = false;
+
+    for (size_t i = 0; i < COUNT_OF(clues); i++) {
+        has_clue |= text_contains(line, clues[i]);
+    }
+    for (const char *separator = ",;\t "; has_clue && *separator; separator++) {
+        if (split(headings, line, *separator) && kind_of(headings) != NVPROF_NO_TABLE) {
+            return *separator;
+        }
+    }
+    return '\0';
+}
+
+bool nvprof_is_header(const char *line)
+{
+    struct nvprof_cells headings;
+
+    headings.buffer = NULL;
+    bool is_header = split_header(&headings, line) != '\0';
+    free(headings.buffer);
+    return is_header;
+}
+
+bool nvprof_take_header(struct nvprof_table *table, const char *line)
+{
+    struct nvprof_cells *headings = &table->headings;
+
+    if (!nvprof_is_header(line)) {
+        return false;
+    }
+    table->separator = split_header(headings, line);
+    table->kind = kind_of(headings);
+    table->units.count = 0;
+    /* A spreadsheet pads rows. */
+    while (headings->texts[headings->count - 1][0] == '\0') {
+        headings->count--;
+    }
+    if (table->kind == NVPROF_UNIFIED_MEMORY && !has(headings, "Name") &&
+        headings->count < NVPROF_MAX_CELLS) {
+        headings->texts[headings->count++] = "Name";
+    }
+    return true;
+}
+
+bool nvprof_take_units(struct nvprof_table *table, const char *line)
+{
+    struct nvprof_cells *units = &table->units;
+    size_t unit_count = 0;
+    double factor = 0;
+
+    if (table->kind == NVPROF_NO_TABLE || units->count > 0 || strpbrk(line, DIGITS)) {
+        return false;
+    }
+    bool fits = table->separator != ' ' && split(units, line, table->separator);
+    for (size_t i = 0; fits && i < units->count; i++) {
+        bool is_unit = nvprof_unit_of(units->texts[i], &factor) != UNIT_NONE;
+        unit_count += is_unit;
+        fits = is_unit || units->texts[i][0] == '\0';
+    }
+    units->count = fits && unit_count > 0 ? units->count : 0;
+    return units->count > 0;
+}
+
+static void remove_cell(struct nvprof_cells *row, size_t position)
+{
+    size_t later = --row->count - position;
+
+    memmove(&row->texts[position], &row->texts[position + 1], later * sizeof *row->texts);
+    memmove(&row->is_quoted[position], &row->is_quoted[position + 1], later * sizeof(bool));
+}
+
+static bool is_always_whole(const char *heading)
+{
+    static const char *const headings[] = {
+        "Calls",   "Count",   "Invocations", "Grid X",  "Grid Y", "Grid Z",
+        "Block X", "Block Y", "Block Z",     "Context", "Stream", "Registers Per Thread",
+    };
+
+    return text_find(headings, COUNT_OF(headings), heading) >= 0;
+}
+
+/* nvprof does not quote a decimal comma, but it always prints six decimals after one. */
+static void join_decimals(struct nvprof_table *table)
+{
+    struct nvprof_cells *row = &table->row;
+
+    for (size_t i = 0; i < table->headings.count && row->count > table->headings.count; i++) {
+        const char *whole = row->texts[i];
+        size_t digits = strspn(whole, DIGITS);
+        if (digits > 0 && whole[digits] == '\0' && row->texts[i + 1] == whole + digits + 1 &&
+            !row->is_quoted[i + 1] && strspn(row->texts[i + 1], DIGITS) == CSV_DECIMALS &&
+            !is_always_whole(table->headings.texts[i])) {
+            row->buffer[whole + digits - row->buffer] = ',';
+            remove_cell(row, i + 1);
+        }
+    }
+}
+
+static void drop_padding(struct nvprof_table *table)
+{
+    struct nvprof_cells *row = &table->row;
+
+    while (row->count > table->headings.count && row->texts[row->count - 1][0] == '\0') {
+        row->count--;
+    }
+}
+
+/* In aligned text, only the first row of each type names it. */
+static void place_type(struct nvprof_table *table)
+{
+    struct nvprof_cells *row = &table->row;
+
+    if (nvprof_column(table, "Type") == 0 && row->count + 1 == table->headings.count &&
+        isdigit((unsigned char)row->texts[0][0])) {
+        memmove(&row->texts[1], &row->texts[0], row->count++ * sizeof *row->texts);
+        row->texts[0] = "";
+    }
+}
+
+static bool starts_with_number(const struct nvprof_table *table)
+{
+    static const char *const first_numbers[] = {
+        [NVPROF_SUMMARY] = "Time(%)",     [NVPROF_UNIFIED_MEMORY] = "Avg Size",
+        [NVPROF_TRACE] = "Start",         [NVPROF_METRICS] = "Invocations",
+        [NVPROF_METRIC_TRACE] = "Stream",
+    };
+    const char *text = nvprof_cell(table, first_numbers[table->kind]);
+
+    return text ? isdigit((unsigned char)text[0]) : table->kind == NVPROF_UNIFIED_MEMORY;
+}
+
+bool nvprof_take_row(struct nvprof_table *table, const char *line)
+{
+    if (table->kind == NVPROF_NO_TABLE || !split(&table->row, line, table->separator)) {
+        return false;
+    }
+    if (table->separator == ',') {
+        join_decimals(table);
+    }
+    drop_padding(table);
+    if (table->separator == ' ') {
+        place_type(table);
+    }
+    return table->row.count == table->headings.count && starts_with_number(table);
+}
+
+void nvprof_table_free(struct nvprof_table *table)
+{
+    free(table->headings.buffer);
+    free(table->units.buffer);
+    free(table->row.buffer);
+}
+
+#define SHAPE "Start  Duration  Grid Size  Block Size  Regs*  SSMem*  DSMem*  "
+#define PLACE "Device  Context  Stream  "
+#define COPY "Size  Throughput  SrcMemType  DstMemType  "
+#define PAGES "Unified Memory  Virtual Address  "
+#define TIME "*[0-9]*s  "
+
+const char *nvprof_lost_header(const char *line)
+{
+    static const struct {
+        /* For fnmatch. The first that fits, with that many cells, decides. */
+        const char *pattern;
+        char separator;
+        size_t count;
+        const char *header;
+    } shapes[] = {
+        {"*[0-9]%  " TIME "*s  *s  *s  *", ' ', 7,
+         "Type  Time(%)  Time  Calls  Avg  Min  Max  Name"},
+        {"*:  *[0-9]%  " TIME "*", ' ', 8, "Type  Time(%)  Time  Calls  Avg  Min  Max  Name"},
+        {"*[0-9]  *[B-]  *[B-]  *[B-]  *[B-]  *[s-]  [DGHMPR]*", ' ', 7,
+         "Count  Avg Size  Min Size  Max Size  Total Size  Total Time  Name"},
+        {TIME "*[s-]  *  *[[]Unified Memory *", ' ', 13, SHAPE PLACE PAGES "Name"},
+        {TIME "*s  *(*)  *(*)  *  -  *  -  *[^ -]*  *[0-9]  *[0-9]  *", ' ', 13,
+         SHAPE "Size  Throughput  " PLACE "Name"},
+        {TIME "*s  *(*)  *(*)  *", ' ', 13, SHAPE PLACE PAGES "Name"},
+        {TIME "*B/s  *[[]CUDA *", ' ', 13, SHAPE "Size  Throughput  " PLACE "Name"},
+        {TIME "*s  *(*)  *(*)  *", ' ', 11, SHAPE PLACE "Name"},
+        {TIME "*[s-]  *]", ' ', 15, SHAPE COPY PLACE "Name"},
+        {TIME "*[s-]  *]", ' ', 17, SHAPE COPY PLACE PAGES "Name"},
+        {"\"* ([0-9]*)\",\"*\",[0-9]*,\"*\",\"[A-Z]*\",*", ',', 8,
+         "Device,Kernel,Invocations,Metric Name,Metric Description,Min,Max,Avg"},
+        {"\"* ([0-9]*)\",\"*\",[0-9]*,\"*\",[0-9]*", ',', 8,
+         "Device,Kernel,Invocations,Event Name,Min,Max,Avg,Total"},
+        {"\"* ([0-9]*)\",*B,*,\"[DGHMPR]*\"", ',', 8,
+         "Device,Count,Avg Size,Min Size,Max Size,Total Size,Total Time,Name"},
+    };
+    struct nvprof_cells cells;
+    const char *header = NULL;
+
+    if (!strstr(line, "s  ") && !strstr(line, "B  ") && !strstr(line, ")\",")) {
+        return NULL;
+    }
+    cells.buffer = NULL;
+    for (size_t i = 0; !header && i < COUNT_OF(shapes); i++) {
+        if (split(&cells, line, shapes[i].separator) && cells.count == shapes[i].count &&
+            fnmatch(shapes[i].pattern, line, 0) == 0) {
+            header = shapes[i].header;
+        }
+    }
+    free(cells.buffer);
+    return header;
+}
