@@ -138,7 +138,7 @@ static bool finish_run(struct database *database)
     if (database->untimed > 0) {
         nvidia_run_note(
             &database->run,
-            pool_format(&database->pool, "%" PRId64 " records have no times", database->untimed));
+            pool_format(&database->pool, "records without times: %" PRId64, database->untimed));
         database->untimed = 0;
     }
     return !database->run.process || nvidia_run_finish(&database->run);

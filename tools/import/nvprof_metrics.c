@@ -188,8 +188,32 @@ static int compare_inputs(const void *one_item, const void *other_item)
     return (one->measurement > other->measurement) - (one->measurement < other->measurement);
 }
 
+/* The one-screen report has room only for the first few of a hundred. */
+static void put_headlines_first(struct process *process)
+{
+    static const char *const headlines[] = {
+        "achieved_occupancy", "ipc",
+        "sm_efficiency",      "dram_read_bytes",
+        "dram_write_bytes",   "gld_efficiency",
+        "gst_efficiency",     "flop_count_sp",
+        "flop_count_dp",      "active_cycles",
+        "inst_executed",      "warps_launched",
+    };
+    struct profile_gpu_metric *metrics = process->gpu_metrics.items;
+    size_t placed = 0;
+
+    for (size_t i = 0; i < process->gpu_metrics.count; i++) {
+        struct profile_gpu_metric metric = metrics[i];
+        if (text_find(headlines, COUNT_OF(headlines), metric.name) >= 0) {
+            memmove(&metrics[placed + 1], &metrics[placed], (i - placed) * sizeof metric);
+            metrics[placed++] = metric;
+        }
+    }
+}
+
 void nvprof_finish_metrics(struct nvprof_reader *reader)
 {
+    put_headlines_first(reader->run.process);
     LIST_SORT(reader->run.process->gpu_inputs, compare_inputs);
     numbering_free(&reader->metrics.metric_keys);
     numbering_free(&reader->metrics.measurement_keys);

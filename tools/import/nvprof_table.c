@@ -3,7 +3,6 @@
 #include "tools/support/text.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -257,54 +256,12 @@ void nvprof_table_free(struct nvprof_table *table)
     free(table->row.buffer);
 }
 
-#define SHAPE "Start  Duration  Grid Size  Block Size  Regs*  SSMem*  DSMem*  "
-#define PLACE "Device  Context  Stream  "
-#define COPY "Size  Throughput  SrcMemType  DstMemType  "
-#define PAGES "Unified Memory  Virtual Address  "
-#define TIME "*[0-9]*s  "
-
-const char *nvprof_lost_header(const char *line)
+size_t nvprof_count_cells(const char *line, char separator)
 {
-    static const struct {
-        /* For fnmatch. The first that fits, with that many cells, decides. */
-        const char *pattern;
-        char separator;
-        size_t count;
-        const char *header;
-    } shapes[] = {
-        {"*[0-9]%  " TIME "*s  *s  *s  *", ' ', 7,
-         "Type  Time(%)  Time  Calls  Avg  Min  Max  Name"},
-        {"*:  *[0-9]%  " TIME "*", ' ', 8, "Type  Time(%)  Time  Calls  Avg  Min  Max  Name"},
-        {"*[0-9]  *[B-]  *[B-]  *[B-]  *[B-]  *[s-]  [DGHMPR]*", ' ', 7,
-         "Count  Avg Size  Min Size  Max Size  Total Size  Total Time  Name"},
-        {TIME "*[s-]  *  *[[]Unified Memory *", ' ', 13, SHAPE PLACE PAGES "Name"},
-        {TIME "*s  *(*)  *(*)  *  -  *  -  *[^ -]*  *[0-9]  *[0-9]  *", ' ', 13,
-         SHAPE "Size  Throughput  " PLACE "Name"},
-        {TIME "*s  *(*)  *(*)  *", ' ', 13, SHAPE PLACE PAGES "Name"},
-        {TIME "*B/s  *[[]CUDA *", ' ', 13, SHAPE "Size  Throughput  " PLACE "Name"},
-        {TIME "*s  *(*)  *(*)  *", ' ', 11, SHAPE PLACE "Name"},
-        {TIME "*[s-]  *]", ' ', 15, SHAPE COPY PLACE "Name"},
-        {TIME "*[s-]  *]", ' ', 17, SHAPE COPY PLACE PAGES "Name"},
-        {"\"* ([0-9]*)\",\"*\",[0-9]*,\"*\",\"[A-Z]*\",*", ',', 8,
-         "Device,Kernel,Invocations,Metric Name,Metric Description,Min,Max,Avg"},
-        {"\"* ([0-9]*)\",\"*\",[0-9]*,\"*\",[0-9]*", ',', 8,
-         "Device,Kernel,Invocations,Event Name,Min,Max,Avg,Total"},
-        {"\"* ([0-9]*)\",*B,*,\"[DGHMPR]*\"", ',', 8,
-         "Device,Count,Avg Size,Min Size,Max Size,Total Size,Total Time,Name"},
-    };
     struct nvprof_cells cells;
-    const char *header = NULL;
 
-    if (!strstr(line, "s  ") && !strstr(line, "B  ") && !strstr(line, ")\",")) {
-        return NULL;
-    }
     cells.buffer = NULL;
-    for (size_t i = 0; !header && i < COUNT_OF(shapes); i++) {
-        if (split(&cells, line, shapes[i].separator) && cells.count == shapes[i].count &&
-            fnmatch(shapes[i].pattern, line, 0) == 0) {
-            header = shapes[i].header;
-        }
-    }
+    bool is_whole = split(&cells, line, separator);
     free(cells.buffer);
-    return header;
+    return is_whole ? cells.count : 0;
 }

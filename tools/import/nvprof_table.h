@@ -62,6 +62,8 @@ bool nvprof_take_units(struct nvprof_table *table, const char *line);
 bool nvprof_take_row(struct nvprof_table *table, const char *line);
 void nvprof_table_free(struct nvprof_table *table);
 
+/* 0 if the line ends inside quotes. */
+size_t nvprof_count_cells(const char *line, char separator);
 /* The header that a row must have had, told from its shape. NULL if it is no row of nvprof's. */
 const char *nvprof_lost_header(const char *line);
 

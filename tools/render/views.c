@@ -14,6 +14,8 @@ enum {
     /* Every run has a few milliseconds of it. */
     NOTABLE_UNSAMPLED_NS = 20 * 1000 * 1000,
     MAX_FINDINGS = 3,
+    /* nvprof may have been asked for all that it has. */
+    MAX_IMPORTED_METRICS = 10,
 };
 
 struct view_column {
@@ -54,10 +56,6 @@ static bool has_own_time(struct row row)
     if (text_equals(text_in(row, "function"), UNSAMPLED_FUNCTION)) {
         return cpu_ns >= NOTABLE_UNSAMPLED_NS;
     }
-    /* It would be the whole of an imported file. */
-    if (text_equals(text_in(row, "function"), UNKNOWN_CALL) && row.table->rows.count == 1) {
-        return false;
-    }
     if (text_equals(text_in(row, "function"), UNCAPTURED_FUNCTION) || is_instrumented(row)) {
         return false;
     }
@@ -79,6 +77,18 @@ static bool is_api_call(struct row row)
 static bool is_one_of_several(struct row row)
 {
     return row.table->rows.count > 1;
+}
+
+/* nvprof's summary has work on no GPU in particular, which is not a second GPU. */
+static bool is_one_of_several_gpus(struct row row)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < row.table->rows.count; i++) {
+        count += cell_in((struct row){row.table, row.table->rows.items[i]}, "device").state ==
+                 CELL_VALUE;
+    }
+    return count > 1;
 }
 
 static bool has_gpu_metrics(struct row row)
@@ -224,7 +234,7 @@ static const struct view views[] = {
     {"sites", site_columns, is_api_call, 10, EVENTS_IF_ROOM},
     {"kernels", kernel_columns, NULL, 5, EVENTS_IF_ROOM},
     {"kernels", gpu_metric_columns, has_gpu_metrics, 5, GPU_METRICS},
-    {"gpus", gpu_columns, is_one_of_several, 8, EVENTS_IF_ROOM},
+    {"gpus", gpu_columns, is_one_of_several_gpus, 8, EVENTS_IF_ROOM},
     {"transfers", transfer_columns, has_count, 8, EVENTS_IF_ROOM},
     {"allocations", allocation_columns, NULL, 5, EVENTS_IF_ROOM},
     {"unified-memory", paging_columns, is_fault_or_the_like, 6, EVENTS_IF_ROOM},
@@ -308,11 +318,19 @@ static bool lack_sites(const struct row *rows, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         const char *function = text_in(rows[i], "function");
-        if (function && !text_equals(function, UNKNOWN_CALL)) {
+        if (function && !text_equals(function, UNKNOWN_CALL) &&
+            !text_equals(function, UNATTRIBUTED)) {
             return false;
         }
     }
     return true;
+}
+
+static void print_how_many_more(size_t count, size_t shown, const char *table, FILE *stream)
+{
+    if (count > shown) {
+        fprintf(stream, "and %zu more: profshim report --table %s\n", count - shown, table);
+    }
 }
 
 static void print_rows(const struct view *view, const struct profile *profile,
@@ -322,6 +340,8 @@ static void print_rows(const struct view *view, const struct profile *profile,
     struct grid grid = {.row_count = count};
     size_t essential_columns = SIZE_MAX;
     bool is_imported = is_all_imported(profile);
+    size_t max_metrics = is_imported ? MAX_IMPORTED_METRICS : SIZE_MAX;
+    size_t metric_count = 0;
 
     for (const struct view_column *column = view->columns; column->heading; column++) {
         essential_columns = column->if_room ? grid.columns.count : essential_columns;
@@ -342,7 +362,9 @@ static void print_rows(const struct view *view, const struct profile *profile,
         const struct column_traits *traits = &table->traits.items[i];
         const char *mark = view->events == EVENTS_ESTIMATED || traits->estimated ? "~" : "";
         bool is_metric = column->type == COLUMN_GPU_METRIC;
-        if (is_metric && view->events == GPU_METRICS) {
+        bool shows_metric = is_metric && view->events == GPU_METRICS;
+        metric_count += shows_metric;
+        if (shows_metric && metric_count <= max_metrics) {
             add_column(&grid, rows, i, metric_heading(&grid.pool, profile, column->name), false);
         } else if (!is_metric && !traits->quiet && !metric_tree_has(table, i)) {
             add_column(&grid, rows, i, pool_format(&grid.pool, "%s%s", mark, column->name), false);
@@ -353,13 +375,7 @@ static void print_rows(const struct view *view, const struct profile *profile,
     }
     fputc('\n', stream);
     grid_print(&grid, SCREEN_WIDTH, stream);
-}
-
-static void print_how_many_more(size_t count, size_t shown, const char *table, FILE *stream)
-{
-    if (count > shown) {
-        fprintf(stream, "and %zu more: profshim report --table %s\n", count - shown, table);
-    }
+    print_how_many_more(metric_count, max_metrics, view->table, stream);
 }
 
 static void print_view(const struct view *view, const struct profile *profile, FILE *stream)
@@ -371,6 +387,10 @@ static void print_view(const struct view *view, const struct profile *profile, F
     for (size_t i = 0; i < table.rows.count; i++) {
         rows[count] = (struct row){&table, table.rows.items[i]};
         count += !view->shows || view->shows(rows[count]);
+    }
+    bool is_by_site = view->columns == function_columns || view->columns == allocation_columns;
+    if (is_by_site && is_all_imported(profile) && lack_sites(rows, count)) {
+        count = 0;
     }
     if (count > 0) {
         print_rows(view, profile, rows, count < view->max_rows ? count : view->max_rows, stream);
@@ -392,9 +412,11 @@ static void print_findings(const struct profile *profile, FILE *stream)
         const char *saving = saves.state == CELL_VALUE ? pool_format(pool, " (saves up to %s)",
                                                                      units_time(pool, saves.number))
                                                        : "";
-        print_wrapped(
-            pool_format(pool, "%s%s: %s", place_label(pool, row), saving, text_in(row, "message")),
-            SCREEN_WIDTH, stream);
+        const char *place = is_all_imported(profile) && lack_sites(&row, 1)
+                                ? text_in(row, "rule")
+                                : place_label(pool, row);
+        print_wrapped(pool_format(pool, "%s%s: %s", place, saving, text_in(row, "message")),
+                      SCREEN_WIDTH, stream);
     }
     print_how_many_more(table.rows.count, MAX_FINDINGS, table.name, stream);
     table_free(&table);

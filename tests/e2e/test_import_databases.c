@@ -1,0 +1,121 @@
+/* Nsight Systems' and nvprof's databases, made from tests/fixtures/nvidia/. */
+#include "tests/support/harness.h"
+
+#include <sqlite3.h>
+#include <unistd.h>
+
+#define STEP "kernel=step(float*, int)"
+
+static void make_database(const char *fixture, const char *changes)
+{
+    char root[4096];
+    sqlite3 *database = NULL;
+
+    assert_non_null(getcwd(root, sizeof root));
+    const char *script = shell("cat %s/tests/fixtures/nvidia/%s", root, fixture).out;
+    assert_int_equal(sqlite3_open(shell("rm -f d.db; printf %%s \"$PWD/d.db\"").out, &database),
+                     SQLITE_OK);
+    assert_int_equal(
+        sqlite3_exec(database, text("BEGIN; %s %s; COMMIT", script, changes), NULL, NULL, NULL),
+        SQLITE_OK);
+    sqlite3_close(database);
+}
+
+static void import(const char *fixture, const char *changes)
+{
+    make_database(fixture, changes);
+    struct outcome run = shell("$TOOL import d.db -o p.json");
+    assert_string_equal(run.err, "");
+    assert_int_equal(run.status, 0);
+}
+
+static void assert_refused(const char *command, const char *message)
+{
+    struct outcome run = shell("%s | $TOOL report -", command);
+
+    assert_int_equal(run.status, 1);
+    assert_contains(run.err, message);
+}
+
+TEST(nsights_events_fill_the_tables)
+{
+    import("nsight.sql", "");
+    json_t *transfers = table("transfers");
+    json_t *sites = table("sites");
+
+    assert_int_equal(number(row(table("processes"), "pid=50|command=./wave"), "gpu_ns"), 5000);
+    assert_int_equal(number(row(table("processes"), "pid=51"), "gpu_ns"), 500);
+    assert_int_equal(
+        count_rows(table("kernels"), STEP "|gpu_ns=4000|h2d_bytes=524288|gpu_faults=1"), 1);
+    assert_int_equal(number(row(table("gpus"), "name=Big GPU"), "kernel_ns"), 4000);
+    assert_int_equal(number(row(transfers, "cause=copy"), "bytes"), 1 << 20);
+    assert_int_equal(number(row(transfers, "cause=fault"), "speculative_bytes"), 520192);
+    assert_int_equal(number(row(transfers, "cause=eviction|direction=d2h"), "gpu_ns"), 200);
+    assert_int_equal(number(row(table("unified-memory"), "event=cpu-fault"), "count"), 1);
+    assert_int_equal(number(row(sites, "api=cudaMalloc"), "errors"), 1);
+    assert_int_equal(number(row(sites, "api=cudaMemcpyAsync"), "bytes"), 1 << 20);
+    assert_int_equal(number(row(sites, "api=cudaLaunchKernel"), "gpu_ns"), 4000);
+    assert_int_equal(count_rows(sites, "api=cuLaunchKernel"), 0);
+    assert_string_equal(
+        shell("$TOOL report --table findings --format csv p.json | cut -d, -f1").out,
+        "rule\npageable-async-copy\ndemand-paging\neviction\n");
+}
+
+TEST(an_older_export_lacks_causes)
+{
+    import("nsight.sql", "ALTER TABLE CUPTI_ACTIVITY_KIND_MEMCPY DROP migrationCause;"
+                         "ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL DROP mangledName");
+    assert_true(is_null(row(table("transfers"), "bytes=524288"), "cause"));
+    assert_int_equal(count_rows(table("kernels"), STEP "|gpu_ns=4000"), 1);
+}
+
+TEST(nvprofs_events_fill_the_tables)
+{
+    import("nvprof.sql", "");
+    json_t *kernel = row(table("kernels"), STEP "|calls=2|gpu_ns=2000|h2d_bytes=4096");
+
+    assert_true(is_null(kernel, "blocks"));
+    assert_int_equal(count_rows(table("processes"), "pid=60"), 1);
+    assert_int_equal(count_rows(table("transfers"), "cause=prefetch|direction=h2d"), 1);
+    assert_int_equal(count_rows(table("transfers"), "cause=copy|direction=d2d|bytes=512"), 1);
+    assert_int_equal(count_rows(table("unified-memory"), "event=cpu-thrashing|bytes=8192"), 1);
+    assert_int_equal(count_rows(table("sites"), "api=[runtime call 9999]"), 1);
+    assert_contains(shell("$TOOL report p.json").out, "records without times: 1");
+    assert_contains(shell("$TOOL export --to gpu-trace p.json").out,
+                    "\n1.000,2.000,,,,,,,,,,,,,,Big GPU (0),1,7,");
+}
+
+TEST(the_timeline_links_calls_to_their_work)
+{
+    import("nsight.sql", "");
+    const char *timeline = shell("$TOOL export --to perfetto p.json").out;
+
+    assert_int_equal(occurrences(timeline, "\"ph\":\"s\""), 2);
+    assert_int_equal(occurrences(timeline, "\"cat\":\"kernel\""), 2);
+    assert_string_equal(shell("cat d.db | $TOOL export --to perfetto -").out, timeline);
+    assert_string_equal(files(), "d.db\np.2.trace\np.json\np.trace\n");
+}
+
+TEST(other_files_are_refused_with_the_cause)
+{
+    make_database("nsight.sql", "");
+    assert_refused("head -c 9000 d.db", "damaged");
+    assert_refused("echo NVIDIA Tegra Profiler Report 2024", "nsys export --type sqlite");
+    make_database("nsight.sql", "ALTER TABLE CUPTI_ACTIVITY_KIND_MEMCPY DROP bytes");
+    assert_refused("cat d.db", "no such column: bytes");
+    make_database("nsight.sql", "DROP TABLE StringIds");
+    assert_refused("cat d.db", "neither Nsight Systems nor nvprof");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        E2E_TEST(nsights_events_fill_the_tables),
+        E2E_TEST(an_older_export_lacks_causes),
+        E2E_TEST(nvprofs_events_fill_the_tables),
+        E2E_TEST(the_timeline_links_calls_to_their_work),
+        E2E_TEST(other_files_are_refused_with_the_cause),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
