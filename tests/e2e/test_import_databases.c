@@ -69,6 +69,13 @@ TEST(an_older_export_lacks_causes)
     assert_int_equal(count_rows(table("kernels"), STEP "|gpu_ns=4000"), 1);
 }
 
+TEST(launches_without_kernels_are_pointed_out)
+{
+    import("nsight.sql", "DROP TABLE CUPTI_ACTIVITY_KIND_KERNEL");
+    assert_contains(shell("$TOOL report p.json").out, "kernel times are n/a");
+    assert_int_equal(count_rows(table("paging"), "kernel=[no kernel]"), 0);
+}
+
 TEST(nvprofs_events_fill_the_tables)
 {
     import("nvprof.sql", "");
@@ -112,6 +119,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         E2E_TEST(nsights_events_fill_the_tables),
         E2E_TEST(an_older_export_lacks_causes),
+        E2E_TEST(launches_without_kernels_are_pointed_out),
         E2E_TEST(nvprofs_events_fill_the_tables),
         E2E_TEST(the_timeline_links_calls_to_their_work),
         E2E_TEST(other_files_are_refused_with_the_cause),

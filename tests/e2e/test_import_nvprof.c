@@ -108,6 +108,13 @@ TEST(decimal_commas_and_line_ends_change_nothing)
     }
 }
 
+TEST(a_spreadsheets_padding_is_not_taken_for_a_decimal_comma)
+{
+    import("printf '%s\\n' 'Device,Kernel,Invocations,Metric Name,Metric Description,Min,Max,Avg' "
+           "'G (0),k,2,flop_count_sp,Operations,100000,300000,200000,'");
+    assert_true(real(row(table("kernels"), "kernel=k"), "flop_count_sp") == 400000);
+}
+
 TEST(a_trace_charges_paging_to_the_running_kernel)
 {
     assert_string_equal(import("cat trace.txt"), "");
@@ -191,6 +198,7 @@ int main(void)
         IMPORT_TEST(unified_memory_is_by_device_and_has_no_cause),
         IMPORT_TEST(an_old_csv_follows_its_rows_of_units),
         IMPORT_TEST(decimal_commas_and_line_ends_change_nothing),
+        IMPORT_TEST(a_spreadsheets_padding_is_not_taken_for_a_decimal_comma),
         IMPORT_TEST(a_trace_charges_paging_to_the_running_kernel),
         IMPORT_TEST(a_trace_is_exported_directly_and_from_its_profile),
         IMPORT_TEST(counts_add_up_over_launches_and_other_metrics_do_not),

@@ -115,10 +115,8 @@ static void start_nsight_run(struct database *database)
 
 static void start_nvprof_run(struct database *database)
 {
-    int64_t pid = look_up_number(database,
-                                 "SELECT processId FROM " KIND "RUNTIME UNION ALL "
-                                 "SELECT processId FROM " KIND "DRIVER",
-                                 MISSING);
+    int64_t driver_pid = look_up_number(database, "SELECT processId FROM " KIND "DRIVER", MISSING);
+    int64_t pid = look_up_number(database, "SELECT processId FROM " KIND "RUNTIME", driver_pid);
     const char *program = look_up(database,
                                   "SELECT value FROM " KIND "NAME JOIN StringTable s "
                                   "ON s._id_ = name WHERE objectKind = 1",

@@ -189,7 +189,7 @@ static void describe_calls(struct process *process)
         const struct profile_gpu_work *work = &process->gpu_work.items[i];
         if (work->call != MISSING) {
             struct given *sum = &given[work->call];
-            *sum = (struct given){work->kind, sum->count + work->count,
+            *sum = (struct given){work->kind, amount_sum(sum->count, work->count),
                                   amount_sum(sum->bytes, work->bytes)};
         }
     }
@@ -203,11 +203,31 @@ static void describe_calls(struct process *process)
     free(given);
 }
 
+static bool lacks_its_kernels(const struct process *process)
+{
+    bool has_launches = false;
+
+    for (size_t i = 0; i < process->gpu_work.count; i++) {
+        if (process->gpu_work.items[i].kernel) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < process->calls.count; i++) {
+        const char *api = process->calls.items[i].api;
+        has_launches |= text_equals(api, "cudaLaunch") || text_contains(api, "LaunchKernel");
+    }
+    return has_launches;
+}
+
 bool nvidia_run_finish(struct nvidia_run *run)
 {
     struct process *process = run->process;
 
     describe_calls(process);
+    if (lacks_its_kernels(process)) {
+        run->is_partial = true;
+        nvidia_run_note(run, "kernel times are n/a: the file has launches, but no kernels");
+    }
     if (run->is_out_of_order && process->paging.count > 0) {
         process->kernel_paging.count = 0;
         run->is_partial = true;

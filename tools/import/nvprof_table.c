@@ -201,13 +201,14 @@ static void join_decimals(struct nvprof_table *table)
     }
 }
 
-static void drop_padding(struct nvprof_table *table)
+static size_t count_without_padding(const struct nvprof_table *table)
 {
-    struct nvprof_cells *row = &table->row;
+    size_t count = table->row.count;
 
-    while (row->count > table->headings.count && row->texts[row->count - 1][0] == '\0') {
-        row->count--;
+    while (count > table->headings.count && table->row.texts[count - 1][0] == '\0') {
+        count--;
     }
+    return count;
 }
 
 /* In aligned text, only the first row of each type names it. */
@@ -239,10 +240,11 @@ bool nvprof_take_row(struct nvprof_table *table, const char *line)
     if (table->kind == NVPROF_NO_TABLE || !split(&table->row, line, table->separator)) {
         return false;
     }
-    if (table->separator == ',') {
+    if (table->separator == ',' && count_without_padding(table) > table->headings.count &&
+        !has(&table->headings, "Event Name")) {
         join_decimals(table);
     }
-    drop_padding(table);
+    table->row.count = count_without_padding(table);
     if (table->separator == ' ') {
         place_type(table);
     }
