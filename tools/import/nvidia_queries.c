@@ -34,6 +34,7 @@ struct source {
     const char *columns[EVENT_COLUMN_COUNT];
 };
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): the SQL is joined from macros. */
 static const struct source nsight_sources[] = {
     {KIND "RUNTIME",
      SORT_RUNTIME_CALL,
@@ -80,6 +81,8 @@ static const struct source nvprof_sources[] = {
       [EVENT_ADDRESS] = "?address"}},
     {0},
 };
+
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 /* What the first step of a query gives; SQLITE_ERROR if it names what is not there. */
 static int try_query(sqlite3 *database, const char *query)
