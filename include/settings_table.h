@@ -21,6 +21,7 @@
     X(GPU_METRICS, "gpu-metrics", "LIST", "GPU metrics by nvprof or Perfworks name, or default")   \
     X(TRACE, "trace", "[0|1]", "keep every call and GPU event, for `profshim export`")             \
     X(CAPTURE, "capture", "WHAT", "all, or cuda-profiler: from cudaProfilerStart to Stop")         \
+    X(MAX_MAPPINGS, "max-mappings", "N", "OpenACC mappings to keep the history of")                \
     X(PAPI_LIB, "papi-lib", "PATH", "PAPI library to load, or none")                               \
     X(CUPTI_LIB, "cupti-lib", "PATH", "CUPTI library to load, or none")
 

@@ -27,6 +27,7 @@ enum key_tag {
     KEY_CALL = 2,
     KEY_SAMPLE = 3,
     KEY_NAME_COUNT = 4,
+    KEY_VARIABLE = 7,
 };
 
 static inline struct index_key call_tree_call_key(record_ref path, record_ref region, uint64_t id)

@@ -182,6 +182,11 @@ void *recording_append_apart(size_t bytes)
     return append_aligned(bytes, CACHE_LINE_BYTES);
 }
 
+bool recording_is_half_full(void)
+{
+    return __atomic_load_n(&recording->used_bytes, __ATOMIC_RELAXED) > reserved_bytes / 2;
+}
+
 record_ref recording_publish(void *record, enum record_type type)
 {
     struct record_head *head = record;

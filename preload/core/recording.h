@@ -31,6 +31,8 @@ void recording_let_go(bool held);
 void *recording_append(size_t bytes);
 /* The same, for a record that one thread writes often: it shares no cache line. */
 void *recording_append_apart(size_t bytes);
+/* From then on, histories are cut short, so that calls and samples still find room. */
+bool recording_is_half_full(void);
 record_ref recording_publish(void *record, enum record_type type);
 record_ref recording_add_text(enum text_role role, const char *text);
 

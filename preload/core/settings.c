@@ -12,6 +12,9 @@ enum {
     DEFAULT_SAMPLE_HZ = 200,
     MAX_SAMPLE_HZ = 10000,
     MAX_INTERVAL_MS = 24 * 60 * 60 * 1000,
+    DEFAULT_MAX_MAPPINGS = 1000 * 1000,
+    /* So many fit into half of the recording. */
+    MOST_MAPPINGS = 1500 * 1000,
     MAX_NAME_BYTES = 64,
     /* A name further than this from every setting is not taken for a slip. */
     MAX_TYPING_SLIPS = 2,
@@ -26,6 +29,7 @@ static const char *const names[SETTING_COUNT] = {
 static const char *values[SETTING_COUNT];
 static unsigned sample_hz = DEFAULT_SAMPLE_HZ;
 static unsigned interval_ms;
+static unsigned max_mappings;
 static bool switched_on[SETTING_COUNT];
 
 static bool is_users_variable(const char *entry)
@@ -143,6 +147,7 @@ void settings_read(void)
     if (values[SETTING_RESCTRL] && interval_ms == 0) {
         note_bad_setting("PROFSHIM_RESCTRL is ignored without PROFSHIM_INTERVAL_MS");
     }
+    max_mappings = parse_number(SETTING_MAX_MAPPINGS, MOST_MAPPINGS, DEFAULT_MAX_MAPPINGS);
     parse_switch(SETTING_TRACE, "0", "1");
     parse_switch(SETTING_CAPTURE, "all", "cuda-profiler");
 }
@@ -160,6 +165,11 @@ unsigned settings_sample_hz(void)
 unsigned settings_interval_ms(void)
 {
     return interval_ms;
+}
+
+unsigned settings_max_mappings(void)
+{
+    return max_mappings;
 }
 
 bool settings_is_on(enum setting setting)

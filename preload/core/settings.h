@@ -20,6 +20,7 @@ const char *settings_text(enum setting setting);
 unsigned settings_sample_hz(void);
 /* 0 is off. */
 unsigned settings_interval_ms(void);
+unsigned settings_max_mappings(void);
 /* For a setting with two values: whether it has the one that is not the default. */
 bool settings_is_on(enum setting setting);
 

@@ -1,66 +1,18 @@
 /*
  * The OpenACC profiling interface, for the runtimes that the wrappers cannot see: NVIDIA's, Cray's
- * and a statically linked libgomp. The structures are declared here, as the standard gives them,
- * because each compiler's header has its own.
+ * and a statically linked libgomp.
  */
 #include "preload/core/recorder.h"
 #include "preload/core/reporter.h"
 #include "preload/core/session.h"
+#include "preload/openacc/acc_prof_data.h"
+#include "preload/openacc/acc_prof_interface.h"
+#include "preload/openacc/gomp_queries.h"
 #include "preload/support/libc.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-
-/* Each start event is followed in number by its end event. */
-enum acc_event {
-    EVENT_DEVICE_INIT_START = 1,
-    EVENT_ENTER_DATA_START = 10,
-    EVENT_EXIT_DATA_START = 12,
-    EVENT_UPDATE_START = 14,
-    EVENT_COMPUTE_START = 16,
-    EVENT_UPLOAD_START = 20,
-    EVENT_DOWNLOAD_START = 22,
-    EVENT_WAIT_START = 24,
-};
-
-/* The head of acc_prof_info. Its last three members lie elsewhere under Cray's runtime. */
-struct prof_info {
-    int event;
-    int valid_bytes;
-    int version;
-    int device_type;
-    int device_number;
-    int thread_id;
-};
-
-/* The tail of acc_prof_info. Cray's device type is 64 bits wide, which moves it back by 8 bytes. */
-struct source_position {
-    const char *file;
-    const char *function;
-    int line;
-    int end_line;
-    int function_line;
-    int function_end_line;
-};
-
-enum {
-    USUAL_PROF_INFO_BYTES = 72,
-    CRAY_PROF_INFO_BYTES = 80,
-};
-
-struct data_event_info {
-    int event;
-    int valid_bytes;
-    int parent_construct;
-    int implicit;
-    void *tool_info;
-    const char *variable;
-    size_t bytes;
-};
-
-typedef void prof_callback(const struct prof_info *, const struct data_event_info *, const void *);
-typedef void prof_register(int event, prof_callback *callback, int action);
 
 struct construct {
     const char *name;
@@ -77,8 +29,22 @@ static const struct construct constructs[] = {
     {"acc_wait", EVENT_WAIT_START, ROLE_SYNCHRONISE},
 };
 
+struct data_action {
+    const char *name;
+    enum acc_event event;
+    enum data_event_kind kind;
+};
+
+static const struct data_action data_actions[] = {
+    {"acc_ev_create", EVENT_CREATE, DATA_CREATED},
+    {"acc_ev_delete", EVENT_DELETE, DATA_DELETED},
+    {"acc_ev_upload", EVENT_UPLOAD_START, DATA_UPLOADED},
+    {"acc_ev_download", EVENT_DOWNLOAD_START, DATA_DOWNLOADED},
+};
+
 enum {
-    CONSTRUCT_COUNT = sizeof constructs / sizeof constructs[0]
+    CONSTRUCT_COUNT = sizeof constructs / sizeof constructs[0],
+    DATA_ACTION_COUNT = sizeof data_actions / sizeof data_actions[0],
 };
 
 /* Constructs nest, as a compute construct's data does; the outermost is the call. */
@@ -99,6 +65,12 @@ static void add_source_position(struct operation *operation, const struct prof_i
         operation->source_file = position->file;
         operation->source_line = (uint32_t)position->line;
     }
+}
+
+/* libgomp, which alone numbers no threads, announces none of the program's transfers. */
+static bool is_libgomp(const struct prof_info *info)
+{
+    return info->valid_bytes == USUAL_PROF_INFO_BYTES && info->thread_id == -1;
 }
 
 static void on_start(const struct prof_info *info, const struct data_event_info *event,
@@ -138,33 +110,71 @@ static void on_end(const struct prof_info *info, const struct data_event_info *e
     }
     bool may_move_data = current.construct->start != EVENT_WAIT_START &&
                          current.construct->start != EVENT_DEVICE_INIT_START;
-    /* libgomp, which alone numbers no threads, announces none of the program's transfers. */
-    bool is_libgomp = info->valid_bytes == USUAL_PROF_INFO_BYTES && info->thread_id == -1;
     current.construct = NULL;
     if (current_thread) {
         recorder_leave(current_thread, (struct call_outcome){
-                                           .bytes = is_libgomp ? 0 : current.bytes,
-                                           .unsized = may_move_data && is_libgomp,
+                                           .bytes = current.bytes,
+                                           .unsized = may_move_data && is_libgomp(info),
                                        });
     }
 }
 
-static void on_transfer(const struct prof_info *info, const struct data_event_info *event,
-                        const void *api)
+static struct acc_device device_of(const struct prof_info *info)
 {
-    (void)info;
-    (void)api;
-    if (event->valid_bytes >= (int)sizeof *event) {
-        current.bytes += event->bytes;
+    const struct cray_prof_info *cray = (const void *)info;
+
+    if (info->valid_bytes == CRAY_PROF_INFO_BYTES) {
+        return (struct acc_device){(int)cray->device_type, cray->device_number};
+    }
+    return (struct acc_device){info->device_type, info->device_number};
+}
+
+/* A routine such as acc_copyin fires these outside any construct, so each is then a call. */
+static void follow_data(const struct prof_info *info, const struct data_event_info *event,
+                        const struct data_action *action)
+{
+    struct thread_state *thread = session_thread();
+    bool has_addresses = event->valid_bytes >= (int)sizeof *event;
+    struct operation operation = {
+        .name = action->name,
+        .id = (uintptr_t)action,
+        .kind = CALL_OPENACC,
+    };
+
+    if (!thread || thread->busy) {
+        return;
+    }
+    add_source_position(&operation, info);
+    bool entered = recorder_enter(thread, &operation, (struct call_origin){0});
+    acc_prof_data_apply(thread, &(struct data_event){
+                                    .kind = action->kind,
+                                    .device = device_of(info),
+                                    .variable = event->variable,
+                                    .host = has_addresses ? event->host : 0,
+                                    .device_address = has_addresses ? event->device : 0,
+                                    .bytes = event->bytes,
+                                });
+    if (entered) {
+        recorder_leave(thread, (struct call_outcome){.bytes = event->bytes});
     }
 }
 
-static bool is_shared_libgomp(const void *function)
+static void on_data(const struct prof_info *info, const struct data_event_info *event,
+                    const void *api)
 {
-    Dl_info place;
+    const struct data_action *action = data_actions;
 
-    return dladdr(function, &place) &&
-           strncmp(basename(place.dli_fname), "libgomp", strlen("libgomp")) == 0;
+    (void)api;
+    while (action < data_actions + DATA_ACTION_COUNT - 1 && (int)action->event != info->event) {
+        action++;
+    }
+    if (event->valid_bytes < (int)offsetof(struct data_event_info, host) || is_libgomp(info)) {
+        return;
+    }
+    if (action->kind == DATA_UPLOADED || action->kind == DATA_DOWNLOADED) {
+        current.bytes += event->bytes;
+    }
+    follow_data(info, event, action);
 }
 
 static void register_with(prof_register *add)
@@ -172,7 +182,7 @@ static void register_with(prof_register *add)
     static prof_register *_Atomic registered;
 
     /* The wrappers see more of a shared libgomp, and its callbacks take a global lock. */
-    if (is_shared_libgomp((const void *)(uintptr_t)add) || !session_start() ||
+    if (gomp_is_library_of((const void *)(uintptr_t)add) || !session_start() ||
         atomic_exchange(&registered, add) == add) {
         return;
     }
@@ -180,8 +190,9 @@ static void register_with(prof_register *add)
         add((int)constructs[i].start, on_start, 0);
         add((int)constructs[i].start + 1, on_end, 0);
     }
-    add(EVENT_UPLOAD_START, on_transfer, 0);
-    add(EVENT_DOWNLOAD_START, on_transfer, 0);
+    for (int i = 0; i < DATA_ACTION_COUNT; i++) {
+        add((int)data_actions[i].event, on_data, 0);
+    }
 }
 
 EXPORTED void acc_register_library(prof_register *add, prof_register *remove, const void *look_up);

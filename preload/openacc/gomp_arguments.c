@@ -1,15 +1,5 @@
 #include "preload/openacc/gomp_arguments.h"
 
-/* The low byte of a clause's kind. */
-enum {
-    MAP_KIND_MASK = 0xff,
-    MAP_FORCED = 0x80,
-    MAP_FROM_DEVICE = 0x02,
-    MAP_LAST_DATA_KIND = 0x03,
-    MAP_DELETE = 0x07,
-    MAP_RELEASE = 0x17,
-};
-
 /* A launch tag has its code in the top four bits and its operand in the low sixteen. */
 enum {
     TAG_CODE_SHIFT = 28,
@@ -35,24 +25,25 @@ struct gomp_clauses gomp_clauses_at(const struct arguments *arguments, size_t po
 {
     return (struct gomp_clauses){
         .count = argument_word(arguments, position),
+        .addresses = (const uintptr_t *)argument_word(arguments, position + 1),
         .sizes = (const size_t *)argument_word(arguments, position + 2),
         .kinds = (const unsigned short *)argument_word(arguments, position + 3),
     };
 }
 
-static bool creates_or_copies(unsigned kind)
+bool gomp_kind_creates_or_copies(unsigned kind)
 {
     return (kind & ~(unsigned)MAP_FORCED) <= MAP_LAST_DATA_KIND;
 }
 
 static bool names_data(unsigned kind)
 {
-    return creates_or_copies(kind) || kind == MAP_DELETE || kind == MAP_RELEASE;
+    return gomp_kind_creates_or_copies(kind) || kind == MAP_DELETE || kind == MAP_RELEASE;
 }
 
 static bool copies_out(unsigned kind)
 {
-    return creates_or_copies(kind) && (kind & MAP_FROM_DEVICE);
+    return gomp_kind_creates_or_copies(kind) && (kind & MAP_FROM_DEVICE);
 }
 
 static uint64_t sum_sizes(struct gomp_clauses clauses, bool (*counts)(unsigned kind))

@@ -4,14 +4,35 @@
 
 #include "preload/core/interceptor.h"
 
+/* The low byte of a clause's kind. */
+enum {
+    MAP_KIND_MASK = 0xff,
+    MAP_FORCED = 0x80,
+    MAP_TO_DEVICE = 0x01,
+    MAP_FROM_DEVICE = 0x02,
+    MAP_LAST_DATA_KIND = 0x03,
+    MAP_POINTER = 0x04,
+    MAP_DESCRIPTOR = 0x05,
+    MAP_PRESENT = 0x06,
+    MAP_DELETE = 0x07,
+    MAP_DEVICE_POINTER = 0x08,
+    MAP_NO_CREATE = 0x0b,
+    MAP_FIRSTPRIVATE = 0x0c,
+    MAP_RELEASE = 0x17,
+    MAP_ALWAYS_POINTER = 0x1d,
+    MAP_ATTACH = 0x50,
+};
+
 /* A directive's data clauses are four arguments: count, addresses, sizes and kinds. */
 struct gomp_clauses {
     size_t count;
+    const uintptr_t *addresses;
     const size_t *sizes;
     const unsigned short *kinds;
 };
 
 struct gomp_clauses gomp_clauses_at(const struct arguments *arguments, size_t position);
+bool gomp_kind_creates_or_copies(unsigned kind);
 
 /* The size of the data that the clauses create, copy or delete, whether or not it is present. */
 uint64_t gomp_clause_bytes(struct gomp_clauses clauses);

@@ -6,6 +6,7 @@
 #include "preload/core/recorder.h"
 #include "preload/core/session.h"
 #include "preload/openacc/gomp_arguments.h"
+#include "preload/openacc/gomp_mappings.h"
 
 #include <pthread.h>
 
@@ -28,57 +29,57 @@ enum layout {
 };
 
 #define OPENACC_FUNCTIONS(X)                                                                       \
-    X(GOACC_parallel_keyed, ROLE_LAUNCH, COMPUTE)                                                  \
-    X(GOACC_data_start, ROLE_OTHER, DATA_START)                                                    \
-    X(GOACC_data_end, ROLE_OTHER, DATA_END)                                                        \
-    X(GOACC_enter_data, ROLE_OTHER, CLAUSES_AND_WAITS)                                             \
-    X(GOACC_exit_data, ROLE_OTHER, CLAUSES_AND_WAITS)                                              \
-    X(GOACC_enter_exit_data, ROLE_OTHER, CLAUSES_AND_WAITS)                                        \
-    X(GOACC_update, ROLE_OTHER, CLAUSES_AND_WAITS)                                                 \
-    X(GOACC_declare, ROLE_OTHER, CLAUSES)                                                          \
-    X(GOACC_wait, ROLE_SYNCHRONISE, WAITS)                                                         \
-    X(acc_init, ROLE_OTHER, NO_SIZE)                                                               \
-    X(acc_shutdown, ROLE_OTHER, NO_SIZE)                                                           \
-    X(acc_malloc, ROLE_ALLOCATE, SIZE_FIRST)                                                       \
-    X(acc_free, ROLE_FREE, NO_SIZE)                                                                \
-    X(acc_copyin, ROLE_OTHER, SIZE_SECOND)                                                         \
-    X(acc_copyin_async, ROLE_OTHER, SIZE_SECOND)                                                   \
-    X(acc_pcopyin, ROLE_OTHER, SIZE_SECOND)                                                        \
-    X(acc_present_or_copyin, ROLE_OTHER, SIZE_SECOND)                                              \
-    X(acc_create, ROLE_OTHER, SIZE_SECOND)                                                         \
-    X(acc_create_async, ROLE_OTHER, SIZE_SECOND)                                                   \
-    X(acc_pcreate, ROLE_OTHER, SIZE_SECOND)                                                        \
-    X(acc_present_or_create, ROLE_OTHER, SIZE_SECOND)                                              \
-    X(acc_copyout, ROLE_OTHER, SIZE_SECOND)                                                        \
-    X(acc_copyout_async, ROLE_OTHER, SIZE_SECOND)                                                  \
-    X(acc_copyout_finalize, ROLE_OTHER, SIZE_SECOND)                                               \
-    X(acc_copyout_finalize_async, ROLE_OTHER, SIZE_SECOND)                                         \
-    X(acc_delete, ROLE_OTHER, SIZE_SECOND)                                                         \
-    X(acc_delete_async, ROLE_OTHER, SIZE_SECOND)                                                   \
-    X(acc_delete_finalize, ROLE_OTHER, SIZE_SECOND)                                                \
-    X(acc_delete_finalize_async, ROLE_OTHER, SIZE_SECOND)                                          \
-    X(acc_update_device, ROLE_OTHER, SIZE_SECOND)                                                  \
-    X(acc_update_device_async, ROLE_OTHER, SIZE_SECOND)                                            \
-    X(acc_update_self, ROLE_OTHER, SIZE_SECOND)                                                    \
-    X(acc_update_self_async, ROLE_OTHER, SIZE_SECOND)                                              \
-    X(acc_map_data, ROLE_OTHER, SIZE_THIRD)                                                        \
-    X(acc_unmap_data, ROLE_OTHER, NO_SIZE)                                                         \
-    X(acc_memcpy_to_device, ROLE_OTHER, SIZE_THIRD)                                                \
-    X(acc_memcpy_to_device_async, ROLE_OTHER, SIZE_THIRD)                                          \
-    X(acc_memcpy_from_device, ROLE_OTHER, SIZE_THIRD)                                              \
-    X(acc_memcpy_from_device_async, ROLE_OTHER, SIZE_THIRD)                                        \
-    X(acc_attach, ROLE_OTHER, NO_SIZE)                                                             \
-    X(acc_attach_async, ROLE_OTHER, NO_SIZE)                                                       \
-    X(acc_detach, ROLE_OTHER, NO_SIZE)                                                             \
-    X(acc_detach_async, ROLE_OTHER, NO_SIZE)                                                       \
-    X(acc_detach_finalize, ROLE_OTHER, NO_SIZE)                                                    \
-    X(acc_detach_finalize_async, ROLE_OTHER, NO_SIZE)                                              \
-    X(acc_wait, ROLE_SYNCHRONISE, NO_SIZE)                                                         \
-    X(acc_wait_async, ROLE_SYNCHRONISE, NO_SIZE)                                                   \
-    X(acc_wait_all, ROLE_SYNCHRONISE, NO_SIZE)                                                     \
-    X(acc_wait_all_async, ROLE_SYNCHRONISE, NO_SIZE)                                               \
-    X(acc_async_wait, ROLE_SYNCHRONISE, NO_SIZE)                                                   \
-    X(acc_async_wait_all, ROLE_SYNCHRONISE, NO_SIZE)
+    X(GOACC_parallel_keyed, ROLE_LAUNCH, COMPUTE, COMPUTES)                                        \
+    X(GOACC_data_start, ROLE_OTHER, DATA_START, OPENS_DATA)                                        \
+    X(GOACC_data_end, ROLE_OTHER, DATA_END, CLOSES_DATA)                                           \
+    X(GOACC_enter_data, ROLE_OTHER, CLAUSES_AND_WAITS, ENTERS)                                     \
+    X(GOACC_exit_data, ROLE_OTHER, CLAUSES_AND_WAITS, EXITS)                                       \
+    X(GOACC_enter_exit_data, ROLE_OTHER, CLAUSES_AND_WAITS, ENTERS_OR_EXITS)                       \
+    X(GOACC_update, ROLE_OTHER, CLAUSES_AND_WAITS, UPDATES)                                        \
+    X(GOACC_declare, ROLE_OTHER, CLAUSES, ENTERS_OR_EXITS)                                         \
+    X(GOACC_wait, ROLE_SYNCHRONISE, WAITS, NO_EFFECT)                                              \
+    X(acc_init, ROLE_OTHER, NO_SIZE, NO_EFFECT)                                                    \
+    X(acc_shutdown, ROLE_OTHER, NO_SIZE, SHUTS_DOWN)                                               \
+    X(acc_malloc, ROLE_ALLOCATE, SIZE_FIRST, NO_EFFECT)                                            \
+    X(acc_free, ROLE_FREE, NO_SIZE, NO_EFFECT)                                                     \
+    X(acc_copyin, ROLE_OTHER, SIZE_SECOND, COPIES_IN)                                              \
+    X(acc_copyin_async, ROLE_OTHER, SIZE_SECOND, COPIES_IN)                                        \
+    X(acc_pcopyin, ROLE_OTHER, SIZE_SECOND, COPIES_IN)                                             \
+    X(acc_present_or_copyin, ROLE_OTHER, SIZE_SECOND, COPIES_IN)                                   \
+    X(acc_create, ROLE_OTHER, SIZE_SECOND, CREATES)                                                \
+    X(acc_create_async, ROLE_OTHER, SIZE_SECOND, CREATES)                                          \
+    X(acc_pcreate, ROLE_OTHER, SIZE_SECOND, CREATES)                                               \
+    X(acc_present_or_create, ROLE_OTHER, SIZE_SECOND, CREATES)                                     \
+    X(acc_copyout, ROLE_OTHER, SIZE_SECOND, COPIES_OUT)                                            \
+    X(acc_copyout_async, ROLE_OTHER, SIZE_SECOND, COPIES_OUT)                                      \
+    X(acc_copyout_finalize, ROLE_OTHER, SIZE_SECOND, COPIES_OUT_FINALLY)                           \
+    X(acc_copyout_finalize_async, ROLE_OTHER, SIZE_SECOND, COPIES_OUT_FINALLY)                     \
+    X(acc_delete, ROLE_OTHER, SIZE_SECOND, DELETES)                                                \
+    X(acc_delete_async, ROLE_OTHER, SIZE_SECOND, DELETES)                                          \
+    X(acc_delete_finalize, ROLE_OTHER, SIZE_SECOND, DELETES_FINALLY)                               \
+    X(acc_delete_finalize_async, ROLE_OTHER, SIZE_SECOND, DELETES_FINALLY)                         \
+    X(acc_update_device, ROLE_OTHER, SIZE_SECOND, UPDATES_DEVICE)                                  \
+    X(acc_update_device_async, ROLE_OTHER, SIZE_SECOND, UPDATES_DEVICE)                            \
+    X(acc_update_self, ROLE_OTHER, SIZE_SECOND, UPDATES_HOST)                                      \
+    X(acc_update_self_async, ROLE_OTHER, SIZE_SECOND, UPDATES_HOST)                                \
+    X(acc_map_data, ROLE_OTHER, SIZE_THIRD, MAPS)                                                  \
+    X(acc_unmap_data, ROLE_OTHER, NO_SIZE, UNMAPS)                                                 \
+    X(acc_memcpy_to_device, ROLE_OTHER, SIZE_THIRD, WRITES_DEVICE)                                 \
+    X(acc_memcpy_to_device_async, ROLE_OTHER, SIZE_THIRD, WRITES_DEVICE)                           \
+    X(acc_memcpy_from_device, ROLE_OTHER, SIZE_THIRD, READS_DEVICE)                                \
+    X(acc_memcpy_from_device_async, ROLE_OTHER, SIZE_THIRD, READS_DEVICE)                          \
+    X(acc_attach, ROLE_OTHER, NO_SIZE, NO_EFFECT)                                                  \
+    X(acc_attach_async, ROLE_OTHER, NO_SIZE, NO_EFFECT)                                            \
+    X(acc_detach, ROLE_OTHER, NO_SIZE, NO_EFFECT)                                                  \
+    X(acc_detach_async, ROLE_OTHER, NO_SIZE, NO_EFFECT)                                            \
+    X(acc_detach_finalize, ROLE_OTHER, NO_SIZE, NO_EFFECT)                                         \
+    X(acc_detach_finalize_async, ROLE_OTHER, NO_SIZE, NO_EFFECT)                                   \
+    X(acc_wait, ROLE_SYNCHRONISE, NO_SIZE, NO_EFFECT)                                              \
+    X(acc_wait_async, ROLE_SYNCHRONISE, NO_SIZE, NO_EFFECT)                                        \
+    X(acc_wait_all, ROLE_SYNCHRONISE, NO_SIZE, NO_EFFECT)                                          \
+    X(acc_wait_all_async, ROLE_SYNCHRONISE, NO_SIZE, NO_EFFECT)                                    \
+    X(acc_async_wait, ROLE_SYNCHRONISE, NO_SIZE, NO_EFFECT)                                        \
+    X(acc_async_wait_all, ROLE_SYNCHRONISE, NO_SIZE, NO_EFFECT)
 
 enum {
     MAX_DATA_NESTING = 16
@@ -87,6 +88,7 @@ enum {
 struct function {
     enum call_role role;
     enum layout layout;
+    enum data_effect effect;
 };
 
 /* GOACC_data_end has no line of its own, so it is charged to the directive that it closes. */
@@ -194,18 +196,27 @@ static __attribute__((noinline)) uintptr_t measure(const struct arguments *argum
         outcome.bytes = construct.copy_out_bytes;
     }
     bool entered = thread && recorder_enter(thread, &operation, origin);
+    struct data_call data_call = {
+        .thread = entered ? thread : NULL,
+        .call = entered ? recorder_api_call(thread) : 0,
+        .arguments = arguments,
+        .effect = function.effect,
+    };
     if (function.layout == DATA_START) {
-        push_construct(entered ? recorder_api_call(thread) : 0, arguments);
+        push_construct(data_call.call, arguments);
     }
+    /* Inside the call's time, because its first question may be what initialises the device. */
+    gomp_mappings_before(&data_call);
     uintptr_t result =
         interceptor_forward(target, arguments, word_count(arguments, function.layout));
     if (entered) {
         outcome.failed = function.role == ROLE_ALLOCATE && outcome.bytes != 0 && result == 0;
         recorder_leave(thread, outcome);
     }
+    gomp_mappings_after(&data_call);
     return result;
 }
 
-#define DEFINE_WRAPPER(name, role, layout)                                                         \
-    DEFINE_INTERCEPTOR(name, "libgomp", measure, ((struct function){role, layout}))
+#define DEFINE_WRAPPER(name, role, layout, effect)                                                 \
+    DEFINE_INTERCEPTOR(name, "libgomp", measure, ((struct function){role, layout, effect}))
 OPENACC_FUNCTIONS(DEFINE_WRAPPER)

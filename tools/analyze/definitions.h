@@ -15,6 +15,7 @@ extern const struct table_definition gpus_table;
 extern const struct table_definition allocations_table;
 extern const struct table_definition lifetimes_table;
 extern const struct table_definition mappings_table;
+extern const struct table_definition mapping_sites_table;
 extern const struct table_definition unified_memory_table;
 extern const struct table_definition paging_table;
 extern const struct table_definition cpu_faults_table;

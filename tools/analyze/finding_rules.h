@@ -23,5 +23,6 @@ struct review {
 /* These add to the findings. `sites` is what site_numbers_of gives. */
 void findings_in_paging(struct review *review, const size_t *sites);
 void findings_in_calls(struct review *review, const size_t *sites);
+void findings_in_mappings(struct review *review, const size_t *sites);
 
 #endif

@@ -46,6 +46,7 @@ static void add_process(struct builder *builder)
     size_t *sites = site_numbers_of(builder->process);
     struct review review = {.process = builder->process, .pool = &builder->table->pool};
 
+    findings_in_mappings(&review, sites);
     findings_in_paging(&review, sites);
     findings_in_calls(&review, sites);
     for (size_t i = 0; i < review.findings.count; i++) {

@@ -27,6 +27,7 @@ enum {
     UNFINISHED,
     H2D,
     D2H,
+    BASIS,
     SQUARES,
 };
 
@@ -52,6 +53,7 @@ static const struct column columns[] = {
     [UNFINISHED] = {"unfinished", COLUMN_COUNT, MERGE_SUM, false},
     [H2D] = {"h2d_bytes", COLUMN_BYTES, MERGE_SUM, false},
     [D2H] = {"d2h_bytes", COLUMN_BYTES, MERGE_SUM, false},
+    [BASIS] = {"basis", COLUMN_TEXT, MERGE_AGREE, false},
     [SQUARES] = {"sum_squared_ns", COLUMN_RATIO, MERGE_SUM, true},
 };
 
@@ -73,6 +75,7 @@ static void add_call(struct builder *builder, const struct profile_call *call,
     if (text_equals(call->kind, "openacc")) {
         row[H2D] = cell_measured(call->h2d_bytes);
         row[D2H] = cell_measured(call->d2h_bytes);
+        row[BASIS] = cell_text(builder->process->mapping_basis);
     }
     if (call->calls > 0) {
         row[TOTAL] = cell_measured(call->total_ns);

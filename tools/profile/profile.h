@@ -202,10 +202,26 @@ struct profile_mapping {
     bool on_stack;
     /* It was on the host device. Holds for all, if the process's basis says so. */
     bool modelled;
+    /* A pointer that the compiler mapped along with its array. */
+    bool is_pointer;
+};
+
+/* A range that a directive needed, and that an older mapping held only in part. */
+struct profile_overlap {
+    int64_t path;
+    int64_t host;
+    int64_t bytes;
+    const char *older_name;
+    int64_t older_path;
+    int64_t older_host;
+    int64_t older_bytes;
+    /* The runtime aborted, as it does except on the host device. */
+    bool fatal;
 };
 
 #define MAPPINGS_OBSERVED "observed"
 #define MAPPINGS_MODELLED "modelled"
+#define MAPPINGS_MIXED "partly modelled"
 
 /* Unified memory's events of one sort in one allocation's memory. Each is in exactly one. */
 struct profile_paging {
@@ -352,6 +368,7 @@ struct process {
     LIST(struct profile_allocation) allocations;
     LIST(struct profile_lifetime) lifetimes;
     LIST(struct profile_mapping) mappings;
+    LIST(struct profile_overlap) overlaps;
     LIST(struct profile_paging) paging;
     LIST(struct profile_kernel_paging) kernel_paging;
     LIST(struct profile_gpu_metric) gpu_metrics;

@@ -244,6 +244,19 @@ static const struct field mapping_fields[] = {
     {MEMBER(profile_mapping, d2h_bytes, NUMBER)},
     {MEMBER(profile_mapping, on_stack, FLAG)},
     {MEMBER(profile_mapping, modelled, FLAG)},
+    {MEMBER(profile_mapping, is_pointer, FLAG)},
+    {0},
+};
+
+static const struct field overlap_fields[] = {
+    {REFERENCE(profile_overlap, path, paths)},
+    {MEMBER(profile_overlap, host, NUMBER)},
+    {MEMBER(profile_overlap, bytes, NUMBER), .required = true},
+    {MEMBER(profile_overlap, older_name, TEXT)},
+    {REFERENCE(profile_overlap, older_path, paths)},
+    {MEMBER(profile_overlap, older_host, NUMBER)},
+    {MEMBER(profile_overlap, older_bytes, NUMBER), .required = true},
+    {MEMBER(profile_overlap, fatal, FLAG)},
     {0},
 };
 
@@ -291,6 +304,7 @@ const struct field process_fields[] = {
     {ITEMS(allocations, allocation)},
     {ITEMS(lifetimes, lifetime)},
     {ITEMS(mappings, mapping)},
+    {ITEMS(overlaps, overlap)},
     {ITEMS(paging, paging)},
     {ITEMS(kernel_paging, kernel_paging)},
     {ITEMS(gpu_metrics, gpu_metric)},

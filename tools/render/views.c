@@ -4,6 +4,7 @@
 #include "tools/analyze/units.h"
 #include "tools/render/grid.h"
 #include "tools/render/labels.h"
+#include "tools/render/mapping_totals.h"
 #include "tools/render/metric_tree.h"
 #include "tools/support/text.h"
 
@@ -212,6 +213,13 @@ static const struct view_column transfer_columns[] = {
     {0},
 };
 
+static const struct view_column mapping_columns[] = {
+    {"Mapped at", .label = site_label}, {"Variable", .source = "name"},
+    {"Count", .source = "count"},       {"Size", .source = "max_bytes"},
+    {"To GPU", .source = "h2d_bytes"},  {"To CPU", .source = "d2h_bytes"},
+    {"Left", .source = "left_bytes"},   {0},
+};
+
 static const struct view views[] = {
     {"processes", process_columns, is_one_of_several, 8, EVENTS_IF_ROOM},
     {"functions", instrumented_columns, is_instrumented, 10, EVENTS_EXACT},
@@ -225,6 +233,8 @@ static const struct view views[] = {
     {"allocations", allocation_columns, NULL, 5, EVENTS_IF_ROOM},
     {"unified-memory", paging_columns, is_fault_or_the_like, 6, EVENTS_IF_ROOM},
     {"cpu-faults", cpu_fault_columns, NULL, 3, EVENTS_IF_ROOM},
+    /* Last, because its totals follow it. */
+    {"mapping-sites", mapping_columns, NULL, 5, EVENTS_IF_ROOM},
 };
 
 /* A zero says no more than a dash, and a dash is easier to read past. */
@@ -374,6 +384,7 @@ void views_print(const struct profile *profile, FILE *stream)
     for (size_t i = 0; i < COUNT_OF(views); i++) {
         print_view(&views[i], profile, stream);
     }
+    mapping_totals_print(profile, stream);
     metric_tree_print(profile, stream);
     print_findings(profile, stream);
 }

@@ -158,6 +158,25 @@ Dwarf *binary_dwarf(struct binary *binary, uint64_t *bias)
     return dwfl_module_getdwarf(binary->module, bias);
 }
 
+const char *binary_object_at(struct binary *binary, uint64_t address, uint64_t *offset)
+{
+    GElf_Sym symbol;
+    const char *name =
+        dwfl_module_addrinfo(binary->module, address, offset, &symbol, NULL, NULL, NULL);
+
+    return name && GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && *offset < symbol.st_size ? name
+                                                                                          : NULL;
+}
+
+Dwarf_Frame *binary_frame_at(struct binary *binary, uint64_t address)
+{
+    Dwarf_Addr bias = 0;
+    Dwarf_CFI *rules = dwfl_module_eh_cfi(binary->module, &bias);
+    Dwarf_Frame *frame = NULL;
+
+    return rules && dwarf_cfi_addrframe(rules, address - bias, &frame) == 0 ? frame : NULL;
+}
+
 static const struct section *section_at(const struct binary *binary, uint64_t address)
 {
     for (size_t i = 0; i < binary->sections.count; i++) {

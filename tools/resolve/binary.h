@@ -29,6 +29,10 @@ Dwarf *binary_dwarf(struct binary *binary, uint64_t *bias);
 
 bool binary_find_function(const struct binary *binary, uint64_t address,
                           struct binary_function *function);
+/* The symbol of the variable that holds the address, or NULL. */
+const char *binary_object_at(struct binary *binary, uint64_t address, uint64_t *offset);
+/* The unwind table's rules there, or NULL. Free them. */
+Dwarf_Frame *binary_frame_at(struct binary *binary, uint64_t address);
 /* Whether some function's symbol contains the text. */
 bool binary_has_symbol_with(const struct binary *binary, const char *text);
 

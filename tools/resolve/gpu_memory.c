@@ -78,14 +78,6 @@ static void resolve_allocations(struct resolver *resolver)
     }
 }
 
-static int64_t ns_since_start(const struct resolver *resolver, uint64_t ticks)
-{
-    uint64_t start_ticks = resolver->recording->header->start_ticks;
-
-    return resolver_count(
-        (uint64_t)resolver_ns(resolver, ticks > start_ticks ? ticks - start_ticks : 0));
-}
-
 static void resolve_lifetimes(struct resolver *resolver)
 {
     struct process *process = resolver->process;
@@ -99,8 +91,9 @@ static void resolve_lifetimes(struct resolver *resolver)
             .allocation = allocation,
             .address = resolver_count(record->address),
             .bytes = record->bytes ? resolver_amount(record->bytes) : MISSING,
-            .start_ns = is_variable ? 0 : ns_since_start(resolver, record->start_ticks),
-            .end_ns = record->end_ticks ? ns_since_start(resolver, record->end_ticks) : MISSING,
+            .start_ns = is_variable ? 0 : resolver_ns_since_start(resolver, record->start_ticks),
+            .end_ns =
+                record->end_ticks ? resolver_ns_since_start(resolver, record->end_ticks) : MISSING,
         };
     }
     if (process->lifetimes.count == RECORDING_MAX_LIFETIMES) {

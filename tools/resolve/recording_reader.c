@@ -81,6 +81,16 @@ static size_t least_bytes(uint32_t type, size_t event_bytes)
         return sizeof(struct record_gpu_metric);
     case RECORD_GPU_MEASUREMENT:
         return sizeof(struct record_gpu_measurement);
+    case RECORD_PRESENT_TABLE:
+        return sizeof(struct record_present_table);
+    case RECORD_DIRECTIVE:
+        return sizeof(struct record_directive);
+    case RECORD_VARIABLE:
+        return sizeof(struct record_variable);
+    case RECORD_MAPPING:
+        return sizeof(struct record_mapping);
+    case RECORD_OVERLAP:
+        return sizeof(struct record_overlap);
     default:
         return sizeof(struct record_head);
     }
@@ -127,7 +137,36 @@ static bool is_sound_measurement(struct checker *checker,
            may_refer_to(checker, measurement->kernel, RECORD_TEXT);
 }
 
+static bool is_sound_range(struct checker *checker, const struct mapped_range *range)
+{
+    return may_refer_to(checker, range->call, RECORD_CALL) &&
+           may_refer_to(checker, range->variable, RECORD_VARIABLE);
+}
+
 /* A type that is not known is sound. */
+static bool is_sound_openacc_record(struct checker *checker, const struct record_head *head)
+{
+    const struct record_directive *directive = (const void *)head;
+    const struct record_variable *variable = (const void *)head;
+    const struct record_mapping *mapping = (const void *)head;
+    const struct record_overlap *overlap = (const void *)head;
+
+    switch (head->type) {
+    case RECORD_DIRECTIVE:
+        return refers_to(checker, directive->call, RECORD_CALL);
+    case RECORD_VARIABLE:
+        return refers_to(checker, variable->source,
+                         variable->place == VARIABLE_NAMED ? RECORD_TEXT : RECORD_FRAME);
+    case RECORD_MAPPING:
+        return is_sound_range(checker, &mapping->range);
+    case RECORD_OVERLAP:
+        return is_sound_range(checker, &overlap->wanted) &&
+               is_sound_range(checker, &overlap->older);
+    default:
+        return true;
+    }
+}
+
 static bool is_sound_gpu_record(struct checker *checker, const struct record_head *head)
 {
     const struct record_gpu_work *work = (const void *)head;
@@ -158,7 +197,7 @@ static bool is_sound_gpu_record(struct checker *checker, const struct record_hea
     case RECORD_GPU_MEASUREMENT:
         return is_sound_measurement(checker, (const void *)head);
     default:
-        return true;
+        return is_sound_openacc_record(checker, head);
     }
 }
 

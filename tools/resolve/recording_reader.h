@@ -4,6 +4,7 @@
 
 #include "include/recording_gpu.h"
 #include "include/recording_gpu_metrics.h"
+#include "include/recording_openacc.h"
 #include "tools/support/files.h"
 
 /* A view of a file's content, which must outlive it. */

@@ -5,6 +5,7 @@
 #include "tools/resolve/events.h"
 #include "tools/resolve/gpu_memory.h"
 #include "tools/resolve/gpu_work.h"
+#include "tools/resolve/mappings.h"
 #include "tools/resolve/series.h"
 #include "tools/support/text.h"
 
@@ -207,6 +208,7 @@ void resolve_recording(struct profile *profile, const struct recording *recordin
     resolve_calls(&resolver);
     resolve_gpu_work(&resolver);
     resolve_gpu_memory(&resolver);
+    resolve_mappings(&resolver);
     resolve_trace(&resolver);
     resolve_samples(&resolver);
     resolve_caveats(&resolver);

@@ -46,6 +46,14 @@ int64_t resolver_ns(const struct resolver *resolver, uint64_t ticks)
     return ns < (double)INT64_MAX ? (int64_t)ns : MISSING;
 }
 
+int64_t resolver_ns_since_start(const struct resolver *resolver, uint64_t ticks)
+{
+    uint64_t start_ticks = resolver->recording->header->start_ticks;
+
+    return resolver_count(
+        (uint64_t)resolver_ns(resolver, ticks > start_ticks ? ticks - start_ticks : 0));
+}
+
 int64_t *resolver_events(const struct resolver *resolver, const uint64_t *slots)
 {
     int64_t *events = pool_allocate(resolver->pool, resolver->event_slots.count, sizeof *events);

@@ -37,6 +37,7 @@ int64_t resolver_amount(uint64_t count);
 /* The same, where the profile needs a number. */
 int64_t resolver_count(uint64_t count);
 int64_t resolver_ns(const struct resolver *resolver, uint64_t ticks);
+int64_t resolver_ns_since_start(const struct resolver *resolver, uint64_t ticks);
 /* The recording's slots as the process's events; with NULL, all missing. */
 int64_t *resolver_events(const struct resolver *resolver, const uint64_t *slots);
 void resolver_add_events(const struct resolver *resolver, int64_t *sum, const int64_t *events);

@@ -1,0 +1,257 @@
+/*
+ * On a device, libgomp's answers decide what is made and ended. On the host, where it calls
+ * everything present, OpenACC's reference counts do. Answers are fetched outside our lock, so
+ * another thread may have made an entry since; its serial tells.
+ */
+#include "preload/openacc/gomp_directive.h"
+
+#include "preload/openacc/variables.h"
+#include "preload/support/clock.h"
+
+#define FOR_EACH_ITEM(item, directive)                                                             \
+    for (struct item *item = (directive)->items;                                                   \
+         item < (directive)->items + (directive)->item_count; item++)
+
+static bool is_in_table(const struct item *item)
+{
+    return !(item->flags & ITEM_PRIVATE);
+}
+
+static struct present_entry *entry_holding(const struct directive *directive,
+                                           const struct item *item)
+{
+    struct present_entry *entry = present_table_find(directive->device, item->host, item->bytes);
+
+    return is_in_table(item) && present_entry_holds(entry, item->host, item->bytes) ? entry : NULL;
+}
+
+static struct mapped_range range_of(const struct directive *directive, const struct item *item,
+                                    bool named)
+{
+    bool is_pointed_to = item->holder != 0;
+    uintptr_t variable = is_pointed_to ? item->holder : item->host;
+
+    return (struct mapped_range){
+        .call = directive->call,
+        .variable = named ? variable_at(directive->thread, variable, directive->wrapper) : 0,
+        .host = item->host,
+        .bytes = item->bytes,
+        .flags = (directive_is_modelled(directive) ? MAPPING_MODELLED : 0) |
+                 (variable_is_on_stack(directive->thread, item->host) ? MAPPING_ON_STACK : 0) |
+                 (is_pointed_to ? MAPPING_POINTED_TO : 0) |
+                 (item->flags & ITEM_POINTER ? MAPPING_POINTER : 0) |
+                 (item->flags & ITEM_DESCRIPTOR ? MAPPING_DESCRIPTOR : 0),
+    };
+}
+
+static bool mark_serial(struct directive *directive)
+{
+    if (!present_table_lock()) {
+        return false;
+    }
+    directive->serial = present_table_serial();
+    present_table_unlock();
+    return true;
+}
+
+static void look_for_overlap(struct directive *directive, const struct item *item)
+{
+    const struct present_entry *older =
+        present_table_find(directive->device, item->host, item->bytes);
+
+    if (older && !directive->overlap && !(item->flags & (ITEM_OPTIONAL | ITEM_PRIVATE))) {
+        directive->overlap = present_table_add_overlap(range_of(directive, item, true), older);
+    }
+}
+
+void directive_prepare(struct directive *directive)
+{
+    directive->start_ticks = clock_ticks();
+    directive->device = gomp_current_device(&directive->queries);
+    bool modelled = directive_is_modelled(directive);
+
+    if (!modelled && mark_serial(directive)) {
+        FOR_EACH_ITEM (item, directive) {
+            item->was_present = directive->queries.is_present(item->host, item->bytes);
+        }
+    }
+    if (!present_table_lock()) {
+        return;
+    }
+    present_table_set_flag(modelled ? PRESENT_MODELLED : PRESENT_OBSERVED);
+    FOR_EACH_ITEM (item, directive) {
+        item->was_known = entry_holding(directive, item) != NULL;
+        item->was_present |= modelled && item->was_known;
+        if (!item->was_known && !item->was_present) {
+            look_for_overlap(directive, item);
+        }
+    }
+    present_table_unlock();
+}
+
+void directive_survived(struct directive *directive)
+{
+    if (directive->overlap) {
+        directive->overlap->returned = true;
+    }
+}
+
+static void ask_for_addresses(struct directive *directive)
+{
+    FOR_EACH_ITEM (item, directive) {
+        item->device_address =
+            is_in_table(item) ? directive->queries.device_address(item->host) : 0;
+    }
+}
+
+static bool is_where_libgomp_says(const struct present_entry *entry, const struct item *item)
+{
+    return entry->device_address == 0
+               ? item->device_address != 0
+               : item->device_address == entry->device_address + (item->host - entry->range.host);
+}
+
+static struct present_entry *make_entry(struct directive *directive, const struct item *item,
+                                        uint64_t start_ticks)
+{
+    struct mapped_range range = range_of(directive, item, present_table_keeps_history());
+    struct present_entry *entry =
+        present_table_add(directive->device, range, item->device_address, start_ticks);
+
+    if (item->flags & ITEM_COPIES_IN) {
+        present_table_count_copy(directive->call, entry, DIRECTION_H2D, item->bytes);
+    }
+    return entry;
+}
+
+static bool was_made_now(const struct directive *directive, const struct item *item, bool asked)
+{
+    const struct present_entry *entry = entry_holding(directive, item);
+
+    if (!(item->flags & ITEM_CREATES) || (asked && item->device_address == 0)) {
+        return false;
+    }
+    if (entry && entry->serial >= directive->serial) {
+        return asked && !is_where_libgomp_says(entry, item);
+    }
+    if (!item->was_present) {
+        return true;
+    }
+    /* What was present without our knowing, as `declare create` data is, stays unknown. */
+    return asked && item->was_known && (!entry || !is_where_libgomp_says(entry, item));
+}
+
+static void enter_model(struct directive *directive, struct item *item)
+{
+    struct present_entry *entry = entry_holding(directive, item);
+    bool overlaps = present_table_find(directive->device, item->host, item->bytes) != NULL;
+
+    if (!overlaps && (item->flags & ITEM_CREATES)) {
+        entry = make_entry(directive, item, clock_ticks());
+    }
+    if (entry && directive->is_structured) {
+        entry->structured_count++;
+        item->holds_reference = true;
+    } else if (entry && !((item->flags & ITEM_POINTER) && entry->range.bytes > item->bytes)) {
+        entry->dynamic_count++;
+    }
+}
+
+void directive_enter(struct directive *directive, bool can_ask)
+{
+    bool modelled = directive_is_modelled(directive);
+
+    if (can_ask && !modelled) {
+        ask_for_addresses(directive);
+    }
+    if (!present_table_lock()) {
+        return;
+    }
+    FOR_EACH_ITEM (item, directive) {
+        if (!is_in_table(item)) {
+            present_table_count_copy(directive->call, NULL, DIRECTION_H2D, item->bytes);
+        } else if (modelled) {
+            enter_model(directive, item);
+        } else if (was_made_now(directive, item, can_ask)) {
+            make_entry(directive, item, can_ask ? clock_ticks() : directive->start_ticks);
+        }
+    }
+    present_table_unlock();
+}
+
+static void release_in_model(const struct directive *directive, const struct item *item)
+{
+    struct present_entry *entry = entry_holding(directive, item);
+
+    if (!entry) {
+        return;
+    }
+    if (directive->is_structured) {
+        entry->structured_count -= item->holds_reference && entry->structured_count > 0;
+    } else if (item->flags & ITEM_FINALIZES) {
+        entry->dynamic_count = 0;
+    } else if (!((item->flags & ITEM_POINTER) && entry->range.bytes > item->bytes)) {
+        entry->dynamic_count -= entry->dynamic_count > 0;
+    }
+}
+
+static void end_if_gone(const struct directive *directive, const struct item *item)
+{
+    struct present_entry *entry = entry_holding(directive, item);
+
+    if (!entry) {
+        return;
+    }
+    bool is_gone = directive_is_modelled(directive)
+                       ? entry->structured_count == 0 && entry->dynamic_count == 0
+                       : entry->serial < directive->serial && !is_where_libgomp_says(entry, item);
+    if (is_gone && (item->flags & ITEM_COPIES_OUT)) {
+        present_table_count_copy(directive->call, entry, DIRECTION_D2H, item->bytes);
+    }
+    if (is_gone) {
+        present_table_end(entry, directive->call);
+    }
+}
+
+void directive_exit(struct directive *directive)
+{
+    bool modelled = directive_is_modelled(directive);
+
+    if (!modelled && mark_serial(directive)) {
+        ask_for_addresses(directive);
+    }
+    if (!present_table_lock()) {
+        return;
+    }
+    FOR_EACH_ITEM (item, directive) {
+        if (modelled) {
+            release_in_model(directive, item);
+        }
+    }
+    /* Of several items in one entry, one that copies out has to be the one that ends it. */
+    FOR_EACH_ITEM (item, directive) {
+        if (item->flags & ITEM_COPIES_OUT) {
+            end_if_gone(directive, item);
+        }
+    }
+    FOR_EACH_ITEM (item, directive) {
+        end_if_gone(directive, item);
+    }
+    present_table_unlock();
+}
+
+void directive_update(struct directive *directive)
+{
+    if (!present_table_lock()) {
+        return;
+    }
+    FOR_EACH_ITEM (item, directive) {
+        bool is_data = !(item->flags & (ITEM_POINTER | ITEM_DESCRIPTOR));
+        if (is_data && item->was_present && (item->flags & (ITEM_COPIES_IN | ITEM_COPIES_OUT))) {
+            present_table_count_copy(directive->call, entry_holding(directive, item),
+                                     item->flags & ITEM_COPIES_IN ? DIRECTION_H2D : DIRECTION_D2H,
+                                     item->bytes);
+        }
+    }
+    present_table_unlock();
+}

@@ -1,0 +1,101 @@
+#include "preload/openacc/gomp_queries.h"
+
+#include "preload/core/interceptor.h"
+#include "preload/core/recorder_steps.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+#define FIND(function, symbol_, caller)                                                            \
+    do {                                                                                           \
+        static struct intercepted query = {.symbol = (symbol_), .library = "libgomp"};             \
+        (function) = (__typeof__(function))(uintptr_t)interceptor_target(&query, caller);          \
+    } while (0)
+
+/* The latest address that passed a slow check, and the latest that failed it. */
+struct verdicts {
+    _Atomic uintptr_t passed;
+    _Atomic uintptr_t failed;
+};
+
+static bool is_decided(const struct verdicts *verdicts, uintptr_t address)
+{
+    return address == verdicts->passed || address == verdicts->failed;
+}
+
+static void decide(struct verdicts *verdicts, uintptr_t address, bool passes)
+{
+    *(passes ? &verdicts->passed : &verdicts->failed) = address;
+}
+
+bool gomp_is_library_of(const void *function)
+{
+    Dl_info place;
+
+    return dladdr(function, &place) &&
+           strncmp(basename(place.dli_fname), "libgomp", strlen("libgomp")) == 0;
+}
+
+bool gomp_queries_find(struct gomp_queries *queries, const void *caller)
+{
+    static struct verdicts verdicts;
+
+    FIND(queries->is_present, "acc_is_present", caller);
+    uintptr_t address = (uintptr_t)queries->is_present;
+    if (address == 0) {
+        return false;
+    }
+    bool is_gomp = address == verdicts.passed;
+    if (!is_gomp && address != verdicts.failed) {
+        is_gomp = gomp_is_library_of((const void *)address);
+        decide(&verdicts, address, is_gomp);
+    }
+    if (!is_gomp) {
+        return false;
+    }
+    FIND(queries->device_address, "acc_deviceptr", caller);
+    FIND(queries->device_type, "acc_get_device_type", caller);
+    FIND(queries->device_number, "acc_get_device_num", caller);
+    return queries->device_address && queries->device_type && queries->device_number;
+}
+
+struct acc_device gomp_current_device(const struct gomp_queries *queries)
+{
+    static const char never_mapped;
+    bool shares_memory = queries->is_present((uintptr_t)&never_mapped, 1);
+    int type = queries->device_type();
+
+    return (struct acc_device){type, shares_memory ? -1 : queries->device_number(type)};
+}
+
+static COLD bool has_one_frame_in(struct thread_state *thread, const struct machine_frame *wrapper,
+                                  uintptr_t library_address)
+{
+    unsigned count = 0;
+
+    start_being_busy(thread);
+    walk_from_frame(&thread->walk, wrapper, thread->stack, modules_epoch());
+    for (uint32_t i = 0; i < thread->walk.frame_count; i++) {
+        const struct module *module = modules_get(thread->walk.frames[i].module);
+        bool is_inside = library_address >= module->start && library_address < module->end;
+        if (count > 0 && !is_inside) {
+            stop_being_busy(thread);
+            return count == 1;
+        }
+        count += is_inside;
+    }
+    stop_being_busy(thread);
+    return false;
+}
+
+bool gomp_plugin_was_called_unlocked(struct thread_state *thread,
+                                     const struct machine_frame *wrapper, const void *gomp_function)
+{
+    static struct verdicts verdicts;
+    uintptr_t caller = wrapper->return_address;
+
+    if (!is_decided(&verdicts, caller)) {
+        decide(&verdicts, caller, has_one_frame_in(thread, wrapper, (uintptr_t)gomp_function));
+    }
+    return caller == verdicts.passed;
+}

@@ -1,0 +1,240 @@
+#include "preload/openacc/present_table.h"
+
+#include "preload/core/capture.h"
+#include "preload/core/recording.h"
+#include "preload/core/settings.h"
+#include "preload/support/clock.h"
+#include "preload/support/index.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+
+enum {
+    ANY_DEVICE_NUMBER = INT_MIN,
+    MAX_OVERLAPS = 1000,
+};
+
+/* Not a struct lock, whose two system calls would be most of a directive's overhead. */
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static struct present_table {
+    struct record_present_table *totals;
+    /* A search tree of entries. */
+    void *entries;
+    uint64_t live_bytes;
+    /* From a call to its record_directive. */
+    struct index directives;
+    unsigned overlap_count;
+    bool history_is_cut;
+} table;
+
+/* Another thread may have been changing the tree, so it is left where it is. */
+static void start_afresh_in_child(void)
+{
+    mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    table = (struct present_table){0};
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, start_afresh_in_child);
+}
+
+bool present_table_lock(void)
+{
+    pthread_mutex_lock(&mutex);
+    if (!table.totals && (table.totals = recording_append(sizeof *table.totals)) != NULL) {
+        recording_publish(table.totals, RECORD_PRESENT_TABLE);
+    }
+    if (table.totals && !(table.totals->flags & PRESENT_LOST)) {
+        return true;
+    }
+    pthread_mutex_unlock(&mutex);
+    return false;
+}
+
+void present_table_unlock(void)
+{
+    pthread_mutex_unlock(&mutex);
+}
+
+void present_table_set_flag(enum present_table_flag flag)
+{
+    table.totals->flags |= flag;
+}
+
+uint64_t present_table_serial(void)
+{
+    return table.totals->made;
+}
+
+bool present_table_keeps_history(void)
+{
+    table.history_is_cut |=
+        table.totals->made >= settings_max_mappings() || recording_is_half_full();
+    return !table.history_is_cut;
+}
+
+/* Entries never overlap, so a range may count as equal to any that it touches. */
+static int compare_entries(const void *one_item, const void *other_item)
+{
+    const struct present_entry *one = one_item;
+    const struct present_entry *other = other_item;
+
+    if (one->device.type != other->device.type) {
+        return one->device.type < other->device.type ? -1 : 1;
+    }
+    if (one->device.number == ANY_DEVICE_NUMBER) {
+        return 0;
+    }
+    if (one->device.number != other->device.number) {
+        return one->device.number < other->device.number ? -1 : 1;
+    }
+    if (one->range.host < other->range.host) {
+        return other->range.host - one->range.host < one->range.bytes ? 0 : -1;
+    }
+    return one->range.host - other->range.host < other->range.bytes ? 0 : 1;
+}
+
+struct present_entry *present_table_find(struct acc_device device, uint64_t host, uint64_t bytes)
+{
+    struct present_entry wanted = {.device = device, .range = {.host = host, .bytes = bytes}};
+    struct present_entry **found = tfind(&wanted, &table.entries, compare_entries);
+
+    return found ? *found : NULL;
+}
+
+bool present_entry_holds(const struct present_entry *entry, uint64_t host, uint64_t bytes)
+{
+    return entry && host >= entry->range.host && bytes <= entry->range.bytes &&
+           host - entry->range.host <= entry->range.bytes - bytes;
+}
+
+static struct record_mapping *add_record(const struct present_entry *entry, uint64_t start_ticks)
+{
+    struct record_mapping *record =
+        present_table_keeps_history() ? recording_append(sizeof *record) : NULL;
+
+    if (record) {
+        record->range = entry->range;
+        record->device = entry->device_address;
+        record->start_ticks = start_ticks;
+        recording_publish(record, RECORD_MAPPING);
+    }
+    return record;
+}
+
+static void count_new_entry(uint64_t bytes)
+{
+    struct record_present_table *totals = table.totals;
+
+    totals->made++;
+    table.live_bytes += bytes;
+    if (totals->made - totals->ended > totals->peak_count) {
+        totals->peak_count = totals->made - totals->ended;
+    }
+    if (table.live_bytes > totals->peak_bytes) {
+        totals->peak_bytes = table.live_bytes;
+    }
+}
+
+struct present_entry *present_table_add(struct acc_device device, struct mapped_range range,
+                                        uint64_t device_address, uint64_t start_ticks)
+{
+    struct present_entry *entry;
+
+    while ((entry = present_table_find(device, range.host, range.bytes)) != NULL) {
+        present_table_end(entry, 0);
+    }
+    range.device_number = device.number >= 0 && device.number < RECORDING_NO_DEVICE
+                              ? (uint16_t)device.number
+                              : RECORDING_NO_DEVICE;
+    entry = malloc(sizeof *entry);
+    if (entry) {
+        *entry = (struct present_entry){
+            .device = device,
+            .range = range,
+            .device_address = device_address,
+            .serial = present_table_serial(),
+        };
+    }
+    if (!entry || !tsearch(entry, &table.entries, compare_entries)) {
+        free(entry);
+        present_table_set_flag(PRESENT_LOST);
+        return NULL;
+    }
+    entry->record = add_record(entry, start_ticks);
+    count_new_entry(range.bytes);
+    return entry;
+}
+
+void present_table_end(struct present_entry *entry, record_ref call)
+{
+    if (entry->record) {
+        entry->record->range.end_call = call;
+        entry->record->end_ticks = clock_ticks();
+    }
+    table.totals->ended++;
+    table.live_bytes -= entry->range.bytes;
+    tdelete(entry, &table.entries, compare_entries);
+    free(entry);
+}
+
+void present_table_end_all(int device_type, record_ref call)
+{
+    struct acc_device devices = {device_type, ANY_DEVICE_NUMBER};
+
+    for (struct present_entry *entry; (entry = present_table_find(devices, 0, 0)) != NULL;) {
+        present_table_end(entry, call);
+    }
+}
+
+static struct record_directive *directive_of(record_ref call)
+{
+    struct index_key key = {call, 0};
+    record_ref known = index_find(&table.directives, key);
+
+    if (known) {
+        return recording_at(known);
+    }
+    struct record_directive *record = recording_append(sizeof *record);
+    if (!record || !index_insert(&table.directives, key, recording_ref_of(record))) {
+        present_table_set_flag(PRESENT_LOST);
+        return NULL;
+    }
+    record->call = call;
+    recording_publish(record, RECORD_DIRECTIVE);
+    return record;
+}
+
+void present_table_count_copy(record_ref call, struct present_entry *entry,
+                              enum copy_direction direction, uint64_t bytes)
+{
+    struct record_directive *directive = call && capture_is_on() ? directive_of(call) : NULL;
+    struct record_mapping *mapping = entry ? entry->record : NULL;
+    bool to_device = direction == DIRECTION_H2D;
+
+    if (directive) {
+        *(to_device ? &directive->h2d_bytes : &directive->d2h_bytes) += bytes;
+    }
+    if (mapping) {
+        *(to_device ? &mapping->h2d_bytes : &mapping->d2h_bytes) += bytes;
+    }
+}
+
+struct record_overlap *present_table_add_overlap(struct mapped_range wanted,
+                                                 const struct present_entry *older)
+{
+    struct record_overlap *record =
+        table.overlap_count < MAX_OVERLAPS ? recording_append(sizeof *record) : NULL;
+
+    if (record) {
+        table.overlap_count++;
+        record->wanted = wanted;
+        record->older = older->range;
+        recording_publish(record, RECORD_OVERLAP);
+    }
+    return record;
+}

@@ -1,0 +1,257 @@
+/* The rules on OpenACC's present table. They need only the mappings, which logs give too. */
+#include "tools/analyze/finding_rules.h"
+#include "tools/analyze/units.h"
+#include "tools/support/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    MANY_REMAPPINGS = 10,
+    /* Smaller ones are reductions' results and descriptors, which have to go each time. */
+    MIN_REMAPPED_BYTES = 256,
+};
+
+/* Some mappings that one site made. */
+struct tally {
+    /* The largest. */
+    const struct profile_mapping *example;
+    int64_t count;
+    int64_t bytes;
+};
+
+struct site {
+    struct tally left;
+    struct tally left_on_stack;
+    /* Its count is of ranges, and its bytes are those copied. */
+    struct tally remapped;
+    int64_t example_repeats;
+    int64_t copy_gpu_ns;
+};
+
+struct sited_mapping {
+    size_t site;
+    const struct profile_mapping *mapping;
+};
+
+/* Mappings from unknown places share the site after the last frame. */
+static size_t site_of(const struct process *process, const size_t *numbers, int64_t path)
+{
+    return path == MISSING ? process->frames.count : numbers[path];
+}
+
+static const struct profile_frame *frame_of(const struct process *process, int64_t path)
+{
+    return path == MISSING ? NULL : process_frame_of(process, path);
+}
+
+static void add_to(struct tally *tally, const struct profile_mapping *mapping, int64_t bytes)
+{
+    if (!tally->example || mapping->bytes > tally->example->bytes) {
+        tally->example = mapping;
+    }
+    tally->count++;
+    tally->bytes = amount_sum(tally->bytes, bytes);
+}
+
+static int compare_ranges(const void *one_item, const void *other_item)
+{
+    const struct sited_mapping *one = one_item;
+    const struct sited_mapping *other = other_item;
+    const int64_t keys[][2] = {
+        {(int64_t)one->site, (int64_t)other->site},
+        {one->mapping->gpu, other->mapping->gpu},
+        {one->mapping->host, other->mapping->host},
+        {one->mapping->bytes, other->mapping->bytes},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (keys[i][0] != keys[i][1]) {
+            return keys[i][0] < keys[i][1] ? -1 : 1;
+        }
+    }
+    return 0;
+}
+
+static int64_t copied_bytes(const struct profile_mapping *mapping)
+{
+    return amount_sum(mapping->h2d_bytes, mapping->d2h_bytes);
+}
+
+static void tally_repeats(const struct process *process, const size_t *numbers, struct site *sites)
+{
+    LIST(struct sited_mapping) copied = {0};
+
+    for (size_t i = 0; i < process->mappings.count; i++) {
+        const struct profile_mapping *mapping = &process->mappings.items[i];
+        if (mapping->host != MISSING && mapping->bytes >= MIN_REMAPPED_BYTES &&
+            copied_bytes(mapping) != 0) {
+            *LIST_PUSH(copied) =
+                (struct sited_mapping){site_of(process, numbers, mapping->path), mapping};
+        }
+    }
+    LIST_SORT(copied, compare_ranges);
+    for (size_t first = 0, end = 0; first < copied.count; first = end) {
+        const struct sited_mapping *range = &copied.items[first];
+        struct site *site = &sites[range->site];
+        int64_t bytes = 0;
+        for (; end < copied.count && compare_ranges(range, &copied.items[end]) == 0; end++) {
+            bytes = amount_sum(bytes, copied_bytes(copied.items[end].mapping));
+        }
+        if (end - first >= MANY_REMAPPINGS) {
+            add_to(&site->remapped, range->mapping, bytes);
+        }
+        if (site->remapped.example == range->mapping) {
+            site->example_repeats = (int64_t)(end - first);
+        }
+    }
+    free(copied.items);
+}
+
+static void tally_left(const struct process *process, const size_t *numbers, struct site *sites)
+{
+    for (size_t i = 0; i < process->mappings.count; i++) {
+        const struct profile_mapping *mapping = &process->mappings.items[i];
+        struct site *site = &sites[site_of(process, numbers, mapping->path)];
+        /* The compiler maps pointers of its own, and the user has no clause to release them. */
+        if (mapping->end_ns == MISSING && !mapping->is_pointer) {
+            add_to(mapping->on_stack ? &site->left_on_stack : &site->left, mapping, mapping->bytes);
+        }
+    }
+}
+
+static void tally_copy_time(const struct process *process, const size_t *numbers,
+                            struct site *sites)
+{
+    for (size_t i = 0; i < process->gpu_work.count; i++) {
+        const struct profile_gpu_work *work = &process->gpu_work.items[i];
+        if (work->call != MISSING && text_equals(work->kind, "copy")) {
+            struct site *site = &sites[numbers[process->calls.items[work->call].path]];
+            site->copy_gpu_ns =
+                amount_sum(site->copy_gpu_ns, work->untimed > 0 ? MISSING : work->gpu_ns);
+        }
+    }
+}
+
+/* "'a' (8.00 KiB)", or without a name "8.00 KiB at 0x4040". */
+static const char *describe(struct pool *pool, const char *name, int64_t host, int64_t bytes)
+{
+    if (name) {
+        return pool_format(pool, "'%s' (%s)", name, units_bytes(pool, bytes));
+    }
+    return host == MISSING ? units_bytes(pool, bytes)
+                           : pool_format(pool, "%s at 0x%" PRIx64, units_bytes(pool, bytes), host);
+}
+
+static const char *describe_example(struct pool *pool, const struct tally *tally)
+{
+    return describe(pool, tally->example->name, tally->example->host, tally->example->bytes);
+}
+
+static void report_left(struct review *review, const char *rule, const struct tally *left,
+                        const char *rest)
+{
+    struct pool *pool = review->pool;
+
+    if (left->count == 0) {
+        return;
+    }
+    const char *subject =
+        left->count == 1
+            ? pool_format(pool, "%s was", describe_example(pool, left))
+            : pool_format(pool, "%s in %s mappings, such as %s, were",
+                          units_bytes(pool, left->bytes), units_count(pool, left->count),
+                          describe_example(pool, left));
+    *LIST_PUSH(review->findings) = (struct finding){
+        .rule = rule,
+        .site = frame_of(review->process, left->example->path),
+        .message = pool_format(pool, "%s %s", subject, rest),
+    };
+}
+
+static void report_repeats(struct review *review, const struct site *site, int64_t copy_gpu_ns)
+{
+    struct pool *pool = review->pool;
+    const struct tally *remapped = &site->remapped;
+    int64_t others = remapped->count - 1;
+    const char *company = others == 0
+                              ? ""
+                              : pool_format(pool, ", like %s other range%s",
+                                            units_count(pool, others), others == 1 ? "" : "s");
+    const char *moved = remapped->bytes == MISSING
+                            ? ""
+                            : pool_format(pool, ": %s in all", units_bytes(pool, remapped->bytes));
+
+    *LIST_PUSH(review->findings) = (struct finding){
+        .rule = "remapped-in-loop",
+        .site = frame_of(review->process, remapped->example->path),
+        .saves_ns = cell_measured(copy_gpu_ns > 0 ? copy_gpu_ns : MISSING),
+        .message = pool_format(pool,
+                               "%s was mapped and copied %s times%s%s. Put a data region around "
+                               "the loop, and use `update` for what has to move.",
+                               describe_example(pool, remapped),
+                               units_count(pool, site->example_repeats), company, moved),
+    };
+}
+
+static void report_overlap(struct review *review, const struct profile_overlap *overlap)
+{
+    struct pool *pool = review->pool;
+    const struct profile_frame *older = frame_of(review->process, overlap->older_path);
+
+    *LIST_PUSH(review->findings) = (struct finding){
+        .rule = "partly-present",
+        .site = frame_of(review->process, overlap->path),
+        .message = pool_format(
+            pool,
+            "%s because %s is only partly present: %s mapped %s%s%s. Map the whole range there, "
+            "or release that part first.",
+            overlap->fatal ? "The runtime aborted" : "On a GPU the runtime would abort,",
+            describe(pool, NULL, overlap->host, overlap->bytes),
+            older ? units_place(pool, older) : "an unknown line",
+            describe(pool, NULL, overlap->older_host, overlap->older_bytes),
+            overlap->older_name ? " of " : "", overlap->older_name ? overlap->older_name : ""),
+    };
+}
+
+/* True if one of them ended the run. */
+static bool report_overlaps(struct review *review)
+{
+    bool aborted = false;
+
+    for (size_t i = 0; i < review->process->overlaps.count; i++) {
+        report_overlap(review, &review->process->overlaps.items[i]);
+        aborted |= review->process->overlaps.items[i].fatal;
+    }
+    return aborted;
+}
+
+void findings_in_mappings(struct review *review, const size_t *sites)
+{
+    const struct process *process = review->process;
+
+    /* What was still mapped is then no leak, and no advice should push the cause off the screen. */
+    if (report_overlaps(review) || process->mappings.count == 0) {
+        return;
+    }
+    struct site *tallies = memory_allocate(process->frames.count + 1, sizeof *tallies);
+    if (process->finished) {
+        tally_left(process, sites, tallies);
+    }
+    tally_repeats(process, sites, tallies);
+    tally_copy_time(process, sites, tallies);
+    for (size_t i = 0; i <= process->frames.count; i++) {
+        const struct site *site = &tallies[i];
+        if (site->remapped.count > 0) {
+            size_t end = site_of(process, sites, site->remapped.example->end_path);
+            report_repeats(review, site,
+                           amount_sum(site->copy_gpu_ns, end == i ? 0 : tallies[end].copy_gpu_ns));
+        }
+        report_left(review, "stack-left-mapped", &site->left_on_stack,
+                    "left mapped on the stack, where later variables will seem present. Add an "
+                    "`exit data` before the function returns.");
+        report_left(review, "never-unmapped", &site->left,
+                    "never unmapped. Add an `exit data` after the last use.");
+    }
+    free(tallies);
+}

@@ -1,0 +1,60 @@
+#include "tools/analyze/definitions.h"
+
+enum {
+    NAME,
+    FUNCTION,
+    FILE_NAME,
+    LINE,
+    COUNT,
+    BYTES,
+    LARGEST,
+    H2D,
+    D2H,
+    LEFT,
+    MODULE,
+    OFFSET,
+};
+
+static const struct column columns[] = {
+    [NAME] = {"name", COLUMN_TEXT, MERGE_KEY, false},
+    [FUNCTION] = {"function", COLUMN_TEXT, MERGE_KEY, false},
+    [FILE_NAME] = {"file", COLUMN_FILE, MERGE_KEY, false},
+    [LINE] = {"line", COLUMN_LABEL, MERGE_KEY, false},
+    [COUNT] = {"count", COLUMN_COUNT, MERGE_SUM, false},
+    [BYTES] = {"bytes", COLUMN_BYTES, MERGE_SUM, false},
+    [LARGEST] = {"max_bytes", COLUMN_BYTES, MERGE_MAX, false},
+    [H2D] = {"h2d_bytes", COLUMN_BYTES, MERGE_SUM, false},
+    [D2H] = {"d2h_bytes", COLUMN_BYTES, MERGE_SUM, false},
+    [LEFT] = {"left_bytes", COLUMN_BYTES, MERGE_SUM, false},
+    [MODULE] = {"module", COLUMN_TEXT, MERGE_KEY, false},
+    [OFFSET] = {"offset", COLUMN_LABEL, MERGE_KEY, false},
+};
+
+static void add_process(struct builder *builder)
+{
+    const struct process *process = builder->process;
+    struct cell *row = builder->row;
+
+    for (size_t i = 0; i < process->mappings.count; i++) {
+        const struct profile_mapping *mapping = &process->mappings.items[i];
+        if (mapping->path != MISSING) {
+            builder_put_site(builder, process_frame_of(process, mapping->path));
+        }
+        row[NAME] = cell_text(mapping->name);
+        row[COUNT] = cell_measured(1);
+        row[BYTES] = cell_measured(mapping->bytes);
+        row[LARGEST] = cell_measured(mapping->bytes);
+        row[H2D] = cell_measured(mapping->h2d_bytes);
+        row[D2H] = cell_measured(mapping->d2h_bytes);
+        row[LEFT] = cell_measured(mapping->end_ns == MISSING ? mapping->bytes : 0);
+        builder_add_row(builder);
+    }
+}
+
+const struct table_definition mapping_sites_table = {
+    .name = "mapping-sites",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .add_process = add_process,
+    .sort_by = {"bytes", "h2d_bytes", "d2h_bytes"},
+};

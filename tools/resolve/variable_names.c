@@ -1,0 +1,136 @@
+#include "tools/resolve/variable_names.h"
+
+#include "tools/resolve/names.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+
+/* DWARF's numbers on x86-64. */
+enum {
+    FRAME_POINTER_REGISTER = 6,
+    STACK_POINTER_REGISTER = 7,
+};
+
+/* The variable's distance from its function's canonical frame address. */
+static bool find_frame_offset(struct binary *binary, uint64_t address,
+                              const struct record_variable *record, int64_t *offset)
+{
+    Dwarf_Frame *frame = binary_frame_at(binary, address);
+    Dwarf_Op *rule = NULL;
+    size_t length = 0;
+    bool found = false;
+
+    if (frame && dwarf_frame_cfa(frame, &rule, &length) == 0 && length == 1 &&
+        rule->atom == DW_OP_bregx) {
+        bool by_stack_pointer = rule->number == STACK_POINTER_REGISTER;
+        int64_t from_register =
+            by_stack_pointer ? record->from_stack_pointer : record->from_frame_pointer;
+        *offset = (int64_t)((uint64_t)from_register - rule->number2);
+        found = by_stack_pointer || (rule->number == FRAME_POINTER_REGISTER && from_register != 0);
+    }
+    free(frame);
+    return found;
+}
+
+/* The operation that is the whole of a location at the address, or NULL. */
+static const Dwarf_Op *sole_operation(Dwarf_Die *die, unsigned name, Dwarf_Addr address)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Op *operations = NULL;
+    size_t length = 0;
+
+    return dwarf_attr(die, name, &attribute) &&
+                   dwarf_getlocation_addr(&attribute, address, &operations, &length, 1) == 1 &&
+                   length == 1
+               ? operations
+               : NULL;
+}
+
+static struct variable_name match_variable(Dwarf_Die *variable, Dwarf_Addr address, int64_t offset)
+{
+    const Dwarf_Op *location = sole_operation(variable, DW_AT_location, address);
+    Dwarf_Attribute attribute;
+    Dwarf_Die type;
+    Dwarf_Word bytes = 0;
+
+    if (!location || location->atom != DW_OP_fbreg ||
+        dwarf_hasattr_integrate(variable, DW_AT_artificial) ||
+        !dwarf_formref_die(dwarf_attr_integrate(variable, DW_AT_type, &attribute), &type)) {
+        return (struct variable_name){0};
+    }
+    uint64_t inside = (uint64_t)offset - location->number;
+    /* A Fortran descriptor's type has no fixed size, so only its start can be told. */
+    if (inside != 0 && (dwarf_aggregate_size(&type, &bytes) != 0 || inside >= bytes)) {
+        return (struct variable_name){0};
+    }
+    return (struct variable_name){dwarf_diename(variable), inside};
+}
+
+static bool is_based_on_frame_address(Dwarf_Die *function, Dwarf_Addr address)
+{
+    const Dwarf_Op *base = sole_operation(function, DW_AT_frame_base, address);
+
+    return base && base->atom == DW_OP_call_frame_cfa;
+}
+
+/* Inner scopes win, and those that do not hold the address may share its slots. */
+static struct variable_name search_scope(Dwarf_Die *scope, Dwarf_Addr address, int64_t offset,
+                                         bool in_function)
+{
+    struct variable_name found = {0};
+    Dwarf_Die child;
+
+    for (int status = dwarf_child(scope, &child); status == 0;
+         status = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+        bool is_variable = tag == DW_TAG_variable || tag == DW_TAG_formal_parameter;
+        struct variable_name inner = {0};
+        if (is_variable && in_function && !found.name) {
+            found = match_variable(&child, address, offset);
+        } else if (!is_variable && dwarf_haschildren(&child) > 0) {
+            bool is_here = dwarf_haspc(&child, address) > 0 &&
+                           (tag == DW_TAG_subprogram ? is_based_on_frame_address(&child, address)
+                                                     : in_function);
+            inner = search_scope(&child, address, offset, is_here);
+        }
+        if (inner.name) {
+            return inner;
+        }
+    }
+    return found;
+}
+
+static struct variable_name name_local(struct binary *binary, uint64_t address,
+                                       const struct record_variable *record)
+{
+    uint64_t bias = 0;
+    Dwarf *dwarf = binary_dwarf(binary, &bias);
+    Dwarf_Die unit;
+    int64_t offset = 0;
+
+    if (!dwarf || !dwarf_addrdie(dwarf, address - bias, &unit) ||
+        !find_frame_offset(binary, address, record, &offset)) {
+        return (struct variable_name){0};
+    }
+    return search_scope(&unit, address - bias, offset, false);
+}
+
+struct variable_name variable_name_of(struct places *places, const struct record_variable *record)
+{
+    struct variable_name found = {0};
+
+    if (record->place == VARIABLE_NAMED) {
+        return (struct variable_name){recording_text(places->recording, record->source), 0};
+    }
+    const struct record_frame *frame = recording_record(places->recording, record->source);
+    const struct code_module *module = places_of_frame(places, frame)->module;
+    if (!module || !module->binary) {
+        return found;
+    }
+    if (record->place == VARIABLE_LOCAL) {
+        return module->debug_info ? name_local(module->binary, frame->address, record) : found;
+    }
+    const char *symbol = binary_object_at(module->binary, frame->address, &found.offset);
+    found.name = symbol ? name_of_function(&places->pool, symbol) : NULL;
+    return found;
+}
