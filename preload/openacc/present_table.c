@@ -19,6 +19,9 @@ enum {
 /* Not a struct lock, whose two system calls would be most of a directive's overhead. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
+/* A signal handler that calls exit may bring an exit handler's directives here. */
+static THREAD_LOCAL bool is_held;
+
 static struct present_table {
     struct record_present_table *totals;
     /* A search tree of entries. */
@@ -44,6 +47,10 @@ __attribute__((constructor)) static void watch_forks(void)
 
 bool present_table_lock(void)
 {
+    if (is_held) {
+        return false;
+    }
+    is_held = true;
     pthread_mutex_lock(&mutex);
     if (!table.totals && (table.totals = recording_append(sizeof *table.totals)) != NULL) {
         recording_publish(table.totals, RECORD_PRESENT_TABLE);
@@ -51,13 +58,14 @@ bool present_table_lock(void)
     if (table.totals && !(table.totals->flags & PRESENT_LOST)) {
         return true;
     }
-    pthread_mutex_unlock(&mutex);
+    present_table_unlock();
     return false;
 }
 
 void present_table_unlock(void)
 {
     pthread_mutex_unlock(&mutex);
+    is_held = false;
 }
 
 void present_table_set_flag(enum present_table_flag flag)

@@ -7,7 +7,10 @@
 #include <dlfcn.h>
 
 enum {
+    CREATE = 6,
+    DELETE = 7,
     ENTER_DATA_START = 10,
+    EXIT_DATA_START = 12,
     UPDATE_START = 14,
     COMPUTE_START = 16,
     UPLOAD_START = 20,
@@ -55,15 +58,23 @@ static void meet_tool(const char *library)
     }
 }
 
-static void fire(int event, int line, size_t bytes)
+static void fire_with(int event, int line, struct data_event data)
 {
     PROF_INFO(int) usual = {event, sizeof usual, .file = "/src/model.f90", .line = line};
     PROF_INFO(long) cray = {event, sizeof cray, .file = "/src/model.f90", .line = line};
-    struct data_event data = {event, sizeof data, .bytes = bytes};
 
+    usual.device_number = 3;
+    cray.device_number = 3;
+    data.event = event;
+    data.valid_bytes = sizeof data;
     if (callbacks[event]) {
         callbacks[event](getenv("CRAY_LAYOUT") ? (void *)&cray : (void *)&usual, &data, NULL);
     }
+}
+
+static void fire(int event, int line, size_t bytes)
+{
+    fire_with(event, line, (struct data_event){.bytes = bytes});
 }
 
 void runtime_start(void)
@@ -87,4 +98,27 @@ void runtime_update(int line, size_t bytes_out)
     fire(UPDATE_START, line, 0);
     fire(DOWNLOAD_START, line, bytes_out);
     fire(UPDATE_START + 1, line, 0);
+}
+
+void runtime_create(const char *name, const void *host, size_t device, size_t bytes)
+{
+    fire_with(CREATE, 0,
+              (struct data_event){
+                  .variable = name, .bytes = bytes, .host = host, .device = (void *)device});
+}
+
+void runtime_enter(const char *name, const void *host, size_t device, size_t bytes)
+{
+    fire(ENTER_DATA_START, 0, 0);
+    runtime_create(name, host, device, bytes);
+    fire_with(UPLOAD_START, 0, (struct data_event){.bytes = bytes, .host = host});
+    fire(ENTER_DATA_START + 1, 0, 0);
+}
+
+void runtime_exit(const void *host, size_t bytes_out)
+{
+    fire(EXIT_DATA_START, 0, 0);
+    fire_with(DOWNLOAD_START, 0, (struct data_event){.bytes = bytes_out, .host = host});
+    fire_with(DELETE, 0, (struct data_event){.host = host});
+    fire(EXIT_DATA_START + 1, 0, 0);
 }

@@ -78,8 +78,12 @@ $(call c_program,directives.so,directives.c,$(HOST_ACC) $(LIBRARY))
 $(call c_program,directives-static-gomp,directives.c,$(HOST_ACC) $(shell gcc -print-file-name=libgomp.a))
 $(call program,solver-O0,solver.f90,gfortran -g -O0 -J$(P) $(HOST_ACC))
 $(call program,solver-O2,solver.f90,gfortran -g -O2 -J$(P) $(HOST_ACC),,| $(P)/solver-O0)
+$(call c_program,mappings-O0,mappings.c,$(HOST_ACC) -O0)
+$(call c_program,mappings-O2,mappings.c,$(HOST_ACC))
+$(call program,fortran-mappings,mappings.f90,gfortran -g -O0 -J$(P) $(HOST_ACC))
 $(call c_program,libacchost.so,other_runtime.c,$(LIBRARY) -O0)
 $(call c_program,other-runtime,other_runtime_user.c,$(FROM_HERE) -lacchost,$(P)/libacchost.so)
+$(call c_program,other-runtime-data,other_runtime_data.c,$(FROM_HERE) -lacchost,$(P)/libacchost.so)
 $(call c_program,other-runtime-no-g,other_runtime_user.c,-g0 $(FROM_HERE) -lacchost,$(P)/libacchost.so)
 
 ifdef HAVE_STANDIN
@@ -117,6 +121,9 @@ $(call shared_cuda,kernels-cuda12.so,$(NVCC12),-g -O2 -shared -Xcompiler -fPIC)
 endif
 ifneq ($(HAVE_OFFLOAD),)
 $(call c_program,directives-offload,directives.c,$(OFFLOAD_ACC))
+$(call c_program,mappings-offload,mappings.c,$(OFFLOAD_ACC))
+$(call program,fortran-mappings-offload,mappings.f90,gfortran -g -O2 -J$(P) $(OFFLOAD_ACC),\
+    -foffload-options=-lm,| $(P)/fortran-mappings)
 $(call program,solver-offload,solver.f90,gfortran -g -O2 -J$(P) $(OFFLOAD_ACC),\
     -foffload-options=-lm,| $(P)/solver-O2)
 endif

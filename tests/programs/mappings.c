@@ -1,0 +1,244 @@
+/* Maps data in many ways, and prints the entries as it sees them itself. */
+#include "program.h"
+
+#include <openacc.h>
+#include <pthread.h>
+#include <stdint.h>
+
+enum {
+    LENGTH = 1000,
+    BYTES = LENGTH * sizeof(double),
+    THREADS = 4,
+    TURNS = 200,
+    SLOTS = 12,
+};
+
+double input[LENGTH];
+double output[LENGTH];
+static double slots[SLOTS][LENGTH];
+static double declared[LENGTH];
+#pragma acc declare create(declared)
+
+static void print_entry(const void *host, uintptr_t device, size_t bytes)
+{
+    printf("host=%zu|device=%zu|bytes=%zu\n", (size_t)host, (size_t)device, bytes);
+}
+
+static void show(void *host, size_t bytes)
+{
+    CHECK(acc_is_present(host, bytes));
+    print_entry(host, (uintptr_t)acc_deviceptr(host), bytes);
+}
+
+static NOINLINE void structured(void)
+{
+#pragma acc data copyin(input) copyout(output) /* @data */
+    {
+        show(input, BYTES);
+        show(output, BYTES);
+#pragma acc parallel loop copy(input, output) /* @inside */
+        for (int i = 0; i < LENGTH; i++) {
+            output[i] = input[i] + 1;
+        }
+#pragma acc update self(output [0:100])  /* @update_self */
+#pragma acc update device(input [10:50]) /* @update_device */
+#pragma acc enter data copyin(input)     /* @outlive */
+    }
+#pragma acc exit data copyout(input [0:500]) /* @last_release */
+}
+
+/* Only the kernel can tell where these are. */
+static NOINLINE void temporary(void)
+{
+    uintptr_t seen[2];
+
+#pragma acc parallel num_gangs(1) copy(output) copyout(seen) async(1) /* @temporary */
+    {
+        seen[0] = (uintptr_t)output;
+        seen[1] = (uintptr_t)seen;
+    }
+#pragma acc wait
+    print_entry(output, seen[0], BYTES);
+    print_entry(seen, seen[1], sizeof seen);
+}
+
+static NOINLINE void counted(void)
+{
+    double *heap = calloc(1, BYTES);
+
+    acc_copyin(heap, BYTES); /* @copyin */
+    acc_copyin(heap, BYTES); /* @again */
+    acc_create(heap + 1, 8);
+    show(heap, BYTES);
+    acc_copyout(heap, BYTES);          /* @early */
+    acc_copyout_finalize(heap, BYTES); /* @finalize */
+#pragma acc enter data copyin(input) if (!heap)
+    free(heap);
+}
+
+static void tour(void)
+{
+    structured();
+    temporary();
+    counted();
+}
+
+static void own_memory(void)
+{
+    void *block = acc_malloc(BYTES);
+
+    acc_map_data(input, block, BYTES); /* @map */
+    show(input, BYTES);
+    acc_memcpy_to_device(block, input, 64); /* @memcpy */
+    acc_unmap_data(input);                  /* @unmap */
+    acc_free(block);
+#pragma acc update device(declared [0:LENGTH]) /* @declared */
+#pragma acc parallel loop copy(declared [0:LENGTH])
+    for (int i = 0; i < LENGTH; i++) {
+        declared[i] = 1;
+    }
+}
+
+static void act_on(double *slot, unsigned choice)
+{
+    if (choice == 0) {
+        acc_copyin(slot, BYTES);
+    } else if (choice == 1) {
+#pragma acc enter data create(slot [0:LENGTH])
+    } else if (choice == 2) {
+        acc_delete_finalize(slot, BYTES);
+    } else {
+#pragma acc exit data copyout(slot [0:LENGTH])
+    }
+}
+
+/* Prints each entry as it appears, and at last the ones that are left. */
+static void shuffle(void)
+{
+    unsigned seed = 1;
+
+    for (int turn = 0; turn < 10 * TURNS; turn++) {
+        double *slot = slots[rand_r(&seed) % SLOTS];
+        int was_present = acc_is_present(slot, BYTES);
+        act_on(slot, (unsigned)rand_r(&seed) % 5);
+        if (!was_present && acc_is_present(slot, BYTES)) {
+            show(slot, BYTES);
+        }
+    }
+    for (int i = 0; i < SLOTS; i++) {
+        if (acc_is_present(slots[i], BYTES)) {
+            fputs("left\n", stderr);
+        }
+    }
+}
+
+static void *work(void *number)
+{
+    double *slot = slots[(intptr_t)number];
+
+    acc_set_device_num((int)(intptr_t)number % 2, acc_device_nvidia);
+    acc_copyin(input, BYTES); /* @shared */
+    for (int turn = 0; turn < TURNS; turn++) {
+        uintptr_t seen;
+#pragma acc parallel num_gangs(1) copy(slot [0:LENGTH]) copyout(seen) present(input) /* @work */
+        seen = (uintptr_t)slot;
+        flockfile(stdout);
+        printf("device_number=%d|", (int)(intptr_t)number % 2);
+        print_entry(slot, seen, BYTES);
+        funlockfile(stdout);
+    }
+    return NULL;
+}
+
+static void threads(void)
+{
+    pthread_t workers[THREADS];
+
+    acc_init(acc_device_nvidia);
+    for (intptr_t i = 0; i < THREADS; i++) {
+        CHECK(pthread_create(&workers[i], NULL, work, (void *)i) == 0);
+    }
+    for (int i = 0; i < THREADS; i++) {
+        pthread_join(workers[i], NULL);
+    }
+}
+
+static void shut_down(void)
+{
+    acc_copyin(input, BYTES);
+    acc_shutdown(acc_device_default); /* @shutdown */
+    acc_init(acc_device_default);
+    acc_create(input, BYTES); /* @after_shutdown */
+    acc_shutdown(acc_get_device_type());
+}
+
+/* acc_init aborts if a call before it has initialised the device, which these do not. */
+static void late_start(void)
+{
+    acc_free(acc_malloc(0));
+    acc_init(acc_device_default);
+}
+
+static void partly_present(void)
+{
+#pragma acc enter data copyin(input [0:100]) /* @older */
+#pragma acc parallel loop copy(input)        /* @partly */
+    for (int i = 0; i < LENGTH; i++) {
+        input[i] = i;
+    }
+#pragma acc exit data delete (input [0:100])
+}
+
+static NOINLINE void leave_on_stack(int is_mended)
+{
+    double scratch[LENGTH] = {0};
+
+#pragma acc enter data copyin(scratch) /* @stack */
+#pragma acc exit data delete (scratch) if (is_mended)
+    CHECK(scratch[0] == 0);
+}
+
+static NOINLINE void commit_faults(int is_mended)
+{
+    int turns = getenv("TURNS") ? atoi(getenv("TURNS")) : 20;
+    double sum = 0;
+
+    leave_on_stack(is_mended);
+#pragma acc enter data create(output) /* @left */
+#pragma acc data copy(input) if (is_mended)
+    for (int turn = 0; turn < turns; turn++) {
+#pragma acc parallel loop copy(input) reduction(+ : sum) /* @loop */
+        for (int i = 0; i < 4; i++) {
+            sum += input[i]++;
+        }
+    }
+#pragma acc exit data delete (output) if (is_mended)
+}
+
+static void faulty(void)
+{
+    commit_faults(0);
+}
+
+static void mended(void)
+{
+    commit_faults(1);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct scenario scenarios[] = {
+        {"tour", tour},
+        {"own-memory", own_memory},
+        {"shuffle", shuffle},
+        {"threads", threads},
+        {"shut-down", shut_down},
+        {"late-start", late_start},
+        {"partly-present", partly_present},
+        {"faulty", faulty},
+        {"mended", mended},
+        {0},
+    };
+
+    return run_scenario(scenarios, argc, argv);
+}
