@@ -8,9 +8,6 @@
 
 static record_ref variable_of(struct thread_state *thread, const struct data_event *event)
 {
-    if (!present_table_keeps_history()) {
-        return 0;
-    }
     if (event->variable && event->variable[0] != '\0') {
         return variable_named(thread, event->variable);
     }

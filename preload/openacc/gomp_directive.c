@@ -25,15 +25,14 @@ static struct present_entry *entry_holding(const struct directive *directive,
     return is_in_table(item) && present_entry_holds(entry, item->host, item->bytes) ? entry : NULL;
 }
 
-static struct mapped_range range_of(const struct directive *directive, const struct item *item,
-                                    bool named)
+static struct mapped_range range_of(const struct directive *directive, const struct item *item)
 {
     bool is_pointed_to = item->holder != 0;
     uintptr_t variable = is_pointed_to ? item->holder : item->host;
 
     return (struct mapped_range){
         .call = directive->call,
-        .variable = named ? variable_at(directive->thread, variable, directive->wrapper) : 0,
+        .variable = variable_at(directive->thread, variable, directive->wrapper),
         .host = item->host,
         .bytes = item->bytes,
         .flags = (directive_is_modelled(directive) ? MAPPING_MODELLED : 0) |
@@ -60,7 +59,7 @@ static void look_for_overlap(struct directive *directive, const struct item *ite
         present_table_find(directive->device, item->host, item->bytes);
 
     if (older && !directive->overlap && !(item->flags & (ITEM_OPTIONAL | ITEM_PRIVATE))) {
-        directive->overlap = present_table_add_overlap(range_of(directive, item, true), older);
+        directive->overlap = present_table_add_overlap(range_of(directive, item), older);
     }
 }
 
@@ -114,7 +113,7 @@ static bool is_where_libgomp_says(const struct present_entry *entry, const struc
 static struct present_entry *make_entry(struct directive *directive, const struct item *item,
                                         uint64_t start_ticks)
 {
-    struct mapped_range range = range_of(directive, item, present_table_keeps_history());
+    struct mapped_range range = range_of(directive, item);
     struct present_entry *entry =
         present_table_add(directive->device, range, item->device_address, start_ticks);
 

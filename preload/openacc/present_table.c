@@ -30,7 +30,6 @@ static struct present_table {
     /* From a call to its record_directive. */
     struct index directives;
     unsigned overlap_count;
-    bool history_is_cut;
 } table;
 
 /* Another thread may have been changing the tree, so it is left where it is. */
@@ -78,13 +77,6 @@ uint64_t present_table_serial(void)
     return table.totals->made;
 }
 
-bool present_table_keeps_history(void)
-{
-    table.history_is_cut |=
-        table.totals->made >= settings_max_mappings() || recording_is_half_full();
-    return !table.history_is_cut;
-}
-
 /* Entries never overlap, so a range may count as equal to any that it touches. */
 static int compare_entries(const void *one_item, const void *other_item)
 {
@@ -120,18 +112,34 @@ bool present_entry_holds(const struct present_entry *entry, uint64_t host, uint6
            host - entry->range.host <= entry->range.bytes - bytes;
 }
 
-static struct record_mapping *add_record(const struct present_entry *entry, uint64_t start_ticks)
+static void move_into_recording(struct present_entry *entry)
 {
-    struct record_mapping *record =
-        present_table_keeps_history() ? recording_append(sizeof *record) : NULL;
+    bool may_move = entry->record == &entry->unrecorded && !recording_is_half_full();
+    struct record_mapping *record = may_move ? recording_append(sizeof *record) : NULL;
 
     if (record) {
-        record->range = entry->range;
-        record->device = entry->device_address;
-        record->start_ticks = start_ticks;
+        entry->unrecorded.head = record->head;
+        *record = entry->unrecorded;
         recording_publish(record, RECORD_MAPPING);
+        entry->record = record;
     }
-    return record;
+}
+
+static void keep_node(const void *node, VISIT visit, int depth)
+{
+    (void)depth;
+    if (visit == postorder || visit == leaf) {
+        move_into_recording(*(struct present_entry *const *)node);
+    }
+}
+
+/* Those that were never released are the ones to look for, however late they were made. */
+__attribute__((destructor)) static void keep_what_is_left(void)
+{
+    if (table.totals && present_table_lock()) {
+        twalk(table.entries, keep_node);
+        present_table_unlock();
+    }
 }
 
 static void count_new_entry(uint64_t bytes)
@@ -166,6 +174,8 @@ struct present_entry *present_table_add(struct acc_device device, struct mapped_
             .range = range,
             .device_address = device_address,
             .serial = present_table_serial(),
+            .record = &entry->unrecorded,
+            .unrecorded = {.range = range, .device = device_address, .start_ticks = start_ticks},
         };
     }
     if (!entry || !tsearch(entry, &table.entries, compare_entries)) {
@@ -173,17 +183,17 @@ struct present_entry *present_table_add(struct acc_device device, struct mapped_
         present_table_set_flag(PRESENT_LOST);
         return NULL;
     }
-    entry->record = add_record(entry, start_ticks);
+    if (entry->serial < settings_max_mappings()) {
+        move_into_recording(entry);
+    }
     count_new_entry(range.bytes);
     return entry;
 }
 
 void present_table_end(struct present_entry *entry, record_ref call)
 {
-    if (entry->record) {
-        entry->record->range.end_call = call;
-        entry->record->end_ticks = clock_ticks();
-    }
+    entry->record->range.end_call = call;
+    entry->record->end_ticks = clock_ticks();
     table.totals->ended++;
     table.live_bytes -= entry->range.bytes;
     tdelete(entry, &table.entries, compare_entries);

@@ -23,8 +23,9 @@ struct present_entry {
     uint64_t device_address;
     /* How many entries were made before it. */
     uint64_t serial;
-    /* NULL once the history has been cut. */
+    /* In the recording; once the history has been cut, the next member. */
     struct record_mapping *record;
+    struct record_mapping unrecorded;
     /* OpenACC's two reference counts. Only modelled entries use them. */
     uint64_t structured_count;
     uint64_t dynamic_count;
@@ -37,8 +38,6 @@ void present_table_unlock(void);
 void present_table_set_flag(enum present_table_flag flag);
 /* The serial that the next entry will get. */
 uint64_t present_table_serial(void);
-/* Whether the next entry will have a record, and so a use for a name. */
-bool present_table_keeps_history(void);
 
 /* An entry that shares a byte with the range, or NULL. */
 struct present_entry *present_table_find(struct acc_device device, uint64_t host, uint64_t bytes);

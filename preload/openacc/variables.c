@@ -51,6 +51,9 @@ record_ref variable_at(struct thread_state *thread, uintptr_t address,
 {
     struct record_variable variable = {.place = VARIABLE_STATIC};
 
+    if (recording_is_half_full()) {
+        return 0;
+    }
     /* The sampler adds to the thread's records too. */
     start_being_busy(thread);
     if (wrapper && variable_is_on_stack(thread, address)) {
@@ -78,6 +81,9 @@ record_ref variable_named(struct thread_state *thread, const char *name)
 {
     struct index_key key = {KEY_VARIABLE, index_hash_text(name)};
 
+    if (recording_is_half_full()) {
+        return 0;
+    }
     start_being_busy(thread);
     record_ref record = index_find(&thread->records, key);
     if (record == 0) {

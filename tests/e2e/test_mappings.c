@@ -138,6 +138,24 @@ TEST(a_shutdown_ends_every_mapping)
     assert_false(is_null(at(mappings, "after_shutdown", ""), "end_ns"));
 }
 
+TEST(a_forked_child_has_a_history_of_its_own)
+{
+    shell("LD_PRELOAD=$SHIM %s", command_for("mappings-O2", "forked"));
+    json_t *mappings = table_of("mappings", ".");
+
+    assert_int_equal(json_array_size(mappings), 2);
+    at(mappings, "parent", ended_at(C_FILE, "parent", "name=input|d2h_bytes=8000"));
+    at(mappings, "child", "name=output|end_ns=");
+}
+
+TEST(a_killed_run_keeps_its_mappings)
+{
+    assert_int_equal(preload("%s", command_for("mappings-O2", "killed")).status, 137);
+
+    at(table_of("mappings", "."), "killed", "name=input|end_ns=|h2d_bytes=8000");
+    assert_int_equal(json_array_size(table_of("findings", ".")), 0);
+}
+
 TEST(the_device_is_not_initialised_early)
 {
     profile_like_bare("%s", command_for("mappings-offload", "late-start"));
@@ -200,9 +218,15 @@ TEST(past_the_cap_totals_stay_exact)
 
     assert_int_equal(json_array_size(table("mappings")), 7);
     assert_contains(run.err, "Mappings: 42 made, 2 left; at most 4 and");
-    assert_contains(run.err, "history was cut after 7 of 42");
+    assert_contains(run.err, "history was cut to 7 of 42");
     at(table("sites"), "loop", "h2d_bytes=160160|d2h_bytes=160160");
     assert_contains(shell("$TOOL report --address 0x1 p.json").out, "35 more mappings");
+
+    shell("rm p.json");
+    profile("PROFSHIM_MAX_MAPPINGS=0 %s", command_for("mappings-O2", "faulty"));
+    assert_int_equal(json_array_size(table("mappings")), 2);
+    at(table("mappings"), "stack", "name=scratch|end_ns=|h2d_bytes=8000");
+    at(table("findings"), "left", "rule=never-unmapped");
 }
 
 static json_t *rows_for(const char *flags)
@@ -287,6 +311,8 @@ int main(void)
         E2E_TEST(the_programs_own_memory_is_followed_and_declared_data_is_not_invented),
         E2E_TEST_OF(a_shutdown_ends_every_mapping, "mappings-O0"),
         E2E_TEST_OF(a_shutdown_ends_every_mapping, "mappings-offload"),
+        E2E_TEST(a_forked_child_has_a_history_of_its_own),
+        E2E_TEST(a_killed_run_keeps_its_mappings),
         E2E_TEST(the_device_is_not_initialised_early),
         E2E_TEST_OF(fortran_arrays_have_names_and_descriptors, "fortran-mappings"),
         E2E_TEST_OF(fortran_arrays_have_names_and_descriptors, "fortran-mappings-offload"),

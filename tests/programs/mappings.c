@@ -3,7 +3,9 @@
 
 #include <openacc.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdint.h>
+#include <sys/wait.h>
 
 enum {
     LENGTH = 1000,
@@ -179,6 +181,25 @@ static void late_start(void)
     acc_init(acc_device_default);
 }
 
+static void forked(void)
+{
+    pid_t child;
+
+#pragma acc data copy(input) /* @parent */
+    child = fork();
+    if (child == 0) {
+#pragma acc enter data create(output) /* @child */
+        exit(0);
+    }
+    CHECK(waitpid(child, NULL, 0) == child);
+}
+
+static void killed(void)
+{
+#pragma acc data copy(input) /* @killed */
+    raise(SIGKILL);
+}
+
 static void partly_present(void)
 {
 #pragma acc enter data copyin(input [0:100]) /* @older */
@@ -235,6 +256,8 @@ int main(int argc, char **argv)
         {"shut-down", shut_down},
         {"late-start", late_start},
         {"partly-present", partly_present},
+        {"forked", forked},
+        {"killed", killed},
         {"faulty", faulty},
         {"mended", mended},
         {0},

@@ -91,6 +91,17 @@ static void resolve_directives(const struct mapping_resolver *mappings)
     }
 }
 
+static int compare_starts(const void *one_item, const void *other_item)
+{
+    const struct profile_mapping *one = one_item;
+    const struct profile_mapping *other = other_item;
+
+    if (one->start_ns != other->start_ns) {
+        return one->start_ns < other->start_ns ? -1 : 1;
+    }
+    return (one->host > other->host) - (one->host < other->host);
+}
+
 static void resolve_history(struct mapping_resolver *mappings)
 {
     struct resolver *resolver = mappings->resolver;
@@ -116,6 +127,8 @@ static void resolve_history(struct mapping_resolver *mappings)
             .is_pointer = range->flags & MAPPING_POINTER,
         };
     }
+    /* Past the limit, those that were left are recorded at exit, by address. */
+    LIST_SORT(resolver->process->mappings, compare_starts);
 }
 
 static void resolve_overlaps(struct mapping_resolver *mappings)
@@ -157,7 +170,7 @@ static void resolve_totals(struct resolver *resolver, const struct record_presen
     process->peak_mapped_bytes = resolver_amount(totals->peak_bytes);
     if (process->mappings_made > (int64_t)process->mappings.count) {
         NOTE(resolver,
-             "the history was cut after %zu of %" PRId64 " mappings; totals and the bytes in "
+             "the history was cut to %zu of %" PRId64 " mappings; totals and the bytes in "
              "`sites` are exact. PROFSHIM_MAX_MAPPINGS sets the limit",
              process->mappings.count, process->mappings_made);
     }
