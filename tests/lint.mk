@@ -13,7 +13,7 @@ TIDY_FLAGS.c := -std=c11
 TIDY_FLAGS.cu := -x cuda --cuda-host-only -nocudainc -nocudalib -include tests/lint_cuda.h
 
 # openacc.h is GCC's, and other headers in its folder would displace clang's.
-$(BUILD)/lint/tests/programs/directives.c.tidy: TIDY_FLAGS += \
+$(BUILD)/lint/tests/programs/directives.c.tidy $(BUILD)/lint/tests/programs/mappings.c.tidy: TIDY_FLAGS += \
     -idirafter $(shell gcc -print-file-name=include)
 
 .PHONY: lint check-format

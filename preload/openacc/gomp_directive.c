@@ -9,8 +9,8 @@
 #include "preload/support/clock.h"
 
 #define FOR_EACH_ITEM(item, directive)                                                             \
-    for (struct item *item = (directive)->items;                                                   \
-         item < (directive)->items + (directive)->item_count; item++)
+    for (struct item * (item) = (directive)->items;                                                \
+         (item) < (directive)->items + (directive)->item_count; (item)++)
 
 static bool is_in_table(const struct item *item)
 {

@@ -13,13 +13,13 @@ static uint16_t module_holding(uintptr_t address)
 {
     uint64_t epoch = modules_epoch();
 
-    for (uint16_t number = MODULE_NONE + 1; number < MODULES_MAX; number++) {
-        const struct module *module = modules_get(number);
+    for (int number = MODULE_NONE + 1; number < MODULES_MAX; number++) {
+        const struct module *module = modules_get((uint16_t)number);
         if (module->end == 0) {
             break;
         }
         if (address >= module->start && address < module->end && module->seen_epoch == epoch) {
-            return number;
+            return (uint16_t)number;
         }
     }
     return MODULE_NONE;
