@@ -106,7 +106,8 @@ static void act_on(double *slot, unsigned choice)
     if (choice == 0) {
         acc_copyin(slot, BYTES);
     } else if (choice == 1) {
-#pragma acc enter data create(slot [0:LENGTH])
+        acc_create(slot, BYTES);
+#pragma acc enter data copyin(slot [1:10])
     } else if (choice == 2) {
         acc_delete_finalize(slot, BYTES);
     } else {
@@ -216,12 +217,13 @@ static NOINLINE void leave_on_stack(int is_mended)
 
 #pragma acc enter data copyin(scratch) /* @stack */
 #pragma acc exit data delete (scratch) if (is_mended)
-    CHECK(scratch[0] == 0);
+    CHECK(scratch[is_mended] == 0);
 }
 
 static NOINLINE void commit_faults(int is_mended)
 {
-    int turns = getenv("TURNS") ? atoi(getenv("TURNS")) : 20;
+    const char *wanted = getenv("TURNS");
+    long turns = wanted ? strtol(wanted, NULL, 10) : 20;
     double sum = 0;
 
     leave_on_stack(is_mended);
