@@ -24,5 +24,6 @@ struct review {
 void findings_in_paging(struct review *review, const size_t *sites);
 void findings_in_calls(struct review *review, const size_t *sites);
 void findings_in_imports(struct review *review);
+void findings_in_mappings(struct review *review, const size_t *sites);
 
 #endif

@@ -47,6 +47,7 @@ static void add_process(struct builder *builder)
     struct review review = {.process = builder->process, .pool = &builder->table->pool};
 
     findings_in_imports(&review);
+    findings_in_mappings(&review, sites);
     findings_in_paging(&review, sites);
     findings_in_calls(&review, sites);
     for (size_t i = 0; i < review.findings.count; i++) {

@@ -6,6 +6,7 @@
 #include "tools/resolve/gpu_memory.h"
 #include "tools/resolve/gpu_work.h"
 #include "tools/resolve/instrumented.h"
+#include "tools/resolve/mappings.h"
 #include "tools/resolve/series.h"
 #include "tools/support/text.h"
 
@@ -209,6 +210,7 @@ void resolve_recording(struct profile *profile, const struct recording *recordin
     resolve_instrumented(&resolver);
     resolve_gpu_work(&resolver);
     resolve_gpu_memory(&resolver);
+    resolve_mappings(&resolver);
     resolve_trace(&resolver);
     resolve_samples(&resolver);
     resolve_caveats(&resolver);
