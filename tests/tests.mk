@@ -30,7 +30,9 @@ TEST_SOURCES := $(filter-out tests/unit/test_standin.c $(if $(HAVE_STANDIN),,$(C
     $(wildcard tests/unit/*.c)) $(wildcard tests/e2e/*.c)
 ALL_TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%) \
     $(if $(and $(HAVE_STANDIN),$(CUDA12_HOME)),$(CUDA_UNITS:%.c=$(BUILD)/%_12))
-TESTS := $(filter-out $(if $(CUPTI_SAMPLES),,%/test_cuda_replay %/test_cuda_replay_12),$(ALL_TESTS))
+SAMPLE_TESTS := $(filter $(BUILD)/tests/e2e/test_samples_% %/test_cuda_replay %/test_cuda_replay_12,\
+    $(ALL_TESTS))
+TESTS := $(filter-out $(if $(SAMPLES),,$(SAMPLE_TESTS)),$(ALL_TESTS))
 STANDIN_TEST := $(if $(STANDIN_LIBS),$(BUILD)/tests/unit/test_standin)
 
 # An archive, so that a test gets only what it uses, and none of the wrappers or constructors.

@@ -11,7 +11,13 @@ mkdir "$corpus"
 case $2 in
 profile) cp tests/fixtures/format-*.json "$corpus" ;;
 recording) cp tests/fixtures/format-*.rec "$corpus" ;;
-any_format) cp tests/fuzz/seeds/*/* "$corpus" ;;
+nvprof) cp tests/fixtures/nvidia/*.txt tests/fixtures/nvidia/*.csv "$corpus" ;;
+sqlite)
+    for script in tests/fixtures/nvidia/*.sql; do
+        sqlite3 -cmd 'PRAGMA page_size=512' "$corpus/$(basename "$script" .sql)" < "$script"
+    done
+    ;;
+any_format) cp tests/fuzz/seeds/*/*.txt tests/fuzz/seeds/*/*.log tests/fixtures/nvidia/*.txt "$corpus" ;;
 *) cp tests/fuzz/seeds/"$2"/* "$corpus" ;;
 esac
 

@@ -1,5 +1,5 @@
 /*
- * Records from a real GPU, which are not ours to ship: CUPTI_SAMPLES names their folder. The right
+ * Records from a real GPU, which are not ours to ship: they are in $SAMPLES/cupti. The right
  * answers were worked out from those files.
  */
 #include "tests/support/cupti_replay.h"
@@ -19,7 +19,7 @@ static void replay(const char *name, void (*deliver)(const uint64_t *numbers, co
     char path[4096];
     char line[1024];
 
-    snprintf(path, sizeof path, "%s/%s", getenv("CUPTI_SAMPLES"), name);
+    snprintf(path, sizeof path, "%s/cupti/%s", getenv("SAMPLES"), name);
     FILE *file = fopen(path, "r");
     if (!file || !fgets(line, sizeof line, file)) {
         stop_test("cannot read %s", path);

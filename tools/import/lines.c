@@ -53,6 +53,13 @@ static bool refill(struct lines *lines)
     if (got < 0) {
         return fail(lines, strerror(errno));
     }
+    char *fresh = lines->buffer + kept;
+    if (lines->offset == 0) {
+        lines->uses_returns = !memchr(fresh, '\n', (size_t)got) && memchr(fresh, '\r', (size_t)got);
+    }
+    for (ssize_t i = 0; lines->uses_returns && i < got; i++) {
+        fresh[i] = fresh[i] == '\r' ? (char)'\n' : fresh[i];
+    }
     lines->start = 0;
     lines->end = kept + (size_t)got;
     lines->offset += got;

@@ -29,6 +29,8 @@ struct lines {
     size_t end;
     int64_t offset;
     int64_t count;
+    /* Its lines end with carriage returns alone. */
+    bool uses_returns;
     bool is_drained;
     /* A line was too long, or a read failed, and that has been said. */
     bool failed;

@@ -234,10 +234,6 @@ static bool take_line(struct reader *reader, const struct line *line)
         return true;
     }
     bool is_row = perf_row_parse(line->text, &row);
-    if (is_row && !row.is_metric && strchr(row.event.end, '\r') && line->is_unended) {
-        return import_fail(reader->import, line->number,
-                           "its lines end with carriage returns alone; make newlines of those");
-    }
     if (is_row && row.is_metric) {
         reader->awaits_percentage &= !row.is_metric_group;
         if (row.percent.start && reader->awaits_percentage && run->points.count > 0) {
