@@ -185,6 +185,7 @@ TEST(the_library_needs_only_libc)
     assert_string_equal(needed.out, "libc.so.6\n");
     assert_string_equal(
         foreign.out,
+        "GOMP_PLUGIN_acc_thread "
         "_Exit __cyg_profile_func_enter __cyg_profile_func_exit __gmon_start__ "
         "__libc_start_main __register_atfork __sysv_signal _exit close close_range closefrom "
         "dlclose dup2 "

@@ -105,7 +105,7 @@ TEST(only_clauses_that_name_data_have_a_size)
     /* copyin, copy, forced copyout, present, a pointer's bias, firstprivate, delete */
     const unsigned short kinds[] = {0x301, 0x303, 0x382, 0x306, 0x304, 0x30c, 0x307};
     const size_t sizes[] = {1, 2, 4, 8, 16, 32, 64};
-    struct gomp_clauses clauses = {7, sizes, kinds};
+    struct gomp_clauses clauses = {.count = 7, .sizes = sizes, .kinds = kinds};
 
     assert_int_equal(gomp_clause_bytes(clauses), 1 + 2 + 4 + 64);
     assert_int_equal(gomp_copy_out_bytes(clauses), 2 + 4);
