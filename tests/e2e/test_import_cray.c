@@ -74,6 +74,11 @@ TEST(timestamps_of_each_kind_give_the_same_times)
         STAMP,
         STAMP " | sed 's/\\./,/; s/$/\\r/'",
         STAMP " | sed 's/^[0-9.]*/[&]/'",
+        STAMP " | sed 's/ /: /'",
+        STAMP " | sed 's/^5000./1700005000/'",
+        STAMP " | sed 's/^5000.\\(...\\)/[1700005000\\1000000]/'",
+        STAMP " | sed 's,^5000\\(....\\),03/01/2026 10:59:07\\1 |,'",
+        STAMP " | sed 's/^5000\\(....\\)/Sun Mar  1 01:59:07\\1 PM UTC 2026/'",
         STAMP " | sed 's/^5000/Mar 01 10:59:07/'",
         STAMP " | sed 's/^5000\\(....\\)/2026-03-01T10:59:07\\1Z/'",
         "awk '{ print NR < 10 ? \"23:59:59.99\" NR : sprintf(\"00:00:00.%03d\", NR - 10), $0 }'",
@@ -93,6 +98,7 @@ TEST(interleaved_ranks_with_the_same_addresses_stay_apart)
         STAMP " | awk '{ print \"12: \" $0; print \" 3: \" $0 }'",
         "awk '{ print \"[12] \" $0; print \"[3] \" $0 }'",
         "awk '{ print \"[1,12]<stderr>:\" $0; print \"[1,3]<stderr>:\" $0 }'",
+        "awk '{ print \"[rank12]: \" $0; print \"rank 3: \" $0 }'",
         "awk '{ print \"nid002 12: \" $0; print \"nid001 3: \" $0 }'",
         "sed 's/^ACC: \\(.*\\)/ACC: PE 12: \\1\\nACC: PE 3: \\1/'",
     };
@@ -230,6 +236,15 @@ TEST(a_line_over_a_mebibyte_is_refused)
     assert_contains(run.err, "log:23: the line is longer than 1 MiB");
 }
 
+TEST(numbers_before_a_line_are_not_silently_taken_for_times_or_ranks)
+{
+    assert_contains(import_filtered("sed '1s/^/1.5 /'"), "line numbers stand in");
+    row(table("mappings"), GRID "|start_ns=6|end_ns=21");
+    assert_contains(import_filtered("sed '13s/^/3: /'"), "line 13: lines with and without");
+    import_filtered("sed 's/^/1700000000: /'");
+    assert_true(is_null(row(table("mappings"), GRID), "rank"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -248,6 +263,7 @@ int main(void)
         E2E_TEST(an_abort_names_the_older_entry),
         E2E_TEST(past_the_cap_totals_are_exact_and_open_entries_stay),
         E2E_TEST(a_line_over_a_mebibyte_is_refused),
+        E2E_TEST(numbers_before_a_line_are_not_silently_taken_for_times_or_ranks),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -191,6 +191,31 @@ TEST(what_cannot_be_read_is_refused_with_its_line)
     assert_refused("echo '======== Warning: nvprof is not supported here'", "not supported here");
 }
 
+TEST(the_programs_output_changes_no_figure)
+{
+    static const char *const cases[][2] = {
+        {"summary.txt", "6,10s/^/step 3/"},
+        {"summary.txt", "8i 1  2  3  4  5  6  7"},
+        {"summary.txt", "2i\\                 1000      particles"},
+        {"summary.csv", "s/^==/working...==/"},
+        {"summary.csv", "s/^\"Big/working...&/"},
+        {"metrics.txt", "7i 1  2  3  4  5  6"},
+    };
+
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        import(text("sed '%s' %s", cases[i][1], cases[i][0]));
+        assert_string_equal(all_tables("p.json"), all_tables(cases[i][0]));
+    }
+}
+
+TEST(an_events_total_that_is_cut_short_is_left_out)
+{
+    import("(head -n 7 metrics.txt; printf '  50  branch  10  10  10  500')");
+    assert_true(real(row(table("kernels"), STEP), "branch") == 500);
+    import("(head -n 7 metrics.txt; printf '  50  branch  10  10  10  50')");
+    assert_lacks(all_tables("p.json"), "branch");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -205,6 +230,8 @@ int main(void)
         IMPORT_TEST(appended_runs_are_processes_of_their_own),
         IMPORT_TEST(a_cut_file_gives_what_is_whole_and_says_so),
         IMPORT_TEST(what_cannot_be_read_is_refused_with_its_line),
+        IMPORT_TEST(the_programs_output_changes_no_figure),
+        IMPORT_TEST(an_events_total_that_is_cut_short_is_left_out),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

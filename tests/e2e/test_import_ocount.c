@@ -66,6 +66,15 @@ TEST(intervals_and_cpus_make_a_series)
     assert_about(real(row(series, "interval_ns=2000000000|scope=7"), "value"), 6);
 }
 
+TEST(the_programs_output_adds_no_event)
+{
+    json_t *series =
+        imported("series", "MAX_STEPS 1000 0.05\n" FIRST "Result 7 0.50\nNUM_THREADS,4,0.25\n");
+
+    assert_int_equal(json_array_size(series), 3);
+    assert_contains(shell("$TOOL report foreign").err, "skipped 3 lines");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -73,6 +82,7 @@ int main(void)
         E2E_TEST(runs_of_the_same_events_or_without_cycles_stay_apart),
         E2E_TEST(brief_groups_combine_too),
         E2E_TEST(intervals_and_cpus_make_a_series),
+        E2E_TEST(the_programs_output_adds_no_event),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -34,6 +34,8 @@ TEST(every_style_and_locale_gives_the_same_reading)
         "     0.500000000,1234.50,msec,a:u,1000,40.50,2.469,CPUs utilized",
         "     0.500000000,1234,50,msec,a:u,1000,40,50,2,CPUs utilized",
         "     0.500000000,1234,50,msec,a:u,1,20%,1000,40,50,,",
+        "     0,500000000,1234,50,msec,a:u,1000,40,50,,",
+        "#  time counts unit events\n  0.500000000  1\u066c234\u066b50 msec a:u  (40\u066b50%)",
         "     0.500000000;1234,50;msec;a:u;1,20%;1000;40,50;;",
         "     0.500000000:1234.50:msec:a:u:1000:40.50::",
         "     0.500000000 1234.50 msec a:u 1000 40.50 2.469 CPUs utilized",
@@ -186,6 +188,48 @@ TEST(a_series_is_exported_as_counter_tracks)
     json_decref(trace);
 }
 
+#define ALIGNED_OUTPUT "                 1000      particles\n"
+#define SEPARATED(second) "     " second ".000000000,5,,cycles,9,100.00,,\n"
+
+TEST(output_that_looks_like_a_row_neither_adds_nor_parts_a_run)
+{
+    static const char *const files[] = {
+        ALIGNED_OUTPUT TOTALS("1,350.50", "5,000,000"),
+        TOTALS("1,350.50", "5,000,000") ALIGNED_OUTPUT,
+        ALIGNED_OUTPUT INTERVALS,
+        "MAX_STEPS 1000 0.05\n" INTERVALS,
+        SEPARATED("1") ALIGNED_OUTPUT SEPARATED("2"),
+        SEPARATED("1") "100,,done\n" SEPARATED("2"),
+    };
+
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        assert_int_equal(json_array_size(imported("processes", files[i])), 1);
+        assert_contains(shell("$TOOL report foreign").err, "skipped 1 line");
+    }
+}
+
+TEST(a_name_cut_short_is_no_event_even_before_a_newline)
+{
+    json_t *series = imported("series", INTERVALS "     4.000000000      2,000,000      cyc\n");
+
+    assert_int_equal(json_array_size(series), 9);
+}
+
+TEST(nuls_before_a_row_do_not_hide_it)
+{
+    write_foreign("whole", INTERVALS);
+    shell("sed '3s/^/\\x00\\x00/' whole > foreign");
+    assert_int_equal(column_sum(table_of("processes", "foreign"), "cycles"), 5000000);
+}
+
+TEST(a_file_of_two_formats_or_a_compressed_one_is_refused)
+{
+    write_foreign("foreign", "ACC: Get Device 0\n" INTERVALS);
+    assert_contains(shell("$TOOL report foreign").err,
+                    "foreign:2: this line is perf's, but line 1");
+    assert_contains(shell("gzip foreign; $TOOL report foreign.gz").err, "it is compressed");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -200,6 +244,10 @@ int main(void)
         E2E_TEST(metrics_use_one_kind_of_core),
         E2E_TEST(topdown_takes_perfs_slots),
         E2E_TEST(a_series_is_exported_as_counter_tracks),
+        E2E_TEST(output_that_looks_like_a_row_neither_adds_nor_parts_a_run),
+        E2E_TEST(a_name_cut_short_is_no_event_even_before_a_newline),
+        E2E_TEST(nuls_before_a_row_do_not_hide_it),
+        E2E_TEST(a_file_of_two_formats_or_a_compressed_one_is_refused),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

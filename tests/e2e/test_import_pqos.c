@@ -65,7 +65,7 @@ TEST(a_prompt_restart_continues_the_run)
 TEST(columns_are_not_guessed)
 {
     write_foreign("foreign", "TIME 2024-03-01 10:00:05\n  1  1.50  10k  640.0\n");
-    struct outcome outcome = shell("$TOOL import --from pqos foreign -o p.json");
+    struct outcome outcome = shell("$TOOL import foreign -o p.json");
 
     assert_int_equal(outcome.status, 1);
     assert_int_equal(occurrences(outcome.err, "foreign:1: it has no header"), 1);
@@ -87,6 +87,34 @@ TEST(perf_and_pqos_make_one_series_by_their_clocks)
     assert_int_equal(count_rows(processes, "command=perf|MISSES=104000"), 1);
 }
 
+TEST(the_programs_output_changes_no_sample)
+{
+    static const char *const scripts[] = {
+        "3i 1 2 3 4 5",
+        "3i 1 2.5 3.5 4.5 5.5",
+        "s/^TIME/working...TIME/",
+        "3s/^/step 3/",
+        "3i START TIME 2024-03-01 09:00:00",
+    };
+
+    write_foreign("whole", SAMPLES);
+    const char *expected = shell("$TOOL report --table series --format csv whole").out;
+    for (size_t i = 0; i < COUNT_OF(scripts); i++) {
+        struct outcome outcome = shell(
+            "sed '%s' whole > mixed; $TOOL report --table series --format csv mixed", scripts[i]);
+        assert_int_equal(outcome.status, 0);
+        assert_string_equal(outcome.out, expected);
+    }
+}
+
+TEST(a_number_cut_short_is_not_read_even_before_a_newline)
+{
+    json_t *series =
+        imported("series", SAMPLES "       7        0.50          1k       640.0        1\n");
+
+    assert_int_equal(count_rows(series, "scope=core 7"), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -96,6 +124,8 @@ int main(void)
         E2E_TEST(a_prompt_restart_continues_the_run),
         E2E_TEST(columns_are_not_guessed),
         E2E_TEST(perf_and_pqos_make_one_series_by_their_clocks),
+        E2E_TEST(the_programs_output_changes_no_sample),
+        E2E_TEST(a_number_cut_short_is_not_read_even_before_a_newline),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

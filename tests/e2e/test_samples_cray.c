@@ -42,9 +42,10 @@ static const char *columns_at_level(int level, const char *name, const char *col
 
 TEST(the_three_levels_of_one_run_agree)
 {
+    /* The column after these is the basis of the mappings, of which level 1 has none. */
     for (int level = 1; level < 3; level++) {
-        assert_string_equal(columns_at_level(level, "sites", "1-"),
-                            columns_at_level(3, "sites", "1-"));
+        assert_string_equal(columns_at_level(level, "sites", "1-21"),
+                            columns_at_level(3, "sites", "1-21"));
         assert_string_equal(columns_at_level(level, "kernels", "1-"),
                             columns_at_level(3, "kernels", "1-"));
         assert_string_equal(columns_at_level(level, "transfers", "1,2,4"),

@@ -17,6 +17,8 @@ struct reader {
     LIST(struct cray_run) runs;
     /* The run of lines that have neither label nor prefix, or missing. */
     int64_t plain_run;
+    bool has_labelled_lines;
+    bool has_unlabelled_lines;
     /* The last line is not whole, so every rank may have gone on. */
     bool is_cut_off;
 };
@@ -36,6 +38,17 @@ static int64_t rank_in(struct scan prefix)
         }
     }
     return numbers == 1 ? rank : MISSING;
+}
+
+/* The program's own "3: ", without a newline, looks like a label. */
+static void watch_labels(struct reader *reader, int64_t label)
+{
+    bool *is_seen = label == MISSING ? &reader->has_unlabelled_lines : &reader->has_labelled_lines;
+
+    if (!*is_seen && (reader->has_labelled_lines || reader->has_unlabelled_lines)) {
+        cray_log_count(&reader->log, ODD_LABEL);
+    }
+    *is_seen = true;
 }
 
 /* A launcher's label outranks the prefix, which the first lines lack and threads may change. */
@@ -58,7 +71,17 @@ static struct cray_run *run_of(struct reader *reader, int64_t label, struct scan
     return &reader->runs.items[*position];
 }
 
-/* The first line of a run decides whether it has times. A clock that jumps back is a new run's. */
+/* A number before the first line alone was the program's output. */
+static void forget_times(struct cray_run *run)
+{
+    run->first_ns = MISSING;
+    run->last_ns = MISSING;
+    if (run->process != MISSING) {
+        cray_run_process(run)->times_are_lines = true;
+    }
+}
+
+/* A run's first two lines decide whether it has times. A clock that jumps back is a new run's. */
 static void set_time(struct cray_run *run, struct cray_margin margin, int64_t line)
 {
     int64_t ns = amount_sum(margin.ns, run->midnight_ns);
@@ -73,6 +96,9 @@ static void set_time(struct cray_run *run, struct cray_margin margin, int64_t li
     }
     if (run->now == MISSING) {
         run->first_ns = ns;
+    }
+    if (++run->lines_seen == 2 && ns == MISSING) {
+        forget_times(run);
     }
     if (run->first_ns == MISSING) {
         run->now = line;
@@ -118,6 +144,7 @@ static void take_message(struct reader *reader, const struct line *line, enum cr
     }
     struct cray_run *run = run_of(reader, margin.rank, message->prefix);
 
+    watch_labels(reader, margin.rank);
     if (margin.has_other_text) {
         cray_log_count(&reader->log, ODD_MARGIN);
     }

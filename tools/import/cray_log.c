@@ -13,6 +13,8 @@ static const char *const oddity_texts[ODD_COUNT] = {
                      "was not used",
     [ODD_MARGIN] = "text before \"ACC:\" is neither a time nor a rank's label, and was ignored",
     [ODD_STAMP] = "a line has no timestamp though others do, and got the time of the one before",
+    [ODD_LABEL] =
+        "lines with and without a rank's label are mixed, and were taken for different processes",
     [ODD_MIXED] = "a transfer begins inside another, so names and lines may be wrong; if ranks are "
                   "mixed, label them with `srun -l`",
     [ODD_ORPHAN] = "a mapping ends that was made before the log begins or in a gap, and is not "

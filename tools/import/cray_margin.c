@@ -2,6 +2,26 @@
 
 #include <ctype.h>
 
+/* No job has as many ranks, and no clock of seconds since 1970 reads less. */
+#define LEAST_EPOCH INT64_C(100000000)
+
+enum {
+    EPOCH_DIGITS = 10,
+    EPOCH_NS_DIGITS = 19,
+    MAX_DATE_BYTES = 24,
+    YEAR_DIGITS = 4,
+};
+
+static size_t count_digits(struct scan scan)
+{
+    const char *start = scan.next;
+
+    while (scan_is_at_digit(&scan)) {
+        scan.next++;
+    }
+    return (size_t)(scan.next - start);
+}
+
 static bool take_fraction(struct scan *scan, int64_t seconds, int64_t *ns)
 {
     if (seconds >= INT64_MAX / NS_PER_SECOND) {
@@ -21,23 +41,53 @@ static bool take_fraction(struct scan *scan, int64_t seconds, int64_t *ns)
     return true;
 }
 
-/* "2026-03-01T", "2026-03-01 " or "Mar 01 ". Midnight is told from the time of day. */
+/* Milliseconds, microseconds or nanoseconds since 1970, as `date +%s%N` prints them. */
+static bool take_fine_epoch(struct scan *scan, int64_t *ns)
+{
+    size_t digits = count_digits(*scan);
+
+    if (digits <= EPOCH_DIGITS || digits > EPOCH_NS_DIGITS || (digits - EPOCH_DIGITS) % 3 != 0 ||
+        *scan->next > '8') {
+        return false;
+    }
+    *ns = 0;
+    for (size_t place = 0; place < EPOCH_NS_DIGITS; place++) {
+        *ns = *ns * 10 + (place < digits ? *scan->next++ - '0' : 0);
+    }
+    return true;
+}
+
+/* Moves to the hours before the first colon. Midnight is told from the time of day. */
 static void skip_date(struct scan *scan)
 {
-    struct scan rest = *scan;
-    int64_t part = 0;
+    const char *hours = memchr(scan->next, ':', scan_length(*scan));
 
-    if (scan_number(&rest, &part)) {
-        if (scan_text(&rest, "-") && scan_number(&rest, &part) && scan_text(&rest, "-") &&
-            scan_number(&rest, &part) && (scan_text(&rest, "T") || scan_text(&rest, " "))) {
-            *scan = rest;
-        }
-    } else if (scan_length(rest) > strlen("Mar") && isalpha((unsigned char)*rest.next)) {
-        rest.next += strlen("Mar");
-        scan_blanks(&rest);
-        if (scan_number(&rest, &part) && scan_text(&rest, " ")) {
-            *scan = rest;
-        }
+    while (hours && hours > scan->next && isdigit((unsigned char)hours[-1])) {
+        hours--;
+    }
+    size_t length = hours ? (size_t)(hours - scan->next) : 0;
+    if (length <= MAX_DATE_BYTES && !memchr(scan->next, ']', length)) {
+        scan->next += length;
+    }
+}
+
+/* What `date` puts after the time: " PM UTC 2026", or a part of that. */
+static void take_zone_and_year(struct scan *scan, int64_t hours, int64_t *ns)
+{
+    if (scan_text(scan, " PM")) {
+        *ns += hours < 12 ? NS_PER_SECOND * 12 * 3600 : 0;
+    } else if (scan_text(scan, " AM")) {
+        *ns -= hours == 12 ? NS_PER_SECOND * 12 * 3600 : 0;
+    }
+    struct scan rest = *scan;
+    scan_blanks(&rest);
+    while (!scan_is_done(&rest) && isupper((unsigned char)*rest.next)) {
+        scan->next = ++rest.next;
+    }
+    scan_blanks(&rest);
+    if (count_digits(rest) == YEAR_DIGITS && scan_length(rest) > YEAR_DIGITS &&
+        rest.next[YEAR_DIGITS] != ':') {
+        scan->next = rest.next + YEAR_DIGITS;
     }
 }
 
@@ -56,12 +106,32 @@ static bool take_time_of_day(struct scan *scan, int64_t *ns)
     while (!scan_is_done(scan) && *scan->next && strchr("Z+-:0123456789", *scan->next)) {
         scan->next++;
     }
+    take_zone_and_year(scan, hours, ns);
     return true;
 }
 
 static bool ends_time(struct scan *scan, bool is_bracketed)
 {
-    return is_bracketed ? scan_text(scan, "]") : scan_text(scan, " ") || scan_text(scan, "\t");
+    if (is_bracketed) {
+        return scan_text(scan, "]");
+    }
+    return scan_text(scan, " | ") || scan_text(scan, ": ") || scan_text(scan, " ") ||
+           scan_text(scan, "\t");
+}
+
+static bool take_seconds(struct scan *scan, bool is_bracketed, int64_t *ns)
+{
+    int64_t seconds = 0;
+
+    if (take_fine_epoch(scan, ns)) {
+        return true;
+    }
+    if (!scan_number(scan, &seconds) || scan_is_done(scan)) {
+        return false;
+    }
+    /* "3:" and "[3]" are ranks, and "[1,3]" is Open MPI's label. */
+    bool is_like_label = is_bracketed ? *scan->next != '.' : *scan->next == ':';
+    return (!is_like_label || seconds >= LEAST_EPOCH) && take_fraction(scan, seconds, ns);
 }
 
 /* "12.5 ", "10:16:25.5 ", or either in brackets. */
@@ -69,15 +139,11 @@ static bool take_time(struct scan *scan, struct cray_margin *margin)
 {
     struct scan start = *scan;
     bool is_bracketed = scan_text(&start, "[");
-    int64_t seconds = 0;
     int64_t ns = 0;
 
     scan_blanks(&start);
     struct scan rest = start;
-    /* In brackets, a whole number is a rank, and a comma is part of Open MPI's label. */
-    bool is_seconds = scan_number(&rest, &seconds) && !scan_is_done(&rest) &&
-                      (!is_bracketed || *rest.next == '.') && take_fraction(&rest, seconds, &ns) &&
-                      ends_time(&rest, is_bracketed);
+    bool is_seconds = take_seconds(&rest, is_bracketed, &ns) && ends_time(&rest, is_bracketed);
     if (!is_seconds) {
         rest = start;
         if (!take_time_of_day(&rest, &ns) || !ends_time(&rest, is_bracketed)) {
@@ -106,7 +172,15 @@ static void skip_node(struct scan *scan)
     *scan = has_digit ? rest : *scan;
 }
 
-/* Slurm's "3: ", PALS's "nid001 3: ", MPICH's "[3] " or Open MPI's "[1,3]<stderr>:". */
+static bool skip_word_rank(struct scan *scan)
+{
+    bool has_word = scan_text(scan, "rank") || scan_text(scan, "Rank");
+
+    scan_blanks(scan);
+    return has_word;
+}
+
+/* Slurm's "3: ", PALS's "nid001 3: ", MPICH's "[3] ", Open MPI's "[1,3]<stderr>:", "rank 3: ". */
 static bool take_rank(struct scan *scan, struct cray_margin *margin)
 {
     struct scan rest = *scan;
@@ -114,13 +188,17 @@ static bool take_rank(struct scan *scan, struct cray_margin *margin)
     bool is_label = false;
 
     if (scan_text(&rest, "[")) {
+        skip_word_rank(&rest);
         is_label = scan_number(&rest, &rank) &&
                    (!scan_text(&rest, ",") || scan_number(&rest, &rank)) && scan_text(&rest, "]");
-        if (scan_text(&rest, "<stderr>") || scan_text(&rest, "<stdout>")) {
-            scan_text(&rest, ":");
+        if (!scan_text(&rest, "<stderr>")) {
+            scan_text(&rest, "<stdout>");
         }
+        scan_text(&rest, ":");
     } else {
-        skip_node(&rest);
+        if (!skip_word_rank(&rest)) {
+            skip_node(&rest);
+        }
         is_label = scan_number(&rest, &rank) && scan_text(&rest, ":") && !scan_is_at_digit(&rest);
     }
     if (is_label) {

@@ -13,6 +13,7 @@ enum cray_oddity {
     ODD_CUT_TAIL,
     ODD_MARGIN,
     ODD_STAMP,
+    ODD_LABEL,
     ODD_MIXED,
     ODD_ORPHAN,
     ODD_REPLACED,
@@ -66,6 +67,7 @@ struct cray_run {
     const char *prefix;
     /* Its position in the profile; missing until there is something to put in. */
     int64_t process;
+    int64_t lines_seen;
     /* The first and the latest stamp, both missing without stamps. */
     int64_t first_ns;
     int64_t last_ns;

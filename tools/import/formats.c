@@ -45,38 +45,81 @@ static const struct importer *claimant_of_start(int descriptor)
     return NULL;
 }
 
-/* The program's own output may come first, so the search goes on until some format claims a line.
- */
-static bool tell_format(struct import *import)
+/* The first two formats that lines point to, and those lines. */
+struct candidates {
+    const struct importer *importers[2];
+    int64_t lines[2];
+};
+
+static void nominate(struct candidates *candidates, const struct importer *importer,
+                     bool (*fits)(const char *line), const struct line *line)
 {
-    int64_t claimed_at = 0;
+    size_t place = candidates->importers[0] != NULL;
+
+    if (fits && importer != candidates->importers[0] && !candidates->importers[1] &&
+        fits(line->text)) {
+        candidates->importers[place] = importer;
+        candidates->lines[place] = line->number;
+    }
+}
+
+/* The program's own output may come first, so the search goes on until a format claims a line. */
+static struct candidates find_candidates(struct lines *lines)
+{
+    struct candidates claiming = {0};
+    struct candidates resembling = {0};
 
     for (struct line line;
-         (claimed_at == 0 || import->lines.count < claimed_at + LINES_FOR_RIVALS) &&
-         lines_next(&import->lines, &line);) {
+         (!claiming.importers[0] || lines->count < claiming.lines[0] + LINES_FOR_RIVALS) &&
+         lines_next(lines, &line);) {
         for (size_t i = 0; importers[i]; i++) {
-            if (importers[i] == import->importer || !importers[i]->claims_line ||
-                !importers[i]->claims_line(line.text)) {
-                continue;
-            }
-            if (import->importer) {
-                return import_fail(import, line.number,
-                                   "this line is %s's, but line %" PRId64 " is %s's; choose one "
-                                   "with `profshim import --from`",
-                                   importers[i]->name, claimed_at, import->importer->name);
-            }
-            import->importer = importers[i];
-            claimed_at = line.number;
+            nominate(&claiming, importers[i], importers[i]->claims_line, &line);
+            nominate(&resembling, importers[i], importers[i]->resembles_line, &line);
         }
     }
-    if (!import->importer && !import->lines.failed) {
+    return claiming.importers[0] ? claiming : resembling;
+}
+
+static bool is_compressed(int descriptor)
+{
+    /* gzip, bzip2, xz, zstd and zip. */
+    static const char *const marks[] = {"\x1f\x8b", "BZh9", "\3757zXZ", "\x28\xb5\x2f\xfd",
+                                        "PK\3\4"};
+    char start[START_BYTES] = "";
+    bool is_marked = false;
+
+    if (pread(descriptor, start, sizeof start - 1, 0) > 0) {
+        for (size_t i = 0; i < COUNT_OF(marks); i++) {
+            is_marked |= text_starts_with(start, marks[i]);
+        }
+    }
+    return is_marked;
+}
+
+static bool tell_format(struct import *import)
+{
+    if (is_compressed(import->lines.descriptor)) {
+        return import_fail(import, 1, "it is compressed; unpack it, or pipe it in and name it -");
+    }
+    struct candidates found = find_candidates(&import->lines);
+    if (import->lines.failed) {
+        return false;
+    }
+    if (found.importers[1]) {
+        return import_fail(import, found.lines[1],
+                           "this line is %s's, but line %" PRId64 " is %s's; choose one "
+                           "with `profshim import --from`",
+                           found.importers[1]->name, found.lines[0], found.importers[0]->name);
+    }
+    if (!found.importers[0]) {
         return import_fail(import, 1,
                            "not a profshim profile or recording, and none of its %" PRId64
                            " lines is of a format that `profshim import --help` lists",
                            import->lines.count);
     }
+    import->importer = found.importers[0];
     lines_rewind(&import->lines);
-    return !import->lines.failed;
+    return true;
 }
 
 static bool read_processes(struct import *import)

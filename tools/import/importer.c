@@ -27,7 +27,7 @@ const char *import_text(struct import *import, const char *text)
 
 void import_skip(struct import *import, int64_t line)
 {
-    if (import->skipped++ == 0) {
+    if (import->skipped++ == 0 || line < import->first_skipped) {
         import->first_skipped = line;
     }
 }

@@ -38,6 +38,8 @@ struct importer {
      */
     bool (*claims_line)(const char *line);
     bool (*claims_start)(const char *bytes, size_t length);
+    /* Optional: whether a line has the shape of a row, as a program's own output may by chance. */
+    bool (*resembles_line)(const char *line);
     /* Adds one or more processes. Complains on failure, after which they are dropped. */
     bool (*read)(struct import *import);
 };

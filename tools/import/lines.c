@@ -67,7 +67,7 @@ static bool refill(struct lines *lines)
     return true;
 }
 
-/* A file that was appended to may have a mark at the start of any line. */
+/* Any line may start with the mark of an appended file, or the NULs of a log that was emptied. */
 static void tidy(struct line *line)
 {
     size_t mark_bytes = strlen(BYTE_ORDER_MARK);
@@ -76,6 +76,10 @@ static void tidy(struct line *line)
         line->length--;
     }
     line->text[line->length] = '\0';
+    while (line->length > 0 && line->text[0] == '\0') {
+        line->text++;
+        line->length--;
+    }
     if (line->text[0] == BYTE_ORDER_MARK[0] && text_starts_with(line->text, BYTE_ORDER_MARK)) {
         line->text += mark_bytes;
         line->length -= mark_bytes;

@@ -10,7 +10,7 @@ enum {
     MAX_LINE_BYTES = 1 << 20
 };
 
-/* Without its end, a carriage return before that, or a byte-order mark. Ended by a NUL. */
+/* Without its end, carriage returns before that, or a byte-order mark. Ended by a NUL. */
 struct line {
     /* May be written to, and lasts until the next line is read. */
     char *text;

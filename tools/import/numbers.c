@@ -1,5 +1,6 @@
 #include "tools/import/numbers.h"
 
+#include "tools/import/fields.h"
 #include "tools/support/text.h"
 
 #include <ctype.h>
@@ -8,8 +9,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define DIGITS "0123456789"
 
 enum {
     MAX_NUMBER_BYTES = 96,
@@ -34,23 +33,39 @@ static size_t separator_length(const char *text)
     return 0;
 }
 
+void numbers_respell_mark(char *line)
+{
+    static const char arabic_mark[] = "\u066b";
+    char *write = strstr(line, arabic_mark);
+
+    for (const char *read = write; read; write++) {
+        if (text_starts_with(read, arabic_mark)) {
+            *write = '.';
+            read += strlen(arabic_mark);
+        } else {
+            *write = *read;
+            read = *read != '\0' ? read + 1 : NULL;
+        }
+    }
+}
+
 static size_t exponent_length(const char *text)
 {
     if (*text != 'e' && *text != 'E') {
         return 0;
     }
     size_t start = text[1] == '+' || text[1] == '-' ? 2 : 1;
-    size_t digits = strspn(text + start, DIGITS);
+    size_t digits = strspn(text + start, DECIMAL_DIGITS);
     return digits > 0 ? start + digits : 0;
 }
 
 size_t numbers_length(const char *text, bool with_spaces)
 {
-    size_t length = strspn(text, DIGITS);
+    size_t length = strspn(text, DECIMAL_DIGITS);
 
     while (length > 0) {
         size_t separator = separator_length(text + length);
-        size_t digits = separator > 0 ? strspn(text + length + separator, DIGITS) : 0;
+        size_t digits = separator > 0 ? strspn(text + length + separator, DECIMAL_DIGITS) : 0;
         if (digits == 0 || (text[length] == ' ' && !(with_spaces && digits == USUAL_GROUP))) {
             return length + exponent_length(text + length);
         }
@@ -65,7 +80,7 @@ size_t numbers_length(const char *text, bool with_spaces)
  */
 static const char *copy_whole_part(const char *text, char decimal_mark, char *digits)
 {
-    size_t first = strspn(text, DIGITS);
+    size_t first = strspn(text, DECIMAL_DIGITS);
     const char *separator = text + first;
     size_t width = *separator == decimal_mark ? 0 : separator_length(separator);
     const char *rest = separator;
@@ -78,7 +93,7 @@ static const char *copy_whole_part(const char *text, char decimal_mark, char *di
             return NULL;
         }
         middle = last;
-        last = strspn(rest + width, DIGITS);
+        last = strspn(rest + width, DECIMAL_DIGITS);
         if (last == 0) {
             return NULL;
         }
@@ -121,7 +136,7 @@ bool numbers_parse(const char *text, char decimal_mark, double *value)
     }
     char *end = strchr(plain, '\0');
     if (*rest == decimal_mark && isdigit((unsigned char)rest[1])) {
-        size_t decimals = strspn(rest + 1, DIGITS);
+        size_t decimals = strspn(rest + 1, DECIMAL_DIGITS);
         *end++ = '.';
         end = mempcpy(end, rest + 1, decimals);
         rest += 1 + decimals;

@@ -20,6 +20,9 @@ struct number_evidence {
  */
 size_t numbers_length(const char *text, bool with_spaces);
 
+/* Respells Arabic's decimal mark as a point, in place. */
+void numbers_respell_mark(char *line);
+
 /* These take the whole of a text. Anything that is no number proves nothing. */
 void numbers_observe(struct number_evidence *evidence, const char *text, int64_t line);
 /* True if it is a number with either decimal mark. */

@@ -1,4 +1,5 @@
 /* Follows nvprof's output line by line. */
+#include "tools/import/fields.h"
 #include "tools/import/formats.h"
 #include "tools/import/nvprof_runs.h"
 #include "tools/support/text.h"
@@ -7,16 +8,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
-
 /* What follows "==PID== ", or "======== ", which has no pid. NULL for another line. */
 static const char *message_of(const char *line, int64_t *pid)
 {
-    const char *number = after(line + (line[0] == '"'), "==");
-    size_t digits = number ? strspn(number, DIGITS) : 0;
-    const char *rest = number ? after(number + digits, digits > 0 ? "== " : "====== ") : NULL;
+    const char *rest = after(line + (line[0] == '"'), "======== ");
 
-    *pid = rest && digits > 0 ? strtoll(number, NULL, 10) : MISSING;
+    *pid = MISSING;
+    /* The program's output may lack its newline, and so come first. */
+    for (const char *mark = strstr(line, "=="); mark && !rest; mark = strstr(mark + 1, "==")) {
+        size_t digits = strspn(mark + 2, DECIMAL_DIGITS);
+        rest = digits > 0 ? after(mark + 2 + digits, "== ") : NULL;
+        *pid = rest ? strtoll(mark + 2, NULL, 10) : MISSING;
+    }
     return rest ? rest + strspn(rest, " ") : NULL;
 }
 
@@ -79,6 +82,21 @@ static bool take_row_without_header(struct nvprof_parser *parser, const char *te
     return is_used;
 }
 
+/* The mean is rounded, but a total that has lost a digit is only a tenth of what it implies. */
+static bool has_short_total(const struct nvprof_table *table)
+{
+    static const char *const headings[] = {"Invocations", "Avg", "Total"};
+    int64_t values[COUNT_OF(headings)];
+
+    for (size_t i = 0; i < COUNT_OF(headings); i++) {
+        const char *cell = nvprof_cell(table, headings[i]);
+        if (!cell || !numbers_parse_whole(cell, &values[i])) {
+            return false;
+        }
+    }
+    return (double)values[2] < (double)values[0] * (double)values[1] / 2;
+}
+
 /* A table's last number may have lost digits; the others in its row show whether it has. */
 static bool is_cut_short(const struct nvprof_table *table)
 {
@@ -93,7 +111,7 @@ static bool is_cut_short(const struct nvprof_table *table)
     if (decimals) {
         return !strpbrk(last, ".,") || strlen(strpbrk(last, ".,")) < strlen(decimals);
     }
-    return strlen(last) < strlen(before);
+    return strlen(last) < strlen(before) || has_short_total(table);
 }
 
 static void take_header(struct nvprof_parser *parser)

@@ -15,14 +15,13 @@ static const char *kind_of_row(const struct nvprof_reader *reader, const char *n
     if (reader->is_in_nvtx_section) {
         return reader->type ? NULL : "region";
     }
-    if (text_starts_with(reader->type, "OpenACC")) {
+    if (text_contains(reader->type, "OpenACC")) {
         return "openacc";
     }
-    if (text_starts_with(reader->type, "API calls") ||
-        (!reader->type && nvprof_is_api_name(name))) {
+    if (text_contains(reader->type, "API calls") || (!reader->type && nvprof_is_api_name(name))) {
         return "cuda";
     }
-    return !reader->type || text_starts_with(reader->type, "GPU activities") ? "gpu" : NULL;
+    return !reader->type || text_contains(reader->type, "GPU activities") ? "gpu" : NULL;
 }
 
 bool nvprof_read_summary(struct nvprof_reader *reader)
@@ -31,7 +30,10 @@ bool nvprof_read_summary(struct nvprof_reader *reader)
     const char *type = nvprof_cell(table, "Type");
     const char *name = import_text(reader->import, nvprof_cell(table, "Name"));
 
-    reader->type = type ? import_text(reader->import, type) : reader->type;
+    /* In aligned text a type has a colon; anything else there is the program's output. */
+    if (type && (table->separator != ' ' || text_ends_with(type, ":"))) {
+        reader->type = import_text(reader->import, type);
+    }
     const char *kind = name ? kind_of_row(reader, name) : NULL;
     if (!kind) {
         return reader->is_in_nvtx_section;

@@ -1,13 +1,11 @@
 #include "tools/import/nvprof_table.h"
 
+#include "tools/import/fields.h"
 #include "tools/support/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define DIGITS "0123456789"
-#define BLANKS " \t"
 
 enum {
     CSV_DECIMALS = 6
@@ -153,7 +151,7 @@ bool nvprof_take_units(struct nvprof_table *table, const char *line)
     size_t unit_count = 0;
     double factor = 0;
 
-    if (table->kind == NVPROF_NO_TABLE || units->count > 0 || strpbrk(line, DIGITS)) {
+    if (table->kind == NVPROF_NO_TABLE || units->count > 0 || strpbrk(line, DECIMAL_DIGITS)) {
         return false;
     }
     bool fits = table->separator != ' ' && split(units, line, table->separator);
@@ -191,9 +189,9 @@ static void join_decimals(struct nvprof_table *table)
 
     for (size_t i = 0; i < table->headings.count && row->count > table->headings.count; i++) {
         const char *whole = row->texts[i];
-        size_t digits = strspn(whole, DIGITS);
+        size_t digits = strspn(whole, DECIMAL_DIGITS);
         if (digits > 0 && whole[digits] == '\0' && row->texts[i + 1] == whole + digits + 1 &&
-            !row->is_quoted[i + 1] && strspn(row->texts[i + 1], DIGITS) == CSV_DECIMALS &&
+            !row->is_quoted[i + 1] && strspn(row->texts[i + 1], DECIMAL_DIGITS) == CSV_DECIMALS &&
             !is_always_whole(table->headings.texts[i])) {
             row->buffer[whole + digits - row->buffer] = ',';
             remove_cell(row, i + 1);
@@ -232,12 +230,29 @@ static bool starts_with_number(const struct nvprof_table *table)
     };
     const char *text = nvprof_cell(table, first_numbers[table->kind]);
 
+    if (table->kind == NVPROF_SUMMARY && table->separator == ' ' && !text_ends_with(text, "%")) {
+        return false;
+    }
     return text ? isdigit((unsigned char)text[0]) : table->kind == NVPROF_UNIFIED_MEMORY;
 }
 
-bool nvprof_take_row(struct nvprof_table *table, const char *line)
+/* A program's own table of numbers may have as many columns. */
+static bool has_number_for_name(const struct nvprof_table *table)
 {
-    if (table->kind == NVPROF_NO_TABLE || !split(&table->row, line, table->separator)) {
+    static const char *const names[] = {"Name", "Kernel", "Event Name", "Metric Name"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *name = nvprof_cell(table, names[i]);
+        if (name && numbers_is_one(name + (*name == '-'))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool take_cells(struct nvprof_table *table, const char *line)
+{
+    if (!split(&table->row, line, table->separator)) {
         return false;
     }
     if (table->separator == ',' && count_without_padding(table) > table->headings.count &&
@@ -248,7 +263,24 @@ bool nvprof_take_row(struct nvprof_table *table, const char *line)
     if (table->separator == ' ') {
         place_type(table);
     }
-    return table->row.count == table->headings.count && starts_with_number(table);
+    return table->row.count == table->headings.count && starts_with_number(table) &&
+           !has_number_for_name(table);
+}
+
+/* The program's output may lack its newline, and so come before a row. */
+bool nvprof_take_row(struct nvprof_table *table, const char *line)
+{
+    if (table->kind == NVPROF_NO_TABLE) {
+        return false;
+    }
+    if (table->separator == ' ') {
+        const char *gap = strstr(line + strspn(line, BLANKS), "  ");
+        return take_cells(table, line) || (gap && take_cells(table, gap));
+    }
+    const char *quote = strchr(line, '"');
+    bool starts_quoted = table->kind != NVPROF_TRACE && table->headings.is_quoted[0];
+    return (starts_quoted && quote && quote > line && take_cells(table, quote)) ||
+           take_cells(table, line);
 }
 
 void nvprof_table_free(struct nvprof_table *table)

@@ -1,4 +1,5 @@
 /* The rows of --print-gpu-trace and --print-api-trace. */
+#include "tools/import/fields.h"
 #include "tools/import/nvprof_reader.h"
 #include "tools/support/text.h"
 
@@ -8,12 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
-
 int64_t nvprof_device(struct nvprof_reader *reader, const char *text)
 {
     const char *number = text ? strrchr(text, '(') : NULL;
-    size_t digits = number ? strspn(number + 1, DIGITS) : 0;
+    size_t digits = number ? strspn(number + 1, DECIMAL_DIGITS) : 0;
 
     if (!text) {
         return reader->device;
@@ -90,7 +89,7 @@ bool nvprof_is_api_name(const char *name)
 static int64_t cut_correlation(char *name)
 {
     char *bracket = strrchr(name, '[');
-    size_t digits = bracket ? strspn(bracket + 1, DIGITS) : 0;
+    size_t digits = bracket ? strspn(bracket + 1, DECIMAL_DIGITS) : 0;
 
     if (digits == 0 || bracket == name || bracket[-1] != ' ' ||
         !text_equals(bracket + 1 + digits, "]")) {

@@ -36,6 +36,8 @@ struct reader {
     int64_t first_clock_ns;
     int64_t clock_ns;
     bool is_in_table;
+    /* ocount indents its table, but a copy may have lost that. */
+    bool is_table_flush;
 };
 
 static bool is_event(struct stretch name)
@@ -111,10 +113,14 @@ static bool is_heading(const char *line)
 
 static bool claims_line(const char *line)
 {
+    return text_contains(line, DURATION) || is_heading(line);
+}
+
+static bool resembles_line(const char *line)
+{
     struct row row;
 
-    return text_contains(line, DURATION) || is_heading(line) ||
-           (strchr(line, '_') && parse_row(line, &row) && speaks_for_itself(&row));
+    return strchr(line, '_') && parse_row(line, &row) && speaks_for_itself(&row);
 }
 
 static void finish_run(struct reader *reader)
@@ -205,6 +211,7 @@ static bool take_heading(struct reader *reader, char *line)
         }
     } else if (is_heading(line)) {
         reader->is_in_table = true;
+        reader->is_table_flush = !isblank((unsigned char)*line);
         reader->place_kind = text_contains(line, "Task ID") ? "thread " : "CPU";
     } else {
         return take_clock(reader, line) || line[strspn(line, BLANKS)] == '\0';
@@ -248,14 +255,13 @@ static void add_row(struct reader *reader, const struct row *row)
 
 static bool is_believed(const struct reader *reader, const struct line *line, const struct row *row)
 {
-    /* A table's rows are indented, so this one has lost its start. */
-    bool lacks_start = line->number == 1 && !row->is_brief && row->event.start == line->text;
-    bool is_expected = row->is_brief ? !reader->is_in_table && (reader->import->options.format ||
-                                                                reader->clock_ns != MISSING ||
-                                                                reader->run.points.count > 0)
-                                     : reader->is_in_table && row->is_whole;
-
-    return !lacks_start && (row->is_whole || !line->is_unended) &&
+    if (!row->is_brief) {
+        return row->is_whole && (reader->is_table_flush || isblank((unsigned char)*line->text)) &&
+               (reader->is_in_table || speaks_for_itself(row));
+    }
+    bool is_expected = reader->import->options.format || reader->clock_ns != MISSING ||
+                       reader->run.points.count > 0;
+    return !reader->is_in_table && (row->is_whole || !line->is_unended) &&
            (is_expected || speaks_for_itself(row));
 }
 
@@ -266,6 +272,7 @@ static bool read_file(struct import *import)
 
     finish_run(&reader);
     for (struct line line; lines_next(&import->lines, &line);) {
+        numbers_respell_mark(line.text);
         if (take_heading(&reader, line.text)) {
             continue;
         }
@@ -283,5 +290,6 @@ const struct importer ocount_importer = {
     .name = "ocount",
     .description = "oprofile's ocount; files of rotated groups make one run",
     .claims_line = claims_line,
+    .resembles_line = resembles_line,
     .read = read_file,
 };

@@ -45,6 +45,9 @@ bool perf_starts_inside_a_row(struct lines *lines)
         return false;
     }
     bool is_indented = isblank((unsigned char)*line.text);
+    if (is_indented && first.time_ns != MISSING) {
+        return false;
+    }
     bool has_scope = first.scope.start != NULL;
     if (!lines_next(lines, &line) || !perf_row_parse(line.text, &second) || second.is_metric) {
         return first.is_plain && !is_indented && !has_scope && first.time_ns == MISSING;
@@ -55,4 +58,54 @@ bool perf_starts_inside_a_row(struct lines *lines)
     }
     return !is_indented && isblank((unsigned char)*line.text) &&
            (first.time_ns == MISSING || first.time_ns != second.time_ns);
+}
+
+static bool is_certain_row(const char *line, struct perf_row *row)
+{
+    return perf_row_parse(line, row) && !row->is_metric && row->likeness == PERF_CERTAIN;
+}
+
+bool perf_claims_line(const char *line)
+{
+    struct perf_row row;
+
+    return text_contains(line, PERF_TITLE) || perf_is_interval_heading(line) ||
+           (is_certain_row(line, &row) && row.time_ns != MISSING);
+}
+
+bool perf_resembles_line(const char *line)
+{
+    struct perf_row row;
+
+    return is_certain_row(line, &row) && (row.is_plain || row.is_whole);
+}
+
+/* A last line that stops right after a name is whole if that is the name which was due. */
+bool perf_is_cut_short(const struct counter_run *run, const struct perf_row *row)
+{
+    size_t round = run->tracks.count;
+    const struct profile_point *due =
+        round > 0 && row->time_ns != MISSING ? &run->points.items[run->points.count - round] : NULL;
+
+    if (due && due->coverage > 0 && !row->percent.start) {
+        return true;
+    }
+    return !row->is_whole && !(due && !row->percent.start && *row->event.end == '\0' &&
+                               stretch_equals(row->event, run->tracks.items[due->track].event));
+}
+
+/* Once the intervals repeat their events, a new name that ends its line is the stump of one. */
+bool perf_has_cut_name(const struct counter_run *run, const struct perf_row *row)
+{
+    if (row->is_whole || run->points.count <= run->tracks.count ||
+        row->time_ns <= run->points.items[0].time_ns ||
+        row->time_ns < run->points.items[run->points.count - 1].time_ns) {
+        return false;
+    }
+    for (size_t i = 0; i < run->tracks.count; i++) {
+        if (stretch_equals(row->event, run->tracks.items[i].event)) {
+            return false;
+        }
+    }
+    return true;
 }

@@ -13,6 +13,9 @@ struct perf_block {
     int64_t user_ns;
     int64_t system_ns;
     int64_t repeats;
+    /* Of its first row. */
+    int64_t first_line;
+    bool is_plain;
     /* It is right after "# started on", so its head is there and it sums up nothing before it. */
     bool is_start;
     bool follows_intervals;

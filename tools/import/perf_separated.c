@@ -34,7 +34,13 @@ static size_t take_time(const struct split *split, struct perf_row *row)
     bool is_followed = perf_take_scope(&split->fields, 1, &trial) == 2 ||
                        (trial.scope.start && is_digits(items[2])) || stretch_is_number(items[1]) ||
                        perf_no_value_length(items[1].start) > 0;
+    struct stretch with_comma = {items[0].start, items[1].end};
 
+    if (split->by_commas && is_digits(items[0]) && is_digits(items[1]) &&
+        perf_is_time(with_comma)) {
+        row->time_ns = stretch_to_ns(with_comma);
+        return 2;
+    }
     row->is_summary = stretch_equals(items[0], "summary");
     if (perf_is_time(items[0]) || (is_followed && !(split->by_commas && is_digits(items[0])))) {
         row->time_ns = stretch_to_ns(items[0]);

@@ -10,7 +10,6 @@
 #include <string.h>
 
 #define STARTED "# started on "
-#define TITLE "Performance counter stats for "
 
 struct reader {
     struct import *import;
@@ -25,18 +24,23 @@ struct reader {
     bool awaits_percentage;
 };
 
-static bool claims_line(const char *line)
+/* perf puts plain totals between a title and a footer. With neither, they are the program's. */
+static void drop_unframed_rows(struct reader *reader)
 {
-    struct perf_row row;
+    struct perf_block *block = &reader->block;
 
-    return text_contains(line, TITLE) || perf_is_interval_heading(line) ||
-           (perf_row_parse(line, &row) && !row.is_metric &&
-            (row.likeness == PERF_CERTAIN &&
-             (row.is_plain || row.is_whole || row.time_ns != MISSING)));
+    if (block->is_plain && !block->command && !reader->is_closed &&
+        !perf_block_has_intervals(block)) {
+        for (size_t i = 0; i < block->run.points.count; i++) {
+            import_skip(reader->import, block->first_line);
+        }
+        counter_run_clear(&block->run);
+    }
 }
 
 static void begin_block(struct reader *reader)
 {
+    drop_unframed_rows(reader);
     if (reader->block.run.points.count > 0 || reader->block.command) {
         perf_block_finish(&reader->block);
     }
@@ -99,12 +103,12 @@ static bool take_footer(struct reader *reader, const char *text)
 static bool take_frame(struct reader *reader, char *line)
 {
     char *text = line + strspn(line, BLANKS "\"");
-    char *title = strstr(text, TITLE);
+    char *title = strstr(text, PERF_TITLE);
 
     if (text_starts_with(text, STARTED)) {
         take_start(reader, text + strlen(STARTED));
     } else if (title) {
-        take_title(reader, title + strlen(TITLE));
+        take_title(reader, title + strlen(PERF_TITLE));
     } else if (perf_is_interval_heading(text)) {
         reader->needed = reader->expects_times ? reader->needed : PERF_LOOSE;
         reader->expects_times = true;
@@ -179,21 +183,6 @@ static bool starts_another_run(const struct reader *reader, const struct perf_ro
                                           row->time_ns < last->time_ns));
 }
 
-/* A last line that stops right after a name is whole if that is the name which was due. */
-static bool is_cut_short(const struct reader *reader, const struct perf_row *row)
-{
-    const struct counter_run *run = &reader->block.run;
-    size_t round = run->tracks.count;
-    const struct profile_point *due =
-        round > 0 && row->time_ns != MISSING ? &run->points.items[run->points.count - round] : NULL;
-
-    if (due && due->coverage > 0 && !row->percent.start) {
-        return true;
-    }
-    return !row->is_whole && !(due && !row->percent.start && *row->event.end == '\0' &&
-                               stretch_equals(row->event, run->tracks.items[due->track].event));
-}
-
 static bool add_row(struct reader *reader, const struct perf_row *row, int64_t line)
 {
     struct profile_point point = {
@@ -208,6 +197,10 @@ static bool add_row(struct reader *reader, const struct perf_row *row, int64_t l
     if (point.counted && !read_value(reader, row, line, &point.value)) {
         return false;
     }
+    if (reader->block.run.points.count == 0) {
+        reader->block.first_line = line;
+        reader->block.is_plain = row->is_plain;
+    }
     point.track = track_of(reader, row);
     reader->awaits_percentage = !row->percent.start;
     *LIST_PUSH(reader->block.run.points) = point;
@@ -219,9 +212,15 @@ static bool add_row(struct reader *reader, const struct perf_row *row, int64_t l
 
 static bool is_believed(const struct reader *reader, const struct perf_row *row)
 {
-    bool is_expected = reader->expects_times == (row->time_ns != MISSING);
+    bool is_in_intervals = perf_block_has_intervals(&reader->block);
+    bool is_expected = (reader->expects_times || is_in_intervals) == (row->time_ns != MISSING);
     bool is_chosen = reader->import->options.format && !row->is_plain;
 
+    /* Only a summary in the same style may follow the intervals without a title. */
+    if (is_in_intervals && !is_expected &&
+        (row->is_plain || reader->block.is_plain || !row->is_whole)) {
+        return false;
+    }
     return is_chosen || row->likeness >= (is_expected ? reader->needed : PERF_CERTAIN);
 }
 
@@ -230,6 +229,7 @@ static bool take_line(struct reader *reader, const struct line *line)
     struct counter_run *run = &reader->block.run;
     struct perf_row row;
 
+    numbers_respell_mark(line->text);
     if (take_frame(reader, line->text)) {
         return true;
     }
@@ -239,8 +239,8 @@ static bool take_line(struct reader *reader, const struct line *line)
         if (row.percent.start && reader->awaits_percentage && run->points.count > 0) {
             run->points.items[run->points.count - 1].coverage = coverage_of(&row);
         }
-    } else if (!is_row || !is_believed(reader, &row) ||
-               (line->is_unended && is_cut_short(reader, &row))) {
+    } else if (!is_row || !is_believed(reader, &row) || perf_has_cut_name(run, &row) ||
+               (line->is_unended && perf_is_cut_short(run, &row))) {
         import_skip(reader->import, line->number);
     } else if (!row.is_summary) {
         return add_row(reader, &row, line->number);
@@ -263,6 +263,9 @@ static bool read_file(struct import *import)
             is_sound = take_line(&reader, &line);
         }
     }
+    if (import->profile->processes.count > import->first_process) {
+        drop_unframed_rows(&reader);
+    }
     if (is_sound) {
         perf_block_finish(&reader.block);
     }
@@ -273,6 +276,7 @@ static bool read_file(struct import *import)
 const struct importer perf_stat_importer = {
     .name = "perf",
     .description = "perf stat, with or without -I: plain, -x or -j",
-    .claims_line = claims_line,
+    .claims_line = perf_claims_line,
+    .resembles_line = perf_resembles_line,
     .read = read_file,
 };

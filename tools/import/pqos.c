@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define TIME_WORD "TIME "
 #define BANNER "NOTE:  Mixed use of MSR and kernel interfaces"
 
 /* Scripts start pqos again and again to watch one program. A longer pause parts two runs. */
@@ -26,6 +27,8 @@ struct reader {
     struct numbering scopes;
     size_t scope_count;
     int64_t first_untimed_line;
+    /* A time behind the program's output, on the line before. It is pqos's if a header follows. */
+    int64_t glued_clock_ns;
     bool has_restarted;
 };
 
@@ -45,14 +48,18 @@ static int64_t parse_clock(const char *text)
     return MISSING;
 }
 
-/* On a terminal, codes that clear the screen come first. */
-static int64_t clock_of_time_line(const char *line)
+static int64_t clock_in(const char *line)
 {
-    const char *word = strstr(line, "TIME ");
+    const char *word = strstr(line, TIME_WORD);
 
-    return word && (word == line + strspn(line, BLANKS) || strchr(line, '\033'))
-               ? parse_clock(word + strlen("TIME "))
-               : MISSING;
+    return word ? parse_clock(word + strlen(TIME_WORD)) : MISSING;
+}
+
+/* On a terminal, codes that clear the screen come first. */
+static bool is_time_line(const char *line)
+{
+    return (text_starts_with(line + strspn(line, BLANKS), TIME_WORD) || strchr(line, '\033')) &&
+           clock_in(line) != MISSING;
 }
 
 static bool claims_line(const char *line)
@@ -187,14 +194,6 @@ static bool add_cell(struct reader *reader, struct profile_track track, struct s
     return true;
 }
 
-/* Only a decimal or a "k" shows that a last line has all of its last number. */
-static bool is_cut_short(const struct pqos_columns *columns, const struct fields *cells)
-{
-    struct stretch last = cells->items[columns->count - 1];
-
-    return !stretch_has(last, '.') && !stretch_has(last, ',') && !stretch_has(last, 'k');
-}
-
 static bool take_row(struct reader *reader, const struct line *line)
 {
     const struct pqos_columns *columns = &reader->columns;
@@ -202,7 +201,7 @@ static bool take_row(struct reader *reader, const struct line *line)
     char scope[2 * FIELD_BYTES];
 
     if (!pqos_columns_split(columns, line->text, &cells) ||
-        (line->is_unended && is_cut_short(columns, &cells))) {
+        (line->is_unended && !pqos_shows_its_end(cells.items[columns->count - 1]))) {
         import_skip(reader->import, line->number);
         return true;
     }
@@ -234,16 +233,21 @@ static bool is_remark(const char *line)
 static bool take_line(struct reader *reader, const struct line *line)
 {
     struct pqos_columns columns;
-    int64_t clock_ns = clock_of_time_line(line->text);
+    int64_t earlier_clock_ns = reader->glued_clock_ns;
 
-    if (clock_ns != MISSING) {
-        begin_sample(reader, clock_ns);
+    reader->glued_clock_ns = MISSING;
+    if (is_time_line(line->text)) {
+        begin_sample(reader, clock_in(line->text));
     } else if (text_starts_with(line->text, BANNER)) {
         reader->has_restarted = true;
     } else if (pqos_columns_parse(line->text, &columns)) {
         reader->columns = columns;
         reader->has_restarted |= columns.separator != NULL;
+        if (earlier_clock_ns != MISSING) {
+            begin_sample(reader, earlier_clock_ns);
+        }
     } else if (!is_remark(line->text)) {
+        reader->glued_clock_ns = clock_in(line->text);
         return take_row(reader, line);
     }
     return true;
@@ -267,7 +271,7 @@ static bool find_first_header(struct reader *reader)
 
 static bool read_file(struct import *import)
 {
-    struct reader reader = {.import = import, .run.import = import};
+    struct reader reader = {.import = import, .run.import = import, .glued_clock_ns = MISSING};
     bool is_sound = find_first_header(&reader);
 
     for (struct line line; is_sound && lines_next(&import->lines, &line);) {
@@ -288,5 +292,6 @@ const struct importer pqos_importer = {
     .name = "pqos",
     .description = "pqos's monitoring of cores, groups or pids, as text or CSV",
     .claims_line = claims_line,
+    .resembles_line = is_time_line,
     .read = read_file,
 };

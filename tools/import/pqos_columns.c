@@ -140,13 +140,31 @@ static bool align(const struct pqos_columns *columns, const char *line, struct f
     return word == words.count && word > 1;
 }
 
-static bool is_value(struct stretch cell)
+bool pqos_shows_its_end(struct stretch cell)
 {
-    cell.end -= stretch_length(cell) > 1 && cell.end[-1] == 'k';
-    return stretch_length(cell) == 0 || stretch_is_number(cell) || stretch_equals(cell, "N/A");
+    return stretch_has(cell, '.') || stretch_has(cell, ',') || stretch_has(cell, 'k');
 }
 
-bool pqos_columns_split(const struct pqos_columns *columns, const char *line, struct fields *cells)
+/* Text has no bare whole numbers, and a "k" after every count; a program's own table differs. */
+static bool is_as_in_text(const struct pqos_column *column, struct stretch cell)
+{
+    if (pqos_is_count(column->name)) {
+        return cell.end[-1] == 'k';
+    }
+    return pqos_shows_its_end(cell) || text_starts_with(column->name, "I/O-");
+}
+
+static bool is_value(const struct pqos_columns *columns, size_t column, struct stretch cell)
+{
+    if (stretch_length(cell) == 0 || stretch_equals(cell, "N/A")) {
+        return true;
+    }
+    struct stretch number = {cell.start, cell.end - (cell.end[-1] == 'k')};
+    return stretch_is_number(number) &&
+           (columns->separator || is_as_in_text(&columns->items[column], cell));
+}
+
+static bool split_row(const struct pqos_columns *columns, const char *line, struct fields *cells)
 {
     split(columns->separator, line, cells);
     while (cells->count > columns->count && stretch_length(cells->items[cells->count - 1]) == 0) {
@@ -156,9 +174,23 @@ bool pqos_columns_split(const struct pqos_columns *columns, const char *line, st
         return false;
     }
     for (size_t i = 0; i < columns->count; i++) {
-        if (columns->items[i].has_values && !is_value(cells->items[i])) {
+        if (columns->items[i].has_values && !is_value(columns, i, cells->items[i])) {
             return false;
         }
     }
     return stretch_is_made_of(cells->items[columns->scope], DECIMAL_DIGITS ",-xabcdef");
+}
+
+/* A row of text is as wide as its header, so what comes before that is the program's output. */
+bool pqos_columns_split(const struct pqos_columns *columns, const char *line, struct fields *cells)
+{
+    size_t width = columns->items[columns->count - 1].end;
+    size_t length = strlen(line);
+
+    if (split_row(columns, line, cells)) {
+        return true;
+    }
+    const char *row = !columns->separator && length > width ? line + length - width : NULL;
+    return row && split_row(columns, row, cells) &&
+           cells->items[0].end == row + columns->items[0].end;
 }
