@@ -16,6 +16,7 @@ static const struct {
 } commands[] = {
     {"run", command_run, "profile a command"},
     {"report", command_report, "show profiles or recordings as text, CSV or JSON"},
+    {"compare", command_compare, "compare runs or a suite's variants, and explain the difference"},
     {"import", command_import, "make a profile of nvprof's, perf's, Cray's and other tools' files"},
     {"export", command_export, "write a timeline, folded stacks or a GPU trace"},
     {"list", command_list, "show the events and metrics that can be measured"},

@@ -3,11 +3,13 @@
 #define TOOLS_COMMANDS_COMMANDS_H
 
 enum {
-    EXIT_USAGE = 2
+    EXIT_USAGE = 2,
+    EXIT_REGRESSION = 3,
 };
 
 int command_run(int argc, char **argv);
 int command_report(int argc, char **argv);
+int command_compare(int argc, char **argv);
 int command_import(int argc, char **argv);
 int command_export(int argc, char **argv);
 int command_list(int argc, char **argv);

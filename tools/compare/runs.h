@@ -1,0 +1,19 @@
+/* Takes runs into a study, one at a time. */
+#ifndef TOOLS_COMPARE_RUNS_H
+#define TOOLS_COMPARE_RUNS_H
+
+#include "tools/compare/study.h"
+
+/* The paths end with NULL. The loader has complained on failure. Free the profile either way. */
+bool runs_load(struct study *study, struct profile *profile, const char *const *paths);
+/* Counts the run as failed if one of its processes did. The profile can then only be freed. */
+void runs_add(struct study *study, struct side *side, struct profile *run, enum run_kind kind);
+/* Loads and adds the run that one file or folder holds. */
+void runs_read(struct study *study, struct side *side, const char *path, enum run_kind kind);
+
+/* The reason may be NULL. */
+void runs_lose(struct study *study, struct side *side, enum run_kind kind, enum run_status status,
+               const char *reason);
+void runs_skip(struct study *study, struct side *side, const char *path);
+
+#endif

@@ -1,0 +1,139 @@
+/* The kernels, call sites and functions that explain one variant's difference. */
+#include "tools/analyze/units.h"
+#include "tools/render/comparison_parts.h"
+#include "tools/render/views.h"
+#include "tools/support/text.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_ROWS = 6,
+    MOST_ROWS_OF_A_SUITE = 3,
+    /* A difference below this part of the table's largest is not shown. */
+    LEAST_SHARE = 100,
+};
+
+struct view {
+    enum comparison_table table;
+    const char *heading;
+    const char *(*label)(struct pool *pool, struct row row);
+};
+
+static const char *call_label(struct pool *pool, struct row row)
+{
+    const char *function = function_label(pool, row);
+    const char *api = text_in(row, "api");
+
+    if (text_equals(text_in(row, "kind"), "region")) {
+        api = pool_format(pool, "region %s", api);
+    }
+    return function && function[0] != '[' ? pool_format(pool, "%s  %s", function, api) : api;
+}
+
+static const struct view views[] = {
+    {COMPARISON_KERNELS, "Kernel", kernel_label},
+    {COMPARISON_SITES, "Call site", call_label},
+    {COMPARISON_FUNCTIONS, "Function, ~CPU self", function_label},
+};
+
+static int64_t size_of(struct row row)
+{
+    return llabs(cell_number(cell_in(row, "difference_ns")));
+}
+
+/* The rows come largest first. */
+static struct rows telling_rows(struct screen *screen, struct rows rows)
+{
+    size_t most = screen->is_suite ? MOST_ROWS_OF_A_SUITE : MOST_ROWS;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < rows.count && kept < most; i++) {
+        struct row row = rows.items[i];
+        int64_t least = kept > 0 ? size_of(rows.items[0]) / LEAST_SHARE : 0;
+        if (size_of(row) <= least) {
+            break;
+        }
+        if (!text_equals(text_in(row, "verdict"), "noise")) {
+            rows.items[kept++] = row;
+        }
+    }
+    rows.count = kept;
+    return rows;
+}
+
+static const char *change_text(struct screen *screen, struct row row)
+{
+    bool is_gain = cell_number(cell_in(row, "difference_ns")) < 0;
+
+    return pool_format(&screen->pool, "%c%s", is_gain ? '-' : '+',
+                       units_time(&screen->pool, size_of(row)));
+}
+
+/* "1.20 ms > 14.1 ms", from the baseline's column and the variant's. */
+static void add_both(struct screen *screen, struct grid *grid, struct rows rows,
+                     const char *heading, const char *column)
+{
+    const char *base_column = pool_format(&screen->pool, "base_%s", column);
+    bool has_any = false;
+
+    for (size_t i = 0; i < rows.count; i++) {
+        has_any |= cell_in(rows.items[i], column).state == CELL_VALUE ||
+                   cell_in(rows.items[i], base_column).state == CELL_VALUE;
+    }
+    if (!has_any) {
+        return;
+    }
+    const char **texts = grid_add_column(grid, heading, false);
+    for (size_t i = 0; i < rows.count; i++) {
+        const char *before = screen_cell(screen, rows.items[i], base_column);
+        const char *after = screen_cell(screen, rows.items[i], column);
+        texts[i] = text_equals(before, after)
+                       ? after
+                       : pool_format(&screen->pool, "%s -> %s", before, after);
+    }
+    grid->optional_columns++;
+}
+
+static void print_view(struct screen *screen, const struct view *view, struct rows rows)
+{
+    struct grid grid = {.row_count = rows.count};
+    struct row first = rows.items[0];
+    const char **benchmarks = screen->is_suite ? grid_add_column(&grid, "Benchmark", true) : NULL;
+    const char **names = grid_add_column(&grid, view->heading, true);
+    const char **bases =
+        grid_add_column(&grid, screen_heading(screen, text_in(first, "baseline")), false);
+    const char **times =
+        grid_add_column(&grid, screen_heading(screen, text_in(first, "variant")), false);
+    const char **changes = grid_add_column(&grid, "Change", false);
+    const char **ratios = grid_add_column(&grid, "Ratio", false);
+
+    for (size_t i = 0; i < rows.count; i++) {
+        struct row row = rows.items[i];
+        const char *name = view->label(&screen->pool, row);
+        if (benchmarks) {
+            benchmarks[i] = text_in(row, "benchmark");
+        }
+        names[i] = name ? name : "n/a";
+        bases[i] = screen_cell(screen, row, "base_time_ns");
+        times[i] = screen_cell(screen, row, "time_ns");
+        changes[i] = change_text(screen, row);
+        ratios[i] = screen_ratio(screen, row);
+    }
+    add_both(screen, &grid, rows, "First launch", "first_ns");
+    add_both(screen, &grid, rows, "Later mean", "later_mean_ns");
+    add_both(screen, &grid, rows, "Calls", "calls");
+    screen->marked_estimate |= view->table == COMPARISON_FUNCTIONS;
+    fputc('\n', screen->stream);
+    grid_print(&grid, SCREEN_WIDTH, screen->stream);
+}
+
+void screen_print_differences(struct screen *screen, const char *variant)
+{
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        struct rows rows =
+            telling_rows(screen, screen_rows(screen, views[i].table, "variant", variant));
+        if (rows.count > 0) {
+            print_view(screen, &views[i], rows);
+        }
+    }
+}
