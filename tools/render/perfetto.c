@@ -3,6 +3,7 @@
 
 #include "tools/analyze/paging_cells.h"
 #include "tools/analyze/units.h"
+#include "tools/render/counter_tracks.h"
 #include "tools/render/gpu_event_names.h"
 #include "tools/support/text.h"
 
@@ -232,6 +233,15 @@ static void write_gpu_event(struct writer *writer, const struct traced_gpu_event
     pool_free(&pool);
 }
 
+static void write_counter(void *context, const char *phase, const char *name, int64_t ns,
+                          json_t *arguments)
+{
+    struct writer *writer = context;
+
+    write_event(writer,
+                with(new_event(writer, phase, "series", name, writer->pid, ns), "args", arguments));
+}
+
 static void write_process(struct writer *writer)
 {
     const struct process *process = writer->trace->process;
@@ -252,6 +262,7 @@ static void write_process(struct writer *writer)
         }
     }
     write_calls(writer);
+    counter_tracks_write(process, write_counter, writer);
     for (size_t i = 0; i < writer->trace->gpu_events.count; i++) {
         write_gpu_event(writer, &writer->trace->gpu_events.items[i]);
     }
@@ -272,7 +283,8 @@ static int64_t choose_pid(struct writer *writer, const struct trace *traces, siz
             return writer->next_id++;
         }
     }
-    return traces[position].process->pid;
+    return traces[position].process->pid == MISSING ? writer->next_id++
+                                                    : traces[position].process->pid;
 }
 
 void export_perfetto(const struct trace *traces, size_t count, FILE *stream)
