@@ -12,11 +12,11 @@ static const char *scaled(struct pool *pool, int64_t amount, double step, const 
     double value = (double)amount;
     size_t unit = 0;
 
-    while (value >= step - 0.5 && unit + 1 < unit_count) {
+    while (fabs(value) >= step - 0.5 && unit + 1 < unit_count) {
         value /= step;
         unit++;
     }
-    int decimals = unit == 0 ? 0 : (value < 99.95) + (value < 9.995);
+    int decimals = unit == 0 ? 0 : (fabs(value) < 99.95) + (fabs(value) < 9.995);
     return pool_format(pool, "%.*f %s", decimals, value, units[unit]);
 }
 

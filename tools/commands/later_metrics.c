@@ -12,9 +12,6 @@ struct job {
     struct profile *profile;
     const char *list;
     struct cpu_files files;
-    /* What several processes have to say is said once. */
-    struct numbering said;
-    size_t said_count;
 };
 
 /* The list, as one model's catalog understands it for one process. */
@@ -25,11 +22,15 @@ struct attempt {
     const char *problem;
 };
 
-static void say(struct job *job, const char *text)
+/* What several processes have to say is said once, also if they come in separate profiles. */
+static void say(const char *text)
 {
-    numbering_add_text(&job->said, text);
-    if (numbering_finish_key(&job->said) == job->said_count) {
-        job->said_count++;
+    static struct numbering said;
+    static size_t said_count;
+
+    numbering_add_text(&said, text);
+    if (numbering_finish_key(&said) == said_count) {
+        said_count++;
         complain("%s", text);
     }
 }
@@ -121,13 +122,13 @@ static const struct cpu_model *guess_model(struct job *job, const struct process
     }
     numbering_free(&formulas);
     if (best) {
-        say(job, rivals ? pool_format(&job->files.pool,
-                                      "the events fit the CPU models %s, %s, whose formulas "
-                                      "differ; choose one with --cpu",
-                                      best->name, rivals)
-                        : pool_format(&job->files.pool,
-                                      "the events are those of %s; --cpu names another model",
-                                      best->name));
+        say(rivals
+                ? pool_format(&job->files.pool,
+                              "the events fit the CPU models %s, %s, whose formulas "
+                              "differ; choose one with --cpu",
+                              best->name, rivals)
+                : pool_format(&job->files.pool,
+                              "the events are those of %s; --cpu names another model", best->name));
     }
     return rivals ? NULL : best;
 }
@@ -177,8 +178,8 @@ static void bind_events(struct job *job, struct process *process, const struct a
             }
         }
         if (missing) {
-            say(job, pool_format(pool, "%s is n/a where it needs %s, which the profile lacks",
-                                 needs[first].asked_by, missing));
+            say(pool_format(pool, "%s is n/a where it needs %s, which the profile lacks",
+                            needs[first].asked_by, missing));
         }
     }
     json_decref(seen);
@@ -192,15 +193,15 @@ static int apply(struct job *job, struct process *process, const char *cpu)
     begin_attempt(&attempt, job, process,
                   cpu ? cpu_files_find_model(&job->files, cpu) : guess_model(job, process));
     if (attempt.problem) {
-        say(job, attempt.problem);
+        say(attempt.problem);
         status = EXIT_FAILURE;
     }
     for (size_t i = 0; i < attempt.selection.errors.count; i++) {
-        say(job, attempt.selection.errors.items[i]);
+        say(attempt.selection.errors.items[i]);
         status = EXIT_USAGE;
     }
     for (size_t i = 0; i < attempt.selection.gaps.count; i++) {
-        say(job, attempt.selection.gaps.items[i]);
+        say(attempt.selection.gaps.items[i]);
     }
     if (status == EXIT_SUCCESS) {
         store_metrics(&job->profile->pool, process, &attempt.selection);
@@ -219,7 +220,6 @@ int later_metrics_apply(struct profile *profile, const char *list, struct catalo
         struct process *process = &profile->processes.items[i];
         status = apply(&job, process, choice.cpu ? choice.cpu : process->cpu);
     }
-    numbering_free(&job.said);
     cpu_files_free(&job.files);
     return status;
 }

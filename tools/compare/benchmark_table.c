@@ -74,11 +74,7 @@ static void add_side(struct study *study, struct table *table, const struct side
 {
     struct cell row[MORE_TOTALS + TOTAL_COUNT] = {0};
     struct pair totals[TOTAL_COUNT];
-    size_t lost = side->unreadable;
 
-    for (size_t i = 0; i < RUN_STATUS_COUNT; i++) {
-        lost += side->lost[i];
-    }
     for (size_t i = 0; i < TOTAL_COUNT; i++) {
         totals[i] = pair_of(study, side, WHOLE_RUN, i);
         row[table_find_column(table, total_definitions[i].name)] = totals[i].value;
@@ -88,7 +84,7 @@ static void add_side(struct study *study, struct table *table, const struct side
     row[STATUS] = cell_text(run_status_names[side_status(side)]);
     row[BASELINE] = cell_text(side->baseline ? side->baseline->variant : NULL);
     row[RUNS] = cell_measured((int64_t)side_times(side)->runs);
-    row[LOST_RUNS] = cell_measured((int64_t)lost);
+    row[LOST_RUNS] = cell_measured((int64_t)side_lost_runs(side));
     row[KERNEL_RATIO] = cell_ratio(totals[TOTAL_KERNEL].contrast.ratio);
     row[GPU_RATIO] = cell_ratio(totals[TOTAL_GPU].contrast.ratio);
     put_ratio(study, side, row);

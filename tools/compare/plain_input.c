@@ -22,7 +22,9 @@ struct reader {
     struct side *side;
     LIST(struct part) parts;
     const char *program;
-    const char *other_program;
+    /* The program, or the tool that made the file. Repeats have the same. */
+    const char *first_sort;
+    const char *other_sort;
     size_t runs;
     size_t least_processes;
     size_t most_processes;
@@ -52,17 +54,19 @@ static void add_run(struct reader *reader, struct profile *run)
         [MACHINE_GPU] = process_gpu_name(process, 0),
     };
     size_t count = run->processes.count;
+    const char *sort = process->imported_from ? process->imported_from : process->program;
 
     if (reader->runs++ == 0) {
         reader->program = pool_copy(reader->study->pool, process->program);
+        reader->first_sort = pool_copy(&reader->pool, sort);
         reader->least_processes = count;
-    } else if (!process->imported_from && !text_equals(reader->program, process->program)) {
-        reader->other_program = pool_copy(&reader->pool, process->program);
+    } else if (!text_equals(reader->first_sort, sort)) {
+        reader->other_sort = pool_copy(&reader->pool, sort);
     }
     reader->least_processes = count < reader->least_processes ? count : reader->least_processes;
     reader->most_processes = count > reader->most_processes ? count : reader->most_processes;
     remarks_add_machine(reader->study, reader->source->path, facts);
-    runs_add(reader->study, reader->side, run, RUN_TIMING);
+    runs_add(reader->study, reader->side, run);
 }
 
 static void read_run(struct reader *reader, const char *const *paths)
@@ -190,19 +194,22 @@ static void read_folder(struct reader *reader, const char *folder)
 
 static void say_how(struct reader *reader)
 {
+    const struct source *source = reader->source;
     struct pool *pool = &reader->pool;
     const char *processes = counted(pool, reader->most_processes, "process");
 
     if (reader->least_processes < reader->most_processes) {
         processes = pool_format(pool, "%zu to %s", reader->least_processes, processes);
     }
-    remarks_add(reader->study, REMARK_INPUT, reader->side, "%s, read as %s of %s%s",
-                reader->source->path, counted(pool, reader->runs, "run"), processes,
-                reader->runs > 1 ? " each" : "");
-    if (reader->other_program) {
+    remarks_add(reader->study, REMARK_INPUT, reader->side, "read as %s of %s%s%s",
+                counted(pool, reader->runs, "run"), processes, reader->runs > 1 ? " each" : "",
+                text_equals(source->path, source->label)
+                    ? ""
+                    : pool_format(pool, ", from %s", source->path));
+    if (reader->other_sort) {
         remarks_add(reader->study, REMARK_NOTE, reader->side,
-                    "runs of %s and of %s were taken for repeats; give each program a folder",
-                    reader->program, reader->other_program);
+                    "runs of %s and of %s were taken for repeats; give each a folder",
+                    reader->first_sort, reader->other_sort);
     }
 }
 

@@ -86,12 +86,9 @@ static void note_lost_runs(struct study *study, const struct side *side)
 {
     static const char *const verbs[] = {
         [RUN_FAILED] = "failed", [RUN_TIMEOUT] = "timed out", [RUN_MISSING] = "missing"};
-    size_t planned = side->timing.runs + side->unreadable;
+    size_t planned = side->timing.runs + side_lost_runs(side);
     const char *list = NULL;
 
-    for (size_t i = RUN_FAILED; i < RUN_STATUS_COUNT; i++) {
-        planned += side->lost[i];
-    }
     for (size_t i = RUN_FAILED; i < RUN_STATUS_COUNT; i++) {
         if (side->lost[i] > 0 && side->lost[i] == planned) {
             list = verbs[i];

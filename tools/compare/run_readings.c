@@ -7,7 +7,6 @@
 #include "tools/analyze/definitions.h"
 #include "tools/analyze/event_columns.h"
 #include "tools/analyze/tables.h"
-#include "tools/compare/kernel_names.h"
 #include "tools/compare/remarks.h"
 #include "tools/compare/run_totals.h"
 #include "tools/render/labels.h"
@@ -15,6 +14,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_COLUMNS = 8,
@@ -165,6 +165,20 @@ static void rename_kernels(struct profile *run, const char *(*rename)(struct poo
     }
 }
 
+/* Two versions of a program often differ in them, if only by a `const`. */
+static const char *without_parameters(struct pool *pool, const char *kernel)
+{
+    int depth = 0;
+
+    for (size_t end = text_ends_with(kernel, ")") ? strlen(kernel) - 1 : 0; end > 0; end--) {
+        depth += (kernel[end] == ')') - (kernel[end] == '(');
+        if (depth == 0) {
+            return pool_format(pool, "%.*s", (int)end, kernel);
+        }
+    }
+    return kernel;
+}
+
 static const char *no_name(struct pool *pool, const char *kernel)
 {
     (void)pool;
@@ -231,14 +245,13 @@ static void note_coverage(struct run_set *set, const struct process *process)
     set->covers[SECTION_APIS] = set->covers[SECTION_SITES];
 }
 
-void run_readings_add(struct study *study, struct side *side, struct run_set *set,
-                      struct profile *run)
+void run_readings_add(struct study *study, struct run_set *set, struct profile *run)
 {
     struct job job = {study, set, run};
     struct pool names = {0};
 
     set->runs++;
-    rename_kernels(run, kernel_name_to_match, &names);
+    rename_kernels(run, without_parameters, &names);
     for (size_t i = 0; i < run->processes.count; i++) {
         note_coverage(set, &run->processes.items[i]);
         erase_places(&run->processes.items[i], true);
@@ -254,10 +267,11 @@ void run_readings_add(struct study *study, struct side *side, struct run_set *se
     enum cell_state kernel_time = totals.cells[TOTAL_KERNEL].state;
     set->covers[SECTION_KERNELS] |=
         kernel_time == CELL_VALUE || (kernel_time == CELL_EMPTY && !set->is_imported);
-    if (totals.overlap_is_unknown && set == &side->timing) {
+    if (totals.overlap_is_unknown && kernel_time == CELL_VALUE) {
         remarks_add(study, REMARK_NOTE, NULL,
-                    "a summary does not say which migrations overlapped kernels, so its kernel + "
-                    "transfer time adds none of them and may be too low; a GPU trace does");
+                    "nvprof's summary does not say which migrations overlapped kernels, so kernel "
+                    "+ transfer "
+                    "adds none of them and may be too low; compare GPU traces instead");
     }
     read_events(&job, totals.cells[TOTAL_WALL].number);
     read_gpu_metrics(&job);

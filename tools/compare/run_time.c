@@ -21,8 +21,24 @@ bool process_has_span(const struct process *process)
 bool process_only_launches(const struct process *process)
 {
     static const char *const launchers[] = {
-        "sh",      "dash",    "bash", "mpirun",        "mpiexec",
-        "orterun", "prterun", "srun", "mpiexec.hydra", "mpirun.openmpi",
+        "sh",
+        "bash",
+        "dash",
+        "ash",
+        "ksh",
+        "mksh",
+        "zsh",
+        "csh",
+        "tcsh",
+        "mpirun",
+        "mpiexec",
+        "mpiexec.hydra",
+        "hydra_pmi_proxy",
+        "orterun",
+        "orted",
+        "prterun",
+        "prted",
+        "srun",
     };
 
     return text_find(launchers, COUNT_OF(launchers), process->program) >= 0;

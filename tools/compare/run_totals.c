@@ -1,6 +1,7 @@
 #include "tools/compare/run_totals.h"
 
 #include "tools/analyze/definitions.h"
+#include "tools/analyze/gpu_totals.h"
 #include "tools/analyze/launches.h"
 #include "tools/analyze/paging_cells.h"
 #include "tools/analyze/size_cells.h"
@@ -110,10 +111,21 @@ static bool lacks_paging(const struct process *process)
     return paging_is_unknown(process) || (is_managed && !process->paging_seen);
 }
 
+/* Whether its migrations could be laid beside its kernels, which a summary's cannot. */
+static bool tells_when(const struct process *process)
+{
+    bool has_starts = false;
+
+    for (size_t i = 0; i < process->gpu_work.count; i++) {
+        has_starts |= process->gpu_work.items[i].first_start_ns != MISSING;
+    }
+    return !process->imported_from || (has_starts && !gpu_records_may_be_missing(process));
+}
+
 static void add_overlap(struct run_totals *totals, const struct process *process)
 {
     struct launches launches = launches_of(process);
-    bool knows_when = !process->imported_from || process->kernel_paging.count > 0;
+    bool knows_when = tells_when(process);
 
     for (size_t i = 0; i < launches.part_count; i++) {
         const struct profile_kernel_paging *part = &launches.parts[i];

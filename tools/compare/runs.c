@@ -86,35 +86,41 @@ static void add_programs(struct study *study, struct side *side, struct profile 
     struct profile timed = part_of(run, has_plain_gpu_work);
 
     if (kind == RUN_GPU_METRICS) {
-        run_readings_add(study, side, &side->metrics, run);
+        run_readings_add(study, &side->metrics, run);
     } else if (measured.processes.count == 0) {
-        run_readings_add(study, side, &side->timing, run);
+        run_readings_add(study, &side->timing, run);
     } else if (timed.processes.count == 0) {
         side->times_from_metrics = true;
-        run_readings_add(study, side, &side->metrics, run);
+        run_readings_add(study, &side->metrics, run);
     } else {
         /* One file was made of two runs. */
-        run_readings_add(study, side, &side->timing, &timed);
-        run_readings_add(study, side, &side->metrics, &measured);
+        run_readings_add(study, &side->timing, &timed);
+        run_readings_add(study, &side->metrics, &measured);
     }
     free(measured.processes.items);
     free(timed.processes.items);
 }
 
-void runs_add(struct study *study, struct side *side, struct profile *run, enum run_kind kind)
+static void judge_and_add(struct study *study, struct side *side, struct profile *run,
+                          enum run_kind kind, bool judges_shells)
 {
-    const char *failure = run_failure(run, &run->pool);
+    struct profile programs = part_of(run, is_program);
+    const char *failure = run_failure(judges_shells ? run : &programs, &run->pool);
 
     if (failure) {
         runs_lose(study, side, kind, RUN_FAILED, failure);
-        return;
+    } else {
+        for (size_t i = 0; i < run->processes.count; i++) {
+            pass_on_notes(study, side, &run->processes.items[i]);
+        }
+        add_programs(study, side, programs.processes.count > 0 ? &programs : run, kind);
     }
-    for (size_t i = 0; i < run->processes.count; i++) {
-        pass_on_notes(study, side, &run->processes.items[i]);
-    }
-    struct profile programs = part_of(run, is_program);
-    add_programs(study, side, programs.processes.count > 0 ? &programs : run, kind);
     free(programs.processes.items);
+}
+
+void runs_add(struct study *study, struct side *side, struct profile *run)
+{
+    judge_and_add(study, side, run, RUN_TIMING, true);
 }
 
 void runs_read(struct study *study, struct side *side, const char *path, enum run_kind kind)
@@ -122,7 +128,7 @@ void runs_read(struct study *study, struct side *side, const char *path, enum ru
     struct profile run = {0};
 
     if (runs_load(study, &run, (const char *[]){path, NULL})) {
-        runs_add(study, side, &run, kind);
+        judge_and_add(study, side, &run, kind, false);
     } else {
         runs_skip(study, side, path);
     }

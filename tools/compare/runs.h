@@ -7,8 +7,8 @@
 /* The paths end with NULL. The loader has complained on failure. Free the profile either way. */
 bool runs_load(struct study *study, struct profile *profile, const char *const *paths);
 /* Counts the run as failed if one of its processes did. The profile can then only be freed. */
-void runs_add(struct study *study, struct side *side, struct profile *run, enum run_kind kind);
-/* Loads and adds the run that one file or folder holds. */
+void runs_add(struct study *study, struct side *side, struct profile *run);
+/* Loads and adds the run in one file or folder. Whoever made it has judged its shells. */
 void runs_read(struct study *study, struct side *side, const char *path, enum run_kind kind);
 
 /* The reason may be NULL. */

@@ -103,6 +103,11 @@ static struct interval including(struct interval interval, double value)
     return (struct interval){fmin(interval.low, value), fmax(interval.high, value)};
 }
 
+static bool never_varies(struct sample sample)
+{
+    return sample.values[0] == sample.values[sample.count - 1];
+}
+
 struct contrast sample_contrast(struct sample base, struct sample other)
 {
     double before = sample_median(base);
@@ -122,6 +127,9 @@ struct contrast sample_contrast(struct sample base, struct sample other)
     struct interval logarithm = difference_of_means(base, other, log);
     struct interval interval =
         including((struct interval){exp(logarithm.low), exp(logarithm.high)}, ratio);
+    if (never_varies(base) && never_varies(other)) {
+        interval = (struct interval){ratio, ratio};
+    }
     contrast.low = interval.low;
     contrast.high = interval.high;
     contrast.verdict = verdict_of(interval, 1);

@@ -92,9 +92,21 @@ void study_free(struct study *study)
     numbering_free(&study->quantity_keys);
 }
 
+size_t side_lost_runs(const struct side *side)
+{
+    size_t lost = side->unreadable;
+
+    for (size_t i = 0; i < RUN_STATUS_COUNT; i++) {
+        lost += side->lost[i];
+    }
+    return lost;
+}
+
 const struct run_set *side_times(const struct side *side)
 {
-    return side->times_from_metrics && side->timing.runs == 0 ? &side->metrics : &side->timing;
+    bool was_timed = side->timing.runs + side_lost_runs(side) > 0;
+
+    return side->times_from_metrics && !was_timed ? &side->metrics : &side->timing;
 }
 
 enum run_status side_status(const struct side *side)

@@ -100,6 +100,8 @@ struct side *study_side(struct study *study, const char *benchmark, const char *
 size_t study_subject(struct study *study, struct subject subject);
 size_t study_quantity(struct study *study, struct quantity quantity);
 
+size_t side_lost_runs(const struct side *side);
+/* The runs that its times come from. */
 const struct run_set *side_times(const struct side *side);
 enum run_status side_status(const struct side *side);
 struct observed side_observe(const struct study *study, const struct side *side, size_t subject,

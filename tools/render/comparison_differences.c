@@ -1,7 +1,6 @@
 /* The kernels, call sites and functions that explain one variant's difference. */
 #include "tools/analyze/units.h"
 #include "tools/render/comparison_parts.h"
-#include "tools/render/views.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -9,8 +8,10 @@
 enum {
     MOST_ROWS = 6,
     MOST_ROWS_OF_A_SUITE = 3,
-    /* A difference below this part of the table's largest is not shown. */
+    /* A difference below this part of the variant's largest is not shown. */
     LEAST_SHARE = 100,
+    /* Three samples at the usual rate. Fewer come and go by chance, however often they agree. */
+    LEAST_SAMPLED_NS = 15 * 1000 * 1000,
 };
 
 struct view {
@@ -33,12 +34,26 @@ static const char *call_label(struct pool *pool, struct row row)
 static const struct view views[] = {
     {COMPARISON_KERNELS, "Kernel", kernel_label},
     {COMPARISON_SITES, "Call site", call_label},
-    {COMPARISON_FUNCTIONS, "Function, ~CPU self", function_label},
+    {COMPARISON_FUNCTIONS, "Function, self time", function_label},
 };
 
 static int64_t size_of(struct row row)
 {
     return llabs(cell_number(cell_in(row, "difference_ns")));
+}
+
+static bool is_sampled(struct row row)
+{
+    bool is_exact = cell_in(row, "self_ns").state == CELL_VALUE &&
+                    cell_in(row, "base_self_ns").state == CELL_VALUE;
+
+    return table_find_column(row.table, "cpu_self_ns") >= 0 && !is_exact;
+}
+
+static bool is_telling(struct row row)
+{
+    return size_of(row) > (is_sampled(row) ? LEAST_SAMPLED_NS : 0) &&
+           !text_equals(text_in(row, "verdict"), "noise");
 }
 
 /* The rows come largest first. */
@@ -48,13 +63,8 @@ static struct rows telling_rows(struct screen *screen, struct rows rows)
     size_t kept = 0;
 
     for (size_t i = 0; i < rows.count && kept < most; i++) {
-        struct row row = rows.items[i];
-        int64_t least = kept > 0 ? size_of(rows.items[0]) / LEAST_SHARE : 0;
-        if (size_of(row) <= least) {
-            break;
-        }
-        if (!text_equals(text_in(row, "verdict"), "noise")) {
-            rows.items[kept++] = row;
+        if (is_telling(rows.items[i])) {
+            rows.items[kept++] = rows.items[i];
         }
     }
     rows.count = kept;
@@ -65,11 +75,16 @@ static const char *change_text(struct screen *screen, struct row row)
 {
     bool is_gain = cell_number(cell_in(row, "difference_ns")) < 0;
 
-    return pool_format(&screen->pool, "%c%s", is_gain ? '-' : '+',
+    return pool_format(&screen->pool, "%s%c%s", is_sampled(row) ? "~" : "", is_gain ? '-' : '+',
                        units_time(&screen->pool, size_of(row)));
 }
 
-/* "1.20 ms > 14.1 ms", from the baseline's column and the variant's. */
+static const char *cell_or_none(struct screen *screen, struct row row, const char *column)
+{
+    return cell_in(row, column).state == CELL_EMPTY ? "none" : screen_cell(screen, row, column);
+}
+
+/* "1.20 ms -> 14.1 ms", from the baseline's column and the variant's. */
 static void add_both(struct screen *screen, struct grid *grid, struct rows rows,
                      const char *heading, const char *column)
 {
@@ -85,8 +100,8 @@ static void add_both(struct screen *screen, struct grid *grid, struct rows rows,
     }
     const char **texts = grid_add_column(grid, heading, false);
     for (size_t i = 0; i < rows.count; i++) {
-        const char *before = screen_cell(screen, rows.items[i], base_column);
-        const char *after = screen_cell(screen, rows.items[i], column);
+        const char *before = cell_or_none(screen, rows.items[i], base_column);
+        const char *after = cell_or_none(screen, rows.items[i], column);
         texts[i] = text_equals(before, after)
                        ? after
                        : pool_format(&screen->pool, "%s -> %s", before, after);
@@ -100,8 +115,7 @@ static void print_view(struct screen *screen, const struct view *view, struct ro
     struct row first = rows.items[0];
     const char **benchmarks = screen->is_suite ? grid_add_column(&grid, "Benchmark", true) : NULL;
     const char **names = grid_add_column(&grid, view->heading, true);
-    const char **bases =
-        grid_add_column(&grid, screen_heading(screen, text_in(first, "baseline")), false);
+    const char **bases = grid_add_column(&grid, screen_base_heading(screen, first), false);
     const char **times =
         grid_add_column(&grid, screen_heading(screen, text_in(first, "variant")), false);
     const char **changes = grid_add_column(&grid, "Change", false);
@@ -117,21 +131,32 @@ static void print_view(struct screen *screen, const struct view *view, struct ro
         bases[i] = screen_cell(screen, row, "base_time_ns");
         times[i] = screen_cell(screen, row, "time_ns");
         changes[i] = change_text(screen, row);
+        screen->marked_estimate |= is_sampled(row);
         ratios[i] = screen_ratio(screen, row);
     }
     add_both(screen, &grid, rows, "First launch", "first_ns");
     add_both(screen, &grid, rows, "Later mean", "later_mean_ns");
     add_both(screen, &grid, rows, "Calls", "calls");
-    screen->marked_estimate |= view->table == COMPARISON_FUNCTIONS;
     fputc('\n', screen->stream);
-    grid_print(&grid, SCREEN_WIDTH, screen->stream);
+    screen_grid(screen, &grid);
 }
 
 void screen_print_differences(struct screen *screen, const char *variant)
 {
+    struct rows shown[COUNT_OF(views)];
+    int64_t largest = 0;
+
     for (size_t i = 0; i < COUNT_OF(views); i++) {
-        struct rows rows =
-            telling_rows(screen, screen_rows(screen, views[i].table, "variant", variant));
+        shown[i] = telling_rows(screen, screen_rows(screen, views[i].table, "variant", variant));
+        if (shown[i].count > 0) {
+            largest = amount_larger(largest, size_of(shown[i].items[0]));
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        struct rows rows = shown[i];
+        while (rows.count > 0 && size_of(rows.items[rows.count - 1]) < largest / LEAST_SHARE) {
+            rows.count--;
+        }
         if (rows.count > 0) {
             print_view(screen, &views[i], rows);
         }

@@ -4,6 +4,7 @@
 #include "tools/render/views.h"
 #include "tools/support/text.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,6 +102,31 @@ const char *screen_heading(struct screen *screen, const char *variant)
                                                    variant, variant + length - tail));
 }
 
+const char *screen_base_heading(struct screen *screen, struct row row)
+{
+    const char *heading = screen_heading(screen, text_in(row, "baseline"));
+
+    return text_equals(heading, screen_heading(screen, text_in(row, "variant"))) ? "Baseline"
+                                                                                 : heading;
+}
+
+/* Rows that end in blank cells would leave spaces at the ends of their lines. */
+void screen_grid(struct screen *screen, struct grid *grid)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *draft = memory_or_die(open_memstream(&text, &length));
+
+    grid_print(grid, SCREEN_WIDTH, draft);
+    fclose(draft);
+    for (const char *next = memory_or_die(text); *next; next++) {
+        if (*next != ' ' || next[strspn(next, " ")] != '\n') {
+            fputc(*next, screen->stream);
+        }
+    }
+    free(text);
+}
+
 const char *screen_cell(struct screen *screen, struct row row, const char *column)
 {
     int position = table_find_column(row.table, column);
@@ -113,16 +139,17 @@ const char *screen_cell(struct screen *screen, struct row row, const char *colum
 
 const char *screen_number(struct screen *screen, struct cell ratio)
 {
-    if (ratio.state == CELL_VALUE && ratio.real >= 1e6) {
+    if (ratio.state != CELL_VALUE) {
+        return units_cell(&screen->pool, COLUMN_RATIO, ratio);
+    }
+    if (ratio.real >= 1e6) {
         return pool_format(&screen->pool, "%.0e", ratio.real);
     }
-    if (ratio.state == CELL_VALUE && ratio.real >= 9.995) {
-        return pool_format(&screen->pool, "%.*f", ratio.real < 99.95, ratio.real);
+    if (ratio.real < 0.005) {
+        return ratio.real > 0 ? "<0.01" : "0";
     }
-    if (ratio.state == CELL_VALUE && ratio.real > 0 && ratio.real < 0.005) {
-        return "<0.01";
-    }
-    return units_cell(&screen->pool, COLUMN_RATIO, ratio);
+    return pool_format(&screen->pool, "%.*f", (ratio.real < 99.95) + (ratio.real < 9.995),
+                       ratio.real);
 }
 
 const char *screen_ratio(struct screen *screen, struct row row)
@@ -140,12 +167,20 @@ const char *screen_ratio(struct screen *screen, struct row row)
 const char *screen_interval(struct screen *screen, struct row row)
 {
     struct cell low = cell_in(row, "ratio_low");
+    struct cell high = cell_in(row, "ratio_high");
 
     if (low.state != CELL_VALUE) {
         return "-";
     }
+    if (low.real == high.real) {
+        return "no spread";
+    }
+    /* Two decimals would not show on which side of 1 it lies. */
+    if (fabs(low.real - 1) < 0.005 || fabs(high.real - 1) < 0.005) {
+        return pool_format(&screen->pool, "%.3f to %.3f", low.real, high.real);
+    }
     return pool_format(&screen->pool, "%s to %s", screen_number(screen, low),
-                       screen_number(screen, cell_in(row, "ratio_high")));
+                       screen_number(screen, high));
 }
 
 const char *screen_basis(const char *basis)

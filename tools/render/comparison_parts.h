@@ -14,6 +14,7 @@ struct screen {
     /* The marks that were printed, and so need explaining. */
     bool marked_noise;
     bool marked_estimate;
+    bool showed_gpu_ratios;
     struct pool pool;
 };
 
@@ -37,6 +38,10 @@ __attribute__((format(printf, 2, 3))) void screen_line(struct screen *screen, co
                                                        ...);
 /* A variant's name, short enough to head a column. */
 const char *screen_heading(struct screen *screen, const char *variant);
+/* The same for a row's baseline, and never like its variant's. */
+const char *screen_base_heading(struct screen *screen, struct row row);
+/* Frees the grid. */
+void screen_grid(struct screen *screen, struct grid *grid);
 const char *screen_cell(struct screen *screen, struct row row, const char *column);
 const char *screen_number(struct screen *screen, struct cell ratio);
 /* The row's ratio, in parentheses if it is noise. */

@@ -1,7 +1,6 @@
 /* One benchmark's times, bytes, events and metrics, with its variants side by side. */
 #include "tools/analyze/units.h"
 #include "tools/render/comparison_parts.h"
-#include "tools/render/views.h"
 #include "tools/support/text.h"
 
 #include <math.h>
@@ -93,10 +92,9 @@ static void print_block(struct screen *screen, struct rows rows, bool in_full)
     if (lines.count == 0) {
         return;
     }
-    const char *baseline = text_in(rows.items[0], "baseline");
     const char **labels =
         grid_add_column(&grid, in_full ? text_in(rows.items[0], "benchmark") : "Quantity", true);
-    const char **bases = grid_add_column(&grid, screen_heading(screen, baseline), false);
+    const char **bases = grid_add_column(&grid, screen_base_heading(screen, rows.items[0]), false);
     bool has_intervals = false;
     for (size_t i = 0; i < lines.count; i++) {
         bool is_estimated = cell_number(cell_in(lines.items[i], "estimated"));
@@ -112,7 +110,7 @@ static void print_block(struct screen *screen, struct rows rows, bool in_full)
         add_variant(screen, &grid, lines, own, has_intervals && variants.count == 1);
     }
     fputc('\n', screen->stream);
-    grid_print(&grid, SCREEN_WIDTH, screen->stream);
+    screen_grid(screen, &grid);
 }
 
 void screen_print_quantities(struct screen *screen, const char *benchmark, bool in_full)

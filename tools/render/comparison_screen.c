@@ -2,7 +2,6 @@
 
 #include "tools/compare/remarks.h"
 #include "tools/render/comparison_parts.h"
-#include "tools/render/views.h"
 #include "tools/support/text.h"
 
 enum {
@@ -125,7 +124,7 @@ static void print_lone_variant(struct screen *screen)
         }
     }
     fputc('\n', screen->stream);
-    grid_print(&grid, SCREEN_WIDTH, screen->stream);
+    screen_grid(screen, &grid);
 }
 
 static void print_legend(struct screen *screen)
@@ -152,6 +151,10 @@ static void print_legend(struct screen *screen)
         screen_line(screen, "A single run gives no interval, so its differences may be noise; "
                             "repeat the runs to tell.");
     }
+    if (screen->showed_gpu_ratios) {
+        screen_line(screen, "Kernel and Kernel+transfer are ratios too.%s",
+                    has_overlap ? " Migrating is the migrations' share of the latter." : "");
+    }
     if (has_overlap) {
         screen_line(screen, "Kernel time includes the migrations during kernels; kernel + transfer "
                             "counts those once.");
@@ -160,7 +163,7 @@ static void print_legend(struct screen *screen)
         screen_line(screen, "! Only some of its runs got through, so it is not in the means.");
     }
     if (screen->marked_estimate) {
-        screen_line(screen, "~ Estimated.");
+        screen_line(screen, "~ Estimated from CPU samples, or from events that took turns.");
     }
 }
 
@@ -186,6 +189,10 @@ void comparison_screen_print(const struct comparison *comparison, FILE *stream)
     }
     fputc('\n', stream);
     print_legend(&screen);
+    if (screen.is_suite) {
+        screen_line(&screen,
+                    "Bytes, faults, first launches, events and metrics are in --table quantities.");
+    }
     print_remarks(&screen, REMARK_NOTE, "Note: ", MOST_NOTES);
     print_remarks(&screen, REMARK_FAILURE, "Incomplete: ", SIZE_MAX);
     pool_free(&screen.pool);

@@ -2,7 +2,6 @@
 #include "tools/analyze/units.h"
 #include "tools/compare/statistics.h"
 #include "tools/render/comparison_parts.h"
-#include "tools/render/views.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -92,8 +91,7 @@ static void add_times(struct block *block)
     struct screen *screen = block->screen;
     struct row first = block->rows.items[0];
     const char **names = add_column(block, "Benchmark", NULL);
-    const char **bases =
-        add_column(block, screen_heading(screen, text_in(first, "baseline")), NULL);
+    const char **bases = add_column(block, screen_base_heading(screen, first), NULL);
     const char **times = add_column(block, screen_heading(screen, text_in(first, "variant")), NULL);
     const char **ratios = add_column(block, "Ratio", "ratio");
 
@@ -117,6 +115,7 @@ static void add_ratios(struct block *block, const char *heading, const char *col
 {
     if (any_has(block->rows, column)) {
         const char **texts = add_column(block, heading, column);
+        block->screen->showed_gpu_ratios = true;
         for (size_t i = 0; i < block->rows.count; i++) {
             texts[i] = screen_number(block->screen, cell_in(block->rows.items[i], column));
         }
@@ -182,7 +181,7 @@ void screen_print_suite(struct screen *screen, const char *variant)
     fputc('\n', screen->stream);
     screen_line(screen, "%s against %s, by %s%s", variant, text_in(block.rows.items[0], "baseline"),
                 screen_basis(block.basis), tally(screen, block.rows));
-    grid_print(&block.grid, SCREEN_WIDTH, screen->stream);
+    screen_grid(screen, &block.grid);
     if (block.mixes_bases) {
         screen_line(screen, "* By another time, for want of that one; see --table benchmarks.");
     }
@@ -241,5 +240,5 @@ void screen_print_bandwidths(struct screen *screen)
         return;
     }
     fputc('\n', screen->stream);
-    grid_print(&grid, SCREEN_WIDTH, screen->stream);
+    screen_grid(screen, &grid);
 }
