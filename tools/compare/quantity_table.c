@@ -50,6 +50,14 @@ static struct cell as_real(struct cell cell, enum column_type type)
     return cell.state == CELL_VALUE && is_number ? cell_real((double)cell.number) : cell;
 }
 
+/* An event that only the other side counted is not known, and nor is anything without a run. */
+static void doubt_absence(struct cell *cell, const struct side *side, size_t number)
+{
+    if (cell->state == CELL_EMPTY && (number >= TOTAL_COUNT || side_times(side)->runs == 0)) {
+        cell->state = CELL_UNKNOWN;
+    }
+}
+
 static void add_quantity(struct study *study, struct table *table, const struct side *side,
                          size_t number)
 {
@@ -70,10 +78,8 @@ static void add_quantity(struct study *study, struct table *table, const struct 
     if (pair.base.state == CELL_EMPTY && pair.value.state == CELL_EMPTY) {
         return;
     }
-    /* An event that only the other side counted. */
-    for (size_t i = BASE; i <= VALUE && number >= TOTAL_COUNT; i++) {
-        row[i].state = row[i].state == CELL_EMPTY ? CELL_UNKNOWN : row[i].state;
-    }
+    doubt_absence(&row[BASE], side->baseline, number);
+    doubt_absence(&row[VALUE], side, number);
     pair_put_names(row, side);
     pair_put_contrast(&row[CONTRAST], pair.contrast, quantity->type == COLUMN_NS);
     table_add_row(table, row);

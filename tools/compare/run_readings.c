@@ -41,7 +41,8 @@ void run_readings_start(struct study *study)
     for (size_t i = 0; i < TOTAL_COUNT; i++) {
         study_quantity(study, (struct quantity){.section = SECTION_TOTALS,
                                                 .name = total_definitions[i].name,
-                                                .type = total_definitions[i].type});
+                                                .type = total_definitions[i].type,
+                                                .traits.quiet = i == TOTAL_OUTSIDE});
     }
 }
 

@@ -21,8 +21,11 @@ void runs_lose(struct study *study, struct side *side, enum run_kind kind, enum 
                const char *reason)
 {
     if (kind == RUN_GPU_METRICS) {
-        remarks_add(study, REMARK_FAILURE, side, "no GPU metrics: %s",
-                    reason ? reason : run_status_names[status]);
+        /* A benchmark that fails anyway is named once. */
+        if (side->lost[status] == 0) {
+            remarks_add(study, REMARK_FAILURE, side, "no GPU metrics: %s",
+                        reason ? reason : run_status_names[status]);
+        }
         return;
     }
     side->lost[status]++;

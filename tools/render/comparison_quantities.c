@@ -18,7 +18,7 @@ static bool is_worth_a_line(struct rows rows)
         const char *label = text_in(row, "label");
         bool is_event = text_equals(label, text_in(row, "quantity"));
         bool is_main_time = text_ends_with(label, " time");
-        if (cell_number(cell_in(row, "quiet")) || text_equals(label, "    outside kernels")) {
+        if (cell_number(cell_in(row, "quiet"))) {
             return false;
         }
         if (has_amount(cell_in(row, "base"), is_event) ||

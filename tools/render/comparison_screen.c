@@ -66,7 +66,9 @@ static void print_verdict(struct screen *screen, struct row row)
     const char *basis = text_in(row, "basis");
 
     if (!basis) {
-        screen_line(screen, "%s and %s have no time to compare.", variant, baseline);
+        screen_line(screen, "%s (%s) and %s (%s) have no times to compare.", variant,
+                    text_in(row, "status"), baseline,
+                    text_in(screen_baseline(screen, row), "status"));
         return;
     }
     const char *claim = "against";
