@@ -72,7 +72,13 @@ static void note_different_machines(struct study *study)
     for (size_t row = 1; row < machine->rows.count; row++) {
         const struct cell *first = machine->rows.items[0];
         const struct cell *other = machine->rows.items[row];
+        /* A suite, which alone records our version, has the CPU's name where a profile has its id.
+         */
+        bool are_alike = first[1 + MACHINE_PROFSHIM].state == other[1 + MACHINE_PROFSHIM].state;
         for (size_t i = 1; i < machine->columns.count; i++) {
+            if (i == 1 + MACHINE_CPU && !are_alike) {
+                continue;
+            }
             if (first[i].text && other[i].text && !text_equals(first[i].text, other[i].text)) {
                 remarks_add(study, REMARK_NOTE, NULL, "the %s differs: %s in %s, %s in %s",
                             machine->columns.items[i].name, first[i].text, first[0].text,

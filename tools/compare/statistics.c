@@ -45,7 +45,7 @@ static double critical_t(size_t degrees)
     static const double first[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306};
     double inverse = 1 / (double)degrees;
 
-    if (degrees <= COUNT_OF(first)) {
+    if (degrees > 0 && degrees <= COUNT_OF(first)) {
         return first[degrees - 1];
     }
     /* Fisher's expansion, which is good to three decimals from here on. */

@@ -10,13 +10,19 @@ static bool has_amount(struct cell cell, bool zero_counts)
     return cell.state == CELL_VALUE && (zero_counts || cell.real != 0);
 }
 
+/* They go by the names that the user gave them. */
+static bool is_event_or_metric(struct row row)
+{
+    return text_equals(text_in(row, "label"), text_in(row, "quantity"));
+}
+
 /* An event that nothing could count has a note, and a sum that is zero everywhere says nothing. */
 static bool is_worth_a_line(struct rows rows)
 {
     for (size_t i = 0; i < rows.count; i++) {
         struct row row = rows.items[i];
         const char *label = text_in(row, "label");
-        bool is_event = text_equals(label, text_in(row, "quantity"));
+        bool is_event = is_event_or_metric(row);
         bool is_main_time = text_ends_with(label, " time");
         if (cell_number(cell_in(row, "quiet"))) {
             return false;
@@ -48,6 +54,12 @@ static const char *amount_text(struct screen *screen, struct row row, const char
     return units_cell(&screen->pool, type, cell_measured(number));
 }
 
+/* For a variant that has no row, because neither it nor the baseline has the quantity. */
+static const char *absent_text(struct row line)
+{
+    return is_event_or_metric(line) ? "n/a" : "-";
+}
+
 static void add_variant(struct screen *screen, struct grid *grid, struct rows lines,
                         struct rows rows, bool with_intervals)
 {
@@ -59,7 +71,8 @@ static void add_variant(struct screen *screen, struct grid *grid, struct rows li
     for (size_t i = 0; i < lines.count; i++) {
         struct rows found =
             screen_narrow(screen, rows, "quantity", text_in(lines.items[i], "quantity"));
-        values[i] = found.count > 0 ? amount_text(screen, found.items[0], "value") : "-";
+        values[i] = found.count > 0 ? amount_text(screen, found.items[0], "value")
+                                    : absent_text(lines.items[i]);
         ratios[i] = found.count > 0 ? screen_ratio(screen, found.items[0]) : "-";
         if (intervals) {
             intervals[i] = found.count > 0 ? screen_interval(screen, found.items[0]) : "-";
