@@ -33,6 +33,8 @@
 #define INTERNAL_CHECKED_SETTINGS INTERNAL_PREFIX "CHECKED_SETTINGS"
 /* A file to which each process appends its recording's path, ended by a NUL. */
 #define INTERNAL_RECORDING_LIST INTERNAL_PREFIX "RECORDING_LIST"
+/* Under `profshim suite`, the file that include/process_log_format.h describes. */
+#define INTERNAL_PROCESS_LOG INTERNAL_PREFIX "PROCESS_LOG"
 /* Under `profshim run --passes`, the group of events to count. The recordings are left to `run`. */
 #define INTERNAL_PASS INTERNAL_PREFIX "PASS"
 

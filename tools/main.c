@@ -16,6 +16,7 @@ static const struct {
 } commands[] = {
     {"run", command_run, "profile a command"},
     {"report", command_report, "show profiles or recordings as text, CSV or JSON"},
+    {"suite", command_suite, "run variants of a set of benchmarks, and compare them"},
     {"import", command_import, "make a profile of nvprof's, perf's, Cray's and other tools' files"},
     {"export", command_export, "write a timeline, folded stacks or a GPU trace"},
     {"list", command_list, "show the events and metrics that can be measured"},

@@ -51,6 +51,7 @@ void lineage_read(void)
     lineage.is_first = !first_pid || strcmp(first_pid, own_pid) == 0;
     lineage.rank = read_rank();
     copy_variable(INTERNAL_RECORDING_LIST, lineage.recording_list);
+    copy_variable(INTERNAL_PROCESS_LOG, lineage.process_log);
     lineage.pass = read_pass();
     if (first_pid) {
         copy_variable(INTERNAL_FIRST_FOLDER, lineage.folder);

@@ -14,6 +14,8 @@ struct lineage {
     char earlier_recording[PATH_MAX];
     /* Where `profshim run` wants to hear of recordings, or "". */
     char recording_list[PATH_MAX];
+    /* Where `profshim suite` wants to hear of processes, or "". */
+    char process_log[PATH_MAX];
     /* Under MPI or Slurm; otherwise -1. */
     int rank;
     /* From 1 under `profshim run --passes`; otherwise 0. */

@@ -5,6 +5,7 @@
 #include "preload/core/lineage.h"
 #include "preload/core/notes.h"
 #include "preload/core/outputs.h"
+#include "preload/core/process_log.h"
 #include "preload/core/recorder.h"
 #include "preload/core/reporter.h"
 #include "preload/core/sampler.h"
@@ -100,6 +101,7 @@ static void after_fork_in_child(void)
     rules_after_fork(true);
     signal_mask mask = system_change_signal_mask(SIG_BLOCK, ~(signal_mask)0);
     lineage.is_first = false;
+    process_log_start(PROCESS_LOG_FORK);
     descriptors_release_all();
     sampler_end_parking();
     notes_mute_bad_settings();
@@ -166,6 +168,7 @@ static void start(void)
     original_stdout = stdout;
     clock_start();
     lineage_read();
+    process_log_start(PROCESS_LOG_EXEC);
     notes_find_stderr(lineage.is_first);
     /* Registered before the program's handlers and the loader's, so it runs after them all. */
     if (!recording_start() || !threads_start() || on_exit(finish_at_exit, NULL) != 0 ||
@@ -184,6 +187,8 @@ static void start(void)
     start_clocks();
     if (lineage.is_first) {
         claim_first_outputs();
+    } else if (process_log_wants_profile()) {
+        outputs_claim();
     }
     sampler_start(settings_sample_hz(), events_plan()->group_count > 1);
     threads_adopt(0);

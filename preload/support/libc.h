@@ -7,6 +7,8 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <threads.h>
 #include <unistd.h>
 
@@ -45,7 +47,11 @@ void closefrom(int first);
     X(sigaction)                                                                                   \
     X(signal)                                                                                      \
     X(sigprocmask)                                                                                 \
-    X(thrd_create)
+    X(thrd_create)                                                                                 \
+    X(wait)                                                                                        \
+    X(wait3)                                                                                       \
+    X(wait4)                                                                                       \
+    X(waitpid)
 
 struct libc_functions {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): a member's name cannot stand in parentheses. */

@@ -189,7 +189,8 @@ TEST(the_library_needs_only_libc)
         "__libc_start_main __register_atfork __sysv_signal _exit close close_range closefrom "
         "dlclose dup2 "
         "dup3 exit fcntl fcntl64 fork profshim_region_begin profshim_region_end pthread_create "
-        "pthread_sigmask quick_exit sigaction signal sigprocmask thrd_create\n");
+        "pthread_sigmask quick_exit sigaction signal sigprocmask thrd_create wait wait3 wait4 "
+        "waitpid\n");
 }
 
 int main(void)

@@ -8,6 +8,7 @@ enum {
 
 int command_run(int argc, char **argv);
 int command_report(int argc, char **argv);
+int command_suite(int argc, char **argv);
 int command_import(int argc, char **argv);
 int command_export(int argc, char **argv);
 int command_list(int argc, char **argv);

@@ -87,6 +87,16 @@ struct leftovers leftovers_of_command(char *const *command, bool takes_finished)
     return leftovers;
 }
 
+struct leftovers leftovers_of_list(const char *list_path)
+{
+    struct leftovers leftovers = {0};
+
+    if (file_read(list_path, &leftovers.paths) && leftovers.paths.length > 0) {
+        collect_all(&leftovers, NULL, false);
+    }
+    return leftovers;
+}
+
 const struct observed_end *leftovers_end(const struct leftovers *leftovers, size_t position)
 {
     return leftovers->list.items[position].is_command ? &leftovers->end : NULL;

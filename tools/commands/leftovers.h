@@ -24,6 +24,8 @@ struct leftovers {
 
 /* With `takes_finished`, also those of processes that exited as usual. */
 struct leftovers leftovers_of_command(char *const *command, bool takes_finished);
+/* For a caller that has run the command itself, with this INTERNAL_RECORDING_LIST. */
+struct leftovers leftovers_of_list(const char *list_path);
 /* NULL if we did not see it. */
 const struct observed_end *leftovers_end(const struct leftovers *leftovers, size_t position);
 void leftovers_free(struct leftovers *leftovers);

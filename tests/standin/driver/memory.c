@@ -6,6 +6,7 @@
 #include "device.h"
 #include "granules.h"
 #include "managed.h"
+#include "neighbours.h"
 #include "timeline.h"
 
 #include <search.h>
@@ -53,7 +54,7 @@ struct allocation *memory_newest(void)
 
 size_t memory_unallocated_bytes(CUdevice device)
 {
-    return device_memory_bytes() - allocated_bytes[device];
+    return device_memory_bytes() - allocated_bytes[device] - neighbours_bytes(device);
 }
 
 struct allocation memory_request(CUpti_ActivityMemoryKind kind, size_t bytes)
@@ -136,6 +137,7 @@ void *memory_allocate(struct allocation request, CUstream stream)
     struct allocation *allocation = remember(request);
     if (on_device) {
         allocated_bytes[request.device] += bytes;
+        neighbours_tell(request.device, allocated_bytes[request.device]);
         memset(request.base, POISON, bytes < MAX_POISONED_BYTES ? bytes : MAX_POISONED_BYTES);
     } else if (request.kind == CUPTI_ACTIVITY_MEMORY_KIND_MANAGED ||
                request.kind == CUPTI_ACTIVITY_MEMORY_KIND_MANAGED_STATIC) {
@@ -152,6 +154,7 @@ void memory_free(struct allocation *allocation, CUstream stream)
 {
     if (allocation->kind == CUPTI_ACTIVITY_MEMORY_KIND_DEVICE) {
         allocated_bytes[allocation->device] -= allocation->bytes;
+        neighbours_tell(allocation->device, allocated_bytes[allocation->device]);
     }
     if (allocation->pool != NULL) {
         allocation->pool->used_bytes -= allocation->bytes;

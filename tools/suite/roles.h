@@ -1,0 +1,13 @@
+/* Tells the programs that a script measures from those that only help it. */
+#ifndef TOOLS_SUITE_ROLES_H
+#define TOOLS_SUITE_ROLES_H
+
+#include "tools/suite/suite.h"
+
+/* These two take a program's name. */
+bool role_is_shell(const char *name);
+bool role_is_launcher(const char *name);
+/* A tool whose status is an answer or of no account. Takes the path by which it was executed. */
+bool role_is_helper(const struct suite *suite, const char *path);
+
+#endif
