@@ -13,7 +13,10 @@
 #include "tools/suite/worker.h"
 #include "tools/support/text.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 static int print_help(void)
 {
@@ -83,8 +86,22 @@ static int dry_run(struct suite *suite)
     return EXIT_SUCCESS;
 }
 
+/* Now, and not after hours of runs. The results folder is about to be made. */
+static bool can_write_report(struct suite *suite, const char *path)
+{
+    char *folder = pool_copy(&suite->pool, paths_absolute(&suite->pool, path));
+
+    folder[basename(folder) - folder] = '\0';
+    return access(path, W_OK) == 0 || access(folder, W_OK) == 0 ||
+           text_equals(folder, pool_format(&suite->pool, "%s/", suite->results)) ||
+           complain("cannot write %s: %s", path, strerror(errno));
+}
+
 static int run_and_compare(struct suite *suite, const struct compare_request *comparison)
 {
+    if (comparison->output && !can_write_report(suite, comparison->output)) {
+        return EXIT_FAILURE;
+    }
     worker_hold_signals();
     machine_describe(suite);
     enum runner_result result = store_open(suite) ? runner_run(suite) : RUNNER_STOPPED;

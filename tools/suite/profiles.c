@@ -74,10 +74,10 @@ static bool judge(const struct suite *suite, const struct process *process,
     if (role_is_helper(suite, start ? start->program : name) || role_is_launcher(name)) {
         return false;
     }
-    /* Where a shell's child or an orphan ends, that has been judged already. */
+    bool is_subshell = role_is_shell(name) && start && start->event == PROCESS_LOG_FORK;
     if (process->exit == MISSING) {
         step_fail(outcome, "%s died without exiting", name);
-    } else if (process->exit != 0 && !role_is_shell(name)) {
+    } else if (process->exit != 0 && !is_subshell) {
         step_fail(outcome, "%s exited with %d", name, (int)process->exit);
     }
     bool only_ran_another = !process->finished && process->exit == 0 && process->calls.count <= 1;
