@@ -50,6 +50,10 @@ static bool is_failure(const struct suite *suite, const struct ending *end,
     if (!end->is_ours && !role_is_shell(end->entry.program)) {
         return false;
     }
+    /* After `helper & kill $!`, the child may be gone before it has told us its name. */
+    if (!start && !end->was_stopped && WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM) {
+        return false;
+    }
     if (start && role_is_helper(suite, start->program)) {
         return false;
     }
