@@ -40,13 +40,17 @@ static int print_help(void)
          "kernel\n"
          "  gpu-trace  CSV of every kernel, copy, migration and fault, with nvprof's columns\n"
          "  folded     stacks for a flame graph, weighted by CPU, API or GPU time in ns\n\n"
-         "The first two need a run with PROFSHIM_TRACE=1, and its .trace file beside the profile.");
+         "The first two need a run with PROFSHIM_TRACE=1, and its .trace file beside the profile.\n"
+         "A series, live or imported, needs none: perfetto shows it as counter tracks.");
     return EXIT_SUCCESS;
 }
 
 /* A run too short for a single sample may still have calls to show. */
 static enum folded_weight default_weight(const struct profile *profile)
 {
+    if (profile->processes.items[0].imported_from && folded_has_weight(profile, WEIGHT_GPU)) {
+        return WEIGHT_GPU;
+    }
     if (folded_has_weight(profile, WEIGHT_CPU) || !folded_has_weight(profile, WEIGHT_API)) {
         return WEIGHT_CPU;
     }
@@ -75,7 +79,10 @@ static bool write_traces(const struct profile *profile, const struct request *re
     size_t count = 0;
 
     for (size_t i = 0; i < profile->processes.count; i++) {
-        if (trace_open(&traces[count], &profile->processes.items[i])) {
+        const struct process *process = &profile->processes.items[i];
+        if (request->target == TO_PERFETTO && !process->trace && process->points.count > 0) {
+            traces[count++] = (struct trace){.process = process};
+        } else if (trace_open(&traces[count], process)) {
             count++;
         } else {
             trace_close(&traces[count]);

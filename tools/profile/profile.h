@@ -2,6 +2,7 @@
 #ifndef TOOLS_PROFILE_PROFILE_H
 #define TOOLS_PROFILE_PROFILE_H
 
+#include "tools/support/files.h"
 #include "tools/support/memory.h"
 
 #include <stdbool.h>
@@ -29,6 +30,8 @@ struct profile_event {
     /* From 1. Anything less means that it was counted throughout. */
     int64_t group;
     bool is_whole;
+    /* For a count that another tool scaled up, the share that it counted; otherwise 0. */
+    double coverage;
 };
 
 /* What a formula calls a row's elapsed nanoseconds, and its CPU time. */
@@ -64,6 +67,8 @@ struct profile_point {
     /* For an estimate, the share of the interval that was counted, up to 1; otherwise 0. */
     double coverage;
 };
+
+#define UNKNOWN_CALL "[unknown call]"
 
 /* A place in the user's code. Rows such as "[CUDA calls]" have only a function. */
 struct profile_frame {
@@ -107,6 +112,7 @@ struct profile_call {
     int64_t nested_ns;
     int64_t min_ns;
     int64_t max_ns;
+    /* Negative if it is not known. */
     double sum_squared_ns;
     int64_t *events;
 };
@@ -209,7 +215,7 @@ struct profile_paging {
     int64_t path;
     /* A direction, for migrations; otherwise such as "gpu-fault". */
     const char *event;
-    /* Migrations only. */
+    /* Migrations only, and missing if an imported file does not tell. */
     const char *cause;
     /* The driver moved them along with pages that had faulted. */
     bool speculative;
@@ -279,6 +285,7 @@ struct profile_thread {
 };
 
 struct profile_gpu {
+    /* Missing for one that an imported file does not name. */
     const char *name;
 };
 
@@ -329,6 +336,8 @@ struct process {
     /* Where the trace was written, and its clock. */
     const char *trace;
     double trace_ns_per_tick;
+    /* The trace of a file that has just been imported, mapped. */
+    struct file_content unsaved_trace;
     /* The file that this was read from. Not saved. */
     const char *input;
     LIST(struct profile_event) events;
@@ -388,6 +397,10 @@ int process_find_basis(const struct process *process, int64_t group);
 int64_t process_group_count(const struct process *process);
 /* Over all threads, as counted. */
 int64_t process_event_total(const struct process *process, size_t event);
+/* Among the events that another tool scaled up; 0 if there is none. */
+double process_least_coverage(const struct process *process);
+/* Missing if it has no such event. */
+int64_t process_named_total(const struct process *process, const char *name);
 
 void profile_drop_last_process(struct profile *profile);
 void profile_free(struct profile *profile);
