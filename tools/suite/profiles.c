@@ -111,7 +111,8 @@ void profiles_sort_out(const struct suite *suite, const char *run_folder,
         if (!process) {
             step_fail(outcome, "%s is not a finished profile", basename(files.items[i]));
         } else if (!judge(suite, process, endings, outcome)) {
-            words_add(&pool, role_is_shell(process->program) ? &shells : &others, files.items[i]);
+            bool can_serve = role_is_shell(process->program) && process->exit == 0;
+            words_add(&pool, can_serve ? &shells : &others, files.items[i]);
         }
         profile_free(&profile);
     }

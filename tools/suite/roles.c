@@ -7,9 +7,9 @@
 static const char *const shells[] = {"ash",  "bash", "csh",  "dash", "ksh",
                                      "mksh", "sh",   "tcsh", "zsh"};
 
-static const char *const launchers[] = {"hydra_pmi_proxy", "mpiexec", "mpiexec.hydra",
-                                        "mpirun",          "orted",   "orterun",
-                                        "prted",           "prterun", "srun"};
+static const char *const launchers[] = {"hydra_pmi_proxy", "mpiexec", "mpiexec.hydra", "mpirun",
+                                        "mpirun.openmpi",  "orted",   "orterun",       "prted",
+                                        "prterun",         "srun"};
 
 /* Not those that pass on another program's status, such as env, time and timeout. */
 static const char *const helpers[] = {
