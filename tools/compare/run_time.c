@@ -1,5 +1,6 @@
 #include "tools/compare/run_time.h"
 
+#include "tools/support/programs.h"
 #include "tools/support/text.h"
 
 #include <inttypes.h>
@@ -20,28 +21,7 @@ bool process_has_span(const struct process *process)
 
 bool process_only_launches(const struct process *process)
 {
-    static const char *const launchers[] = {
-        "sh",
-        "bash",
-        "dash",
-        "ash",
-        "ksh",
-        "mksh",
-        "zsh",
-        "csh",
-        "tcsh",
-        "mpirun",
-        "mpiexec",
-        "mpiexec.hydra",
-        "hydra_pmi_proxy",
-        "orterun",
-        "orted",
-        "prterun",
-        "prted",
-        "srun",
-    };
-
-    return text_find(launchers, COUNT_OF(launchers), process->program) >= 0;
+    return program_is_shell(process->program) || program_is_launcher(process->program);
 }
 
 static int compare_starts(const void *one_item, const void *other_item)

@@ -5,6 +5,7 @@
 #include "tools/profile/json_reader.h"
 #include "tools/suite/paths.h"
 #include "tools/suite/roles.h"
+#include "tools/support/programs.h"
 #include "tools/support/text.h"
 
 #include <dirent.h>
@@ -71,17 +72,17 @@ static bool judge(const struct suite *suite, const struct process *process,
     const struct process_log_entry *start = end ? endings_start_of(endings, end) : NULL;
     const char *name = process->program ? process->program : "a process";
 
-    if (role_is_helper(suite, start ? start->program : name) || role_is_launcher(name)) {
+    if (role_is_helper(suite, start ? start->program : name) || program_is_launcher(name)) {
         return false;
     }
-    bool is_subshell = role_is_shell(name) && start && start->event == PROCESS_LOG_FORK;
+    bool is_subshell = program_is_shell(name) && start && start->event == PROCESS_LOG_FORK;
     if (process->exit == MISSING) {
         step_fail(outcome, "%s died without exiting", name);
     } else if (process->exit != 0 && !is_subshell) {
         step_fail(outcome, "%s exited with %d", name, (int)process->exit);
     }
     bool only_ran_another = !process->finished && process->exit == 0 && process->calls.count <= 1;
-    return !role_is_shell(name) && !only_ran_another;
+    return !program_is_shell(name) && !only_ran_another;
 }
 
 static void set_aside(struct pool *pool, const char *run_folder, struct words files,
@@ -111,7 +112,7 @@ void profiles_sort_out(const struct suite *suite, const char *run_folder,
         if (!process) {
             step_fail(outcome, "%s is not a finished profile", basename(files.items[i]));
         } else if (!judge(suite, process, endings, outcome)) {
-            bool can_serve = role_is_shell(process->program) && process->exit == 0;
+            bool can_serve = program_is_shell(process->program) && process->exit == 0;
             words_add(&pool, can_serve ? &shells : &others, files.items[i]);
         }
         profile_free(&profile);

@@ -4,13 +4,6 @@
 
 #include <string.h>
 
-static const char *const shells[] = {"ash",  "bash", "csh",  "dash", "ksh",
-                                     "mksh", "sh",   "tcsh", "zsh"};
-
-static const char *const launchers[] = {"hydra_pmi_proxy", "mpiexec", "mpiexec.hydra", "mpirun",
-                                        "mpirun.openmpi",  "orted",   "orterun",       "prted",
-                                        "prterun",         "srun"};
-
 /* Not those that pass on another program's status, such as env, time and timeout. */
 static const char *const helpers[] = {
     "[",     "awk",      "basename", "cat",     "chmod",    "clear",      "cmp",   "cp",
@@ -22,16 +15,6 @@ static const char *const helpers[] = {
     "test",  "touch",    "tput",     "tr",      "tty",      "uniq",       "wc",    "which",
     "yes",
 };
-
-bool role_is_shell(const char *name)
-{
-    return text_find(shells, COUNT_OF(shells), name) >= 0;
-}
-
-bool role_is_launcher(const char *name)
-{
-    return text_find(launchers, COUNT_OF(launchers), name) >= 0;
-}
 
 bool role_is_helper(const struct suite *suite, const char *path)
 {

@@ -4,9 +4,6 @@
 
 #include "tools/suite/suite.h"
 
-/* These two take a program's name. */
-bool role_is_shell(const char *name);
-bool role_is_launcher(const char *name);
 /* A tool whose status is an answer or of no account. Takes the path by which it was executed. */
 bool role_is_helper(const struct suite *suite, const char *path);
 

@@ -2,6 +2,7 @@
 
 #include "tools/suite/paths.h"
 #include "tools/suite/roles.h"
+#include "tools/support/programs.h"
 #include "tools/support/text.h"
 
 #include <elf.h>
@@ -50,7 +51,7 @@ struct words script_command(struct pool *pool, const struct step *step)
 bool script_ignores_arguments(const struct step *step)
 {
     struct pool pool = {0};
-    bool ignores = role_is_shell(basename(script_command(&pool, step).items[0])) &&
+    bool ignores = program_is_shell(basename(script_command(&pool, step).items[0])) &&
                    !strchr(read_script(&pool, step), '$');
 
     pool_free(&pool);

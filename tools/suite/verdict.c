@@ -2,6 +2,7 @@
 
 #include "tools/suite/roles.h"
 #include "tools/suite/script.h"
+#include "tools/support/programs.h"
 #include "tools/support/text.h"
 
 #include <regex.h>
@@ -47,7 +48,7 @@ static bool is_failure(const struct suite *suite, const struct ending *end,
         return true;
     }
     /* A program that starts others has looked at their status, and answers for them. */
-    if (!end->is_ours && !role_is_shell(end->entry.program)) {
+    if (!end->is_ours && !program_is_shell(end->entry.program)) {
         return false;
     }
     /* After `helper & kill $!`, the child may be gone before it has told us its name. */
