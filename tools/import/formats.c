@@ -96,30 +96,31 @@ static bool is_compressed(int descriptor)
     return is_marked;
 }
 
-static bool tell_format(struct import *import)
+/* Leaves the importer unset on failure, and complains. */
+static void tell_format(struct import *import)
 {
     if (is_compressed(import->lines.descriptor)) {
-        return import_fail(import, 1, "it is compressed; unpack it, or pipe it in and name it -");
+        import_fail(import, 1, "it is compressed; unpack it, or pipe it in and name it -");
+        return;
     }
     struct candidates found = find_candidates(&import->lines);
     if (import->lines.failed) {
-        return false;
+        return;
     }
     if (found.importers[1]) {
-        return import_fail(import, found.lines[1],
-                           "this line is %s's, but line %" PRId64 " is %s's; choose one "
-                           "with `profshim import --from`",
-                           found.importers[1]->name, found.lines[0], found.importers[0]->name);
+        import_fail(import, found.lines[1],
+                    "this line is %s's, but line %" PRId64 " is %s's; choose one "
+                    "with `profshim import --from`",
+                    found.importers[1]->name, found.lines[0], found.importers[0]->name);
+    } else if (!found.importers[0]) {
+        import_fail(import, 1,
+                    "not a profshim profile or recording, and none of its %" PRId64
+                    " lines is of a format that `profshim import --help` lists",
+                    import->lines.count);
+    } else {
+        import->importer = found.importers[0];
+        lines_rewind(&import->lines);
     }
-    if (!found.importers[0]) {
-        return import_fail(import, 1,
-                           "not a profshim profile or recording, and none of its %" PRId64
-                           " lines is of a format that `profshim import --help` lists",
-                           import->lines.count);
-    }
-    import->importer = found.importers[0];
-    lines_rewind(&import->lines);
-    return true;
 }
 
 static bool read_processes(struct import *import)
@@ -153,7 +154,10 @@ bool import_file(struct profile *profile, const char *path, int descriptor,
     };
 
     lines_open(&import.lines, path, descriptor);
-    bool imported = (import.importer || tell_format(&import)) && read_processes(&import);
+    if (!import.importer) {
+        tell_format(&import);
+    }
+    bool imported = import.importer && read_processes(&import);
     lines_close(&import.lines);
     while (!imported && profile->processes.count > import.first_process) {
         profile_drop_last_process(profile);

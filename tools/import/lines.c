@@ -58,7 +58,9 @@ static bool refill(struct lines *lines)
         lines->uses_returns = !memchr(fresh, '\n', (size_t)got) && memchr(fresh, '\r', (size_t)got);
     }
     for (ssize_t i = 0; lines->uses_returns && i < got; i++) {
-        fresh[i] = fresh[i] == '\r' ? (char)'\n' : fresh[i];
+        if (fresh[i] == '\r') {
+            fresh[i] = '\n';
+        }
     }
     lines->start = 0;
     lines->end = kept + (size_t)got;
