@@ -2,6 +2,7 @@
 
 #include "tools/analyze/event_columns.h"
 #include "tools/analyze/metric_columns.h"
+#include "tools/analyze/rank_columns.h"
 #include "tools/analyze/units.h"
 #include "tools/support/text.h"
 
@@ -37,6 +38,7 @@ size_t builder_add_row(struct builder *builder)
 {
     size_t position = table_add_row(builder->table, builder->row);
 
+    rank_columns_put(builder->ranks, position, builder->row);
     memset(builder->row, 0, builder->table->columns.count * sizeof *builder->row);
     return position;
 }

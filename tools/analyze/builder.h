@@ -12,12 +12,14 @@
 
 struct event_columns;
 struct metric_columns;
+struct rank_columns;
 
 struct builder {
     struct table *table;
     const struct process *process;
     struct event_columns *events;
     struct metric_columns *metrics;
+    struct rank_columns *ranks;
     /* The row being put together. */
     struct cell *row;
 };
@@ -41,6 +43,8 @@ struct table_definition {
     void (*finish_row)(struct cell *row);
     /* Rows go by the largest of these columns; with none, they stay in order. */
     const char *sort_by[4];
+    /* Optional: the largest of these is the time by which a row compares the ranks. */
+    const char *rank_times[4];
 };
 
 /* Puts the process's events into the row's event columns. With NULL, they are all unknown. */

@@ -242,5 +242,6 @@ const struct table_definition functions_table = {
     .is_sampled = true,
     .cpu_column = "cpu_self_ns",
     .add_process = add_process,
+    .rank_times = {"cpu_self_ns", "api_ns", "gpu_ns", "self_ns"},
     .sort_by = {"cpu_self_ns", "api_ns", "gpu_ns", "self_ns"},
 };

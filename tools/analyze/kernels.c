@@ -198,6 +198,7 @@ const struct table_definition kernels_table = {
     .has_events = true,
     .add_columns = kernel_metrics_add_columns,
     .add_process = add_process,
+    .rank_times = {"gpu_ns"},
     .add_last = add_metrics,
     .finish_row = finish_row,
     .sort_by = {"gpu_ns", "calls"},

@@ -78,5 +78,6 @@ const struct table_definition paths_table = {
     .columns = columns,
     .column_count = COUNT_OF(columns),
     .add_process = add_process,
+    .rank_times = {"total_ns", "cpu_self_ns"},
     .sort_by = {"total_ns", "cpu_self_ns", "gpu_ns"},
 };

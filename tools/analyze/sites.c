@@ -114,6 +114,7 @@ const struct table_definition sites_table = {
     .has_events = true,
     .duration_column = "total_ns",
     .add_process = add_process,
+    .rank_times = {"total_ns"},
     .finish_row = finish_row,
     .sort_by = {"total_ns", "gpu_ns"},
 };

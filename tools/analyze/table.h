@@ -51,6 +51,8 @@ struct column_traits {
     bool estimated;
     /* Too much detail for the one-screen report. */
     bool quiet;
+    /* It follows the events, but is none: see rank_columns.h. */
+    bool is_about_ranks;
     /* Metrics only. */
     const char *unit;
     const char *parent;

@@ -3,6 +3,7 @@
 #include "tools/analyze/definitions.h"
 #include "tools/analyze/event_columns.h"
 #include "tools/analyze/metric_columns.h"
+#include "tools/analyze/rank_columns.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -27,17 +28,24 @@ const struct table_definition *tables_find(const char *name)
 static void add_processes(struct builder *builder, const struct table_definition *definition,
                           const struct profile *profile)
 {
+    size_t *order = builder->ranks ? ranks_order(profile) : NULL;
+
     builder->row = memory_allocate(builder->table->columns.count, sizeof *builder->row);
-    for (size_t i = 0; i < profile->processes.count; i++) {
+    for (size_t turn = 0; turn < profile->processes.count; turn++) {
+        size_t i = order ? order[turn] : turn;
         builder->process = &profile->processes.items[i];
+        rank_columns_select(builder->ranks, builder->process);
         event_columns_select(builder->events, builder->process);
         metric_columns_select(builder->metrics, i);
         definition->add_process(builder);
     }
+    rank_columns_finish(builder->ranks);
+    builder->ranks = NULL;
     if (definition->add_last) {
         definition->add_last(builder, profile);
     }
     free(builder->row);
+    free(order);
 }
 
 struct table tables_build(const struct table_definition *definition, const struct profile *profile)
@@ -57,6 +65,7 @@ struct table tables_build(const struct table_definition *definition, const struc
     if (definition->has_events) {
         metric_columns_add(&metrics, &table, profile, definition);
     }
+    builder.ranks = rank_columns_add(&table, profile, definition);
 
     add_processes(&builder, definition, profile);
     for (size_t i = 0; i < table.rows.count; i++) {

@@ -103,6 +103,7 @@ const struct table_definition transfers_table = {
     .columns = columns,
     .column_count = COUNT_OF(columns),
     .add_process = add_process,
+    .rank_times = {"gpu_ns"},
     .finish_row = finish_row,
     .sort_by = {"bytes"},
 };
