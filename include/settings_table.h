@@ -29,6 +29,8 @@
 #define INTERNAL_FIRST_PID INTERNAL_PREFIX "FIRST_PID"
 #define INTERNAL_FIRST_FOLDER INTERNAL_PREFIX "FIRST_FOLDER"
 #define INTERNAL_FIRST_RECORDING INTERNAL_PREFIX "FIRST_RECORDING"
+/* The rank of the process that FIRST_PID names. */
+#define INTERNAL_FIRST_RANK INTERNAL_PREFIX "FIRST_RANK"
 /* A hash of the settings about which the user has already been warned. */
 #define INTERNAL_CHECKED_SETTINGS INTERNAL_PREFIX "CHECKED_SETTINGS"
 /* A file to which each process appends its recording's path, ended by a NUL. */

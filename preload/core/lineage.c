@@ -3,11 +3,20 @@
 #include "include/settings_table.h"
 #include "preload/support/libc.h"
 
+#include <errno.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
+#define SLURM_RANK "SLURM_PROCID"
+/* In place of the first pid, when the run began with a launcher. */
+#define NO_PID_YET 0
+
 struct lineage lineage;
+
+/* MPI's come first: the ranks that mpirun starts on a node inherit one SLURM_PROCID. */
+static const char *const rank_variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                             SLURM_RANK, NULL};
 
 static void copy_variable(const char *name, char destination[PATH_MAX])
 {
@@ -16,20 +25,68 @@ static void copy_variable(const char *name, char destination[PATH_MAX])
     snprintf(destination, PATH_MAX, "%s", value ? value : "");
 }
 
+/* -1 unless the variable holds a number from 0 to INT_MAX. */
+static int read_number(const char *name)
+{
+    const char *value = libc()->getenv(name);
+    char *end = NULL;
+    long number = value ? strtol(value, &end, 10) : -1;
+
+    return number >= 0 && number <= INT_MAX && end != value && *end == '\0' ? (int)number : -1;
+}
+
+static void write_number(const char *name, int number)
+{
+    char digits[16];
+
+    snprintf(digits, sizeof digits, "%d", number);
+    libc()->setenv(name, digits, true);
+}
+
+/* Slurm calls a job's script task 0, but only what srun starts has an ordinary step's number. */
+static bool is_in_batch_script(void)
+{
+    return read_number(SLURM_RANK) == 0 && libc()->getenv("SLURM_JOB_ID") &&
+           read_number("SLURM_STEP_ID") < 0 && read_number("SLURM_STEPID") < 0;
+}
+
 static int read_rank(void)
 {
-    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
-                                        "SLURM_PROCID"};
-
-    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
-        const char *value = libc()->getenv(names[i]);
-        char *end = NULL;
-        long rank = value ? strtol(value, &end, 10) : -1;
-        if (rank >= 0 && rank <= INT_MAX && end != value && *end == '\0') {
-            return (int)rank;
+    for (const char *const *name = rank_variables; *name; name++) {
+        if (read_number(*name) >= 0) {
+            return strcmp(*name, SLURM_RANK) == 0 && is_in_batch_script() ? -1 : read_number(*name);
         }
     }
     return -1;
+}
+
+bool lineage_names_rank(const char *text)
+{
+    for (const char *const *name = rank_variables; *name; name++) {
+        if (strstr(text, *name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Distributions add a suffix, as in mpirun.openmpi. */
+static bool is_launcher(const char *program)
+{
+    static const char *const launchers[] = {"mpirun", "mpiexec", "orterun", "orted",
+                                            "prte",   "prterun", "prted",   "hydra_pmi_proxy",
+                                            "srun",   NULL};
+    static const char *const suffixes[] = {"", ".openmpi", ".mpich", ".hydra", NULL};
+
+    for (const char *const *name = launchers; *name; name++) {
+        size_t length = strlen(*name);
+        for (const char *const *suffix = suffixes; *suffix; suffix++) {
+            if (strncmp(program, *name, length) == 0 && strcmp(program + length, *suffix) == 0) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 /* On another node, nobody would hear of the recording and merge it, so groups take turns there. */
@@ -42,28 +99,44 @@ static int read_pass(void)
                                                                                       : 0;
 }
 
-void lineage_read(void)
+static void read_folder(bool is_inherited)
 {
-    const char *first_pid = libc()->getenv(INTERNAL_FIRST_PID);
-    char own_pid[16];
-
-    snprintf(own_pid, sizeof own_pid, "%d", getpid());
-    lineage.is_first = !first_pid || strcmp(first_pid, own_pid) == 0;
-    lineage.rank = read_rank();
-    copy_variable(INTERNAL_RECORDING_LIST, lineage.recording_list);
-    lineage.pass = read_pass();
-    if (first_pid) {
+    if (is_inherited) {
         copy_variable(INTERNAL_FIRST_FOLDER, lineage.folder);
-    }
-    if (first_pid && lineage.is_first) {
-        copy_variable(INTERNAL_FIRST_RECORDING, lineage.earlier_recording);
     }
     if (lineage.folder[0] == '\0' && !getcwd(lineage.folder, sizeof lineage.folder)) {
         memcpy(lineage.folder, ".", sizeof ".");
     }
-    if (!first_pid) {
-        libc()->setenv(INTERNAL_FIRST_PID, own_pid, true);
+    if (!is_inherited) {
         libc()->setenv(INTERNAL_FIRST_FOLDER, lineage.folder, true);
+    }
+}
+
+void lineage_read(void)
+{
+    int first_pid = read_number(INTERNAL_FIRST_PID);
+    bool has_begun = first_pid > NO_PID_YET;
+
+    lineage.starts_ranks = is_launcher(program_invocation_short_name);
+    lineage.rank = read_rank();
+    copy_variable(INTERNAL_RECORDING_LIST, lineage.recording_list);
+    lineage.pass = read_pass();
+    read_folder(first_pid >= NO_PID_YET);
+    if (first_pid == getpid()) {
+        copy_variable(INTERNAL_FIRST_RECORDING, lineage.earlier_recording);
+    }
+    if (lineage.starts_ranks) {
+        write_number(INTERNAL_FIRST_PID, has_begun ? first_pid : NO_PID_YET);
+        write_number(INTERNAL_FIRST_RANK, -1);
+        return;
+    }
+    bool begins_rank = lineage.rank >= 0 && lineage.rank != read_number(INTERNAL_FIRST_RANK);
+    /* Without a rank, a launcher's child is one of its tools, such as ssh. */
+    lineage.is_first = first_pid < NO_PID_YET || first_pid == getpid() || begins_rank;
+    lineage.joins_run = has_begun && begins_rank;
+    if (lineage.is_first) {
+        write_number(INTERNAL_FIRST_PID, getpid());
+        write_number(INTERNAL_FIRST_RANK, lineage.rank);
     }
 }
 

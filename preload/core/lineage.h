@@ -6,8 +6,15 @@
 #include <stdbool.h>
 
 struct lineage {
-    /* The first process always reports, also after an exec; the others have to earn it. */
+    /*
+     * The first process of the run, and that of each rank, always gets a profile, also after an
+     * exec; the others have to earn it.
+     */
     bool is_first;
+    /* It is the first of its rank, in a run that a measured script began. */
+    bool joins_run;
+    /* mpirun or its like, which is not measured. */
+    bool starts_ranks;
     /* Where the first process started. Relative paths in settings begin here. */
     char folder[PATH_MAX];
     /* What the first process recorded before it replaced itself with this program, or "". */
@@ -23,6 +30,8 @@ struct lineage {
 extern struct lineage lineage;
 
 void lineage_read(void);
+/* Whether the text mentions a variable that holds the rank. */
+bool lineage_names_rank(const char *text);
 /* Tells a program that this process may exec where its recording is. */
 void lineage_pass_on_recording(const char *path);
 

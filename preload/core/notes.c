@@ -1,7 +1,9 @@
 #include "preload/core/notes.h"
 
+#include "preload/core/lineage.h"
 #include "preload/core/recording.h"
 #include "preload/support/descriptors.h"
+#include "preload/support/plain_text.h"
 #include "preload/support/system.h"
 
 #include <errno.h>
@@ -72,11 +74,7 @@ __attribute__((format(printf, 3, 0))) static void say(enum text_role role, bool 
     int saved_errno = errno;
 
     vsnprintf(text, sizeof line - strlen(PREFIX), format, arguments);
-    for (char *character = text; *character; character++) {
-        if ((unsigned char)*character < ' ') {
-            *character = '?';
-        }
-    }
+    plain_text_clean(text, "");
     if (recording) {
         recording_add_text(role, text);
     }
@@ -102,7 +100,7 @@ void note_warn(const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    say(TEXT_WARNING, true, format, arguments);
+    say(TEXT_WARNING, lineage.rank <= 0, format, arguments);
     va_end(arguments);
 }
 
@@ -111,6 +109,15 @@ void note_bad_setting(const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    say(TEXT_WARNING, !bad_settings_muted, format, arguments);
+    say(TEXT_WARNING, lineage.rank <= 0 && !bad_settings_muted, format, arguments);
+    va_end(arguments);
+}
+
+void note_loss(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    say(TEXT_WARNING, lineage.rank > 0 || !bad_settings_muted, format, arguments);
     va_end(arguments);
 }

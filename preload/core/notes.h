@@ -9,10 +9,12 @@
 
 /* Goes under the report. */
 PRINTF_LIKE void note_add(const char *format, ...);
-/* Is printed at once, and kept in the profile. */
+/* Is kept in the profile, and printed at once unless rank 0 speaks for this process. */
 PRINTF_LIKE void note_warn(const char *format, ...);
 /* The same, but not printed if an earlier process of the run has said it. */
 PRINTF_LIKE void note_bad_setting(const char *format, ...);
+/* The same, but every rank prints it: there will be no profile to find it in. */
+PRINTF_LIKE void note_loss(const char *format, ...);
 
 #define NOTE_ONCE(...)                                                                             \
     do {                                                                                           \

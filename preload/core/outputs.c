@@ -55,11 +55,20 @@ static void choose_profile(const struct pattern_values *values)
     }
 }
 
+static bool is_apart_for_each_rank(const char *pattern)
+{
+    return pattern &&
+           (strstr(pattern, "%r") || strstr(pattern, "%p") || lineage_names_rank(pattern));
+}
+
 static void choose_report(const struct pattern_values *values)
 {
     const char *setting = settings_text(SETTING_REPORT);
 
     report_path[0] = '\0';
+    if (lineage.rank > 0 && !is_apart_for_each_rank(setting)) {
+        setting = "none";
+    }
     if (!setting || strcmp(setting, "stderr") == 0) {
         return;
     }
@@ -70,6 +79,7 @@ static void choose_report(const struct pattern_values *values)
     const char *problem = path_pattern_expand(setting, values, report_path);
     if (problem) {
         note_bad_setting("PROFSHIM_REPORT=%s: %s; reporting to stderr", setting, problem);
+        recording_add_text(TEXT_REPORT_DESTINATION, lineage.rank > 0 ? "none" : "stderr");
         report_path[0] = '\0';
     } else {
         recording_add_text(TEXT_REPORT_DESTINATION, report_path);
@@ -88,6 +98,9 @@ void outputs_start_report(void)
 {
     struct stat file;
 
+    if (lineage.joins_run && !is_apart_for_each_rank(settings_text(SETTING_REPORT))) {
+        return;
+    }
     /* A report sent to /dev/stdout must not cut the file that the shell opened there. */
     if (lstat(report_path, &file) == 0 && S_ISREG(file.st_mode) && truncate(report_path, 0) != 0) {
         note_bad_setting("cannot write %s: %s; reporting to stderr", report_path,
@@ -157,9 +170,9 @@ static int create_recording_somewhere(void)
         note_bad_setting("cannot write %s: %s; check PROFSHIM_OUTPUT; saving to %s instead",
                          wanted_path, cause, profile_path);
     } else {
-        note_bad_setting("cannot write %s: %s; no profile is saved; set PROFSHIM_OUTPUT to a "
-                         "writable path",
-                         wanted_path, cause);
+        note_loss("cannot write %s: %s; no profile is saved; set PROFSHIM_OUTPUT to a "
+                  "writable path",
+                  wanted_path, cause);
     }
     return descriptor;
 }
@@ -183,7 +196,7 @@ static void move_recording_to_file(void)
     }
 }
 
-static void tell_launcher(void)
+void outputs_tell_run(void)
 {
     int list = system_open(lineage.recording_list, O_WRONLY | O_APPEND);
 
@@ -213,7 +226,7 @@ void outputs_claim(void)
         } else {
             move_recording_to_file();
         }
-        tell_launcher();
+        outputs_tell_run();
     }
     recording_let_go(held);
 }

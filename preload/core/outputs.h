@@ -21,6 +21,9 @@ void outputs_earn_report(void);
 /* The same, if it has used enough CPU time. */
 void outputs_earn_report_by_cpu(void);
 
+/* Lets `profshim run` know that the library was loaded, and where the recording is, if any. */
+void outputs_tell_run(void);
+
 /* "" while the recording is in memory only. */
 const char *outputs_recording_path(void);
 

@@ -157,6 +157,16 @@ static void claim_first_outputs(void)
     lineage_pass_on_recording(outputs_recording_path());
 }
 
+/* Its ranks are the run. It may have replaced a program that was measured, such as `env`. */
+static void stand_aside_for_ranks(void)
+{
+    notes_find_stderr(false);
+    if (lineage.earlier_recording[0] != '\0') {
+        reporter_report_earlier(lineage.earlier_recording, lineage.pass > 0);
+    }
+    outputs_tell_run();
+}
+
 static void start(void)
 {
     reporter_prepare();
@@ -166,6 +176,10 @@ static void start(void)
     original_stdout = stdout;
     clock_start();
     lineage_read();
+    if (lineage.starts_ranks) {
+        stand_aside_for_ranks();
+        return;
+    }
     notes_find_stderr(lineage.is_first);
     /* Registered before the program's handlers and the loader's, so it runs after them all. */
     if (!recording_start() || !threads_start() || on_exit(finish_at_exit, NULL) != 0 ||

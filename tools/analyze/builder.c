@@ -31,7 +31,8 @@ struct cell builder_allocation_cell(struct builder *builder, int64_t allocation)
 {
     const struct profile_frame *site = process_allocation_site(builder->process, allocation);
 
-    return cell_text(site ? units_place(&builder->table->pool, site) : UNATTRIBUTED);
+    return table_keep_text(builder->table,
+                           site ? units_place(&builder->scratch, site) : UNATTRIBUTED);
 }
 
 size_t builder_add_row(struct builder *builder)

@@ -22,6 +22,8 @@ struct builder {
     struct rank_columns *ranks;
     /* The row being put together. */
     struct cell *row;
+    /* Freed after each process. */
+    struct pool scratch;
 };
 
 struct table_definition {

@@ -43,7 +43,7 @@ static const char **spell_paths(const struct process *process, struct pool *pool
 static void add_process(struct builder *builder)
 {
     const struct process *process = builder->process;
-    struct pool *pool = &builder->table->pool;
+    struct pool *pool = &builder->scratch;
     const char **paths = spell_paths(process, pool);
     const char **regions = pool_allocate(pool, process->calls.count, sizeof *regions);
     struct gpu_total *totals = gpu_totals_of(process);
@@ -57,16 +57,16 @@ static void add_process(struct builder *builder)
         if (!call_was_counted(call)) {
             continue;
         }
-        row[PATH] = cell_text(paths[call->path]);
+        row[PATH] = table_keep_text(builder->table, paths[call->path]);
         row[API] = cell_text(call->api);
-        row[REGIONS] = cell_text(regions[i]);
+        row[REGIONS] = table_keep_text(builder->table, regions[i]);
         row[CALLS] = cell_measured(call->calls);
         row[TOTAL] = call->calls > 0 ? cell_measured(call->total_ns) : (struct cell){0};
         row[GPU] = totals[i].gpu_ns;
         builder_add_row(builder);
     }
     for (size_t i = 0; i < process->samples.count; i++) {
-        row[PATH] = cell_text(paths[process->samples.items[i].path]);
+        row[PATH] = table_keep_text(builder->table, paths[process->samples.items[i].path]);
         row[SELF] = cell_measured(process->samples.items[i].cpu_ns);
         builder_add_row(builder);
     }

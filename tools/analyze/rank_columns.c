@@ -65,6 +65,7 @@ void spread_add(struct spread *spread, int64_t rank, struct cell time)
     }
     spread->sum_ns = amount_sum(spread->sum_ns, time.number);
     spread->ranks++;
+    spread->mean_ns = spread->sum_ns / spread->ranks;
 }
 
 static int compare_by_rank(const void *one_item, const void *other_item, void *processes)
@@ -113,7 +114,8 @@ struct rank_columns *rank_columns_add(struct table *table, const struct profile 
         return NULL;
     }
     struct rank_columns *columns = memory_allocate(1, sizeof *columns);
-    *columns = (struct rank_columns){.table = table, .first = table->columns.count, .rank = MISSING};
+    *columns =
+        (struct rank_columns){.table = table, .first = table->columns.count, .rank = MISSING};
     for (size_t i = 0; i < COUNT_OF(definition->rank_times) && definition->rank_times[i]; i++) {
         LIST_PUSH(columns->measures)->column =
             (size_t)table_find_column(table, definition->rank_times[i]);

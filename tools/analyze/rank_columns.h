@@ -18,6 +18,7 @@ struct spread {
     int64_t ranks;
     int64_t sum_ns;
     int64_t min_ns;
+    int64_t mean_ns;
     int64_t max_ns;
     int64_t slowest;
 };

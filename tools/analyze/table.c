@@ -121,6 +121,11 @@ static size_t number_row(struct table *table, const struct cell *cells)
     return numbering_finish_key(&table->keys);
 }
 
+struct cell table_keep_text(struct table *table, const char *text)
+{
+    return cell_text(text_set_keep(&table->texts, text));
+}
+
 size_t table_add_row(struct table *table, const struct cell *cells)
 {
     size_t position = number_row(table, cells);
@@ -174,5 +179,6 @@ void table_free(struct table *table)
     free(table->rows.items);
     numbering_free(&table->keys);
     pool_free(&table->pool);
+    text_set_free(&table->texts);
     *table = (struct table){0};
 }

@@ -4,6 +4,7 @@
 
 #include "tools/profile/profile.h"
 #include "tools/support/numbering.h"
+#include "tools/support/text_set.h"
 
 enum column_type {
     COLUMN_TEXT,
@@ -87,6 +88,8 @@ struct table {
     LIST(struct cell *) rows;
     struct numbering keys;
     struct pool pool;
+    /* For texts that each process makes anew. */
+    struct text_set texts;
 };
 
 bool column_holds_text(const struct column *column);
@@ -110,6 +113,8 @@ size_t table_add_column(struct table *table, struct column column, struct column
 /* The position of the column with that name, or -1. */
 int table_find_column(const struct table *table, const char *name);
 
+/* A cell with the table's own copy of the text. */
+struct cell table_keep_text(struct table *table, const char *text);
 /* Merges one cell for each column into the row with the same key, and returns its position. */
 size_t table_add_row(struct table *table, const struct cell *cells);
 /* Largest first, by the largest of the named columns; ties keep their order. Add no rows after. */

@@ -4,6 +4,7 @@
 #include "tools/analyze/event_columns.h"
 #include "tools/analyze/metric_columns.h"
 #include "tools/analyze/rank_columns.h"
+#include "tools/profile/shelf.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -33,11 +34,12 @@ static void add_processes(struct builder *builder, const struct table_definition
     builder->row = memory_allocate(builder->table->columns.count, sizeof *builder->row);
     for (size_t turn = 0; turn < profile->processes.count; turn++) {
         size_t i = order ? order[turn] : turn;
-        builder->process = &profile->processes.items[i];
+        builder->process = shelf_fetch(profile, i);
         rank_columns_select(builder->ranks, builder->process);
         event_columns_select(builder->events, builder->process);
         metric_columns_select(builder->metrics, i);
         definition->add_process(builder);
+        pool_free(&builder->scratch);
     }
     rank_columns_finish(builder->ranks);
     builder->ranks = NULL;

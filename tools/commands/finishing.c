@@ -6,6 +6,7 @@
 #include "tools/support/text.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +23,32 @@ static const char *relative_to_here(const char *path)
     return path;
 }
 
-/* Returns the report's last line, or NULL. */
+/* In quotes if a shell would not take it as it is. */
+static const char *as_shell_word(struct pool *pool, const char *text)
+{
+    const char *quoted = "";
+
+    if (!strpbrk(text, " \t\n!\"#$&'()*;<>?[\\]^`{|}~")) {
+        return text;
+    }
+    for (; *text; text++) {
+        quoted = *text == '\'' ? pool_format(pool, "%s'\\''", quoted)
+                               : pool_format(pool, "%s%c", quoted, *text);
+    }
+    return pool_format(pool, "'%s'", quoted);
+}
+
+static const char *how_to_see_all_ranks(struct pool *pool, const char *path)
+{
+    const char *folder = dirname(pool_copy(pool, relative_to_here(path)));
+
+    /* A folder stands only for the profiles that are named as such. */
+    return pool_format(pool, "This is one rank. See all ranks with `profshim report %s%s%s`",
+                       folder[0] == '-' ? "./" : "", as_shell_word(pool, folder),
+                       text_ends_with(path, ".json") ? "" : "/*");
+}
+
+/* Returns the line that says so, or NULL. */
 static const char *save(struct profile *profile, const struct recording *recording, bool *saved)
 {
     const char *profile_path = recording_property(recording, TEXT_PROFILE_PATH);
@@ -56,8 +82,8 @@ static void deliver(const char *text, size_t length, const char *destination)
     fwrite(text, 1, length, stderr);
 }
 
-static void print_report(const struct profile *profile, const char *last_line,
-                         const char *destination)
+static void print_report(struct profile *profile, const struct recording *recording,
+                         const char *where_saved)
 {
     char *text = NULL;
     size_t length = 0;
@@ -65,11 +91,16 @@ static void print_report(const struct profile *profile, const char *last_line,
 
     fputc('\n', stream);
     summary_print(profile, true, stream);
-    if (last_line) {
-        print_wrapped(last_line, GRID_ANY_WIDTH, stream);
+    if (where_saved) {
+        print_wrapped(where_saved, GRID_ANY_WIDTH, stream);
+    }
+    if (recording->header->rank >= 0 && recording_property(recording, TEXT_RECORDING_PATH)) {
+        const char *path = recording_property(recording, TEXT_PROFILE_PATH);
+        print_wrapped(how_to_see_all_ranks(&profile->pool, path ? path : "."), GRID_ANY_WIDTH,
+                      stream);
     }
     fclose(stream);
-    deliver(text, length, destination);
+    deliver(text, length, recording_property(recording, TEXT_REPORT_DESTINATION));
     free(text);
 }
 
@@ -77,10 +108,10 @@ bool finish_profile(struct profile *profile, const struct recording *recording)
 {
     const char *destination = recording_property(recording, TEXT_REPORT_DESTINATION);
     bool saved = false;
-    const char *last_line = save(profile, recording, &saved);
+    const char *where_saved = save(profile, recording, &saved);
 
     if (!text_equals(destination, "none")) {
-        print_report(profile, last_line, destination);
+        print_report(profile, recording, where_saved);
     }
     return saved;
 }

@@ -3,6 +3,7 @@
 #include "tools/commands/usage.h"
 #include "tools/import/formats.h"
 #include "tools/profile/json_reader.h"
+#include "tools/profile/shelf.h"
 #include "tools/profile/trace_reader.h"
 #include "tools/resolve/resolve.h"
 #include "tools/support/plain_file.h"
@@ -16,7 +17,16 @@
 #include <unistd.h>
 
 enum {
-    START_BYTES = 4096
+    START_BYTES = 4096,
+    /* Inputs of no more than this together are not worth a temporary file. */
+    SHELVING_THRESHOLD_BYTES = 2 << 20,
+};
+
+struct loader {
+    struct profile *profile;
+    struct import_options options;
+    bool may_shelve;
+    off_t loaded_bytes;
 };
 
 /* Also true of one that is damaged, so that its own reader says how. */
@@ -50,19 +60,37 @@ static bool load_ours(struct profile *profile, const char *path, int descriptor)
     return loaded;
 }
 
-static bool load_file(struct profile *profile, const char *path, struct import_options options)
+/* Imported processes may yet be combined, which changes their lists. */
+static bool are_our_own(const struct profile *profile, size_t first)
 {
+    for (size_t i = first; i < profile->processes.count; i++) {
+        if (profile->processes.items[i].imported_from) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool load_file(struct loader *loader, const char *path)
+{
+    struct profile *profile = loader->profile;
     size_t first_new = profile->processes.count;
+    size_t pool_blocks = profile->pool.blocks.count;
     int descriptor = plain_file_open(path);
 
     if (descriptor < 0) {
         return false;
     }
     bool loaded = is_ours(descriptor) ? load_ours(profile, path, descriptor)
-                                      : import_file(profile, path, descriptor, options);
+                                      : import_file(profile, path, descriptor, loader->options);
     for (size_t i = first_new; i < profile->processes.count; i++) {
         profile->processes.items[i].input = path;
     }
+    if (loader->may_shelve && loader->loaded_bytes > SHELVING_THRESHOLD_BYTES &&
+        are_our_own(profile, first_new)) {
+        shelf_put(profile, first_new, pool_blocks);
+    }
+    loader->loaded_bytes += lseek(descriptor, 0, SEEK_END);
     close(descriptor);
     return loaded;
 }
@@ -73,8 +101,9 @@ static int is_input(const struct dirent *entry)
            text_ends_with(entry->d_name, RECORDING_SUFFIX);
 }
 
-static bool load_folder(struct profile *profile, const char *folder, struct import_options options)
+static bool load_folder(struct loader *loader, const char *folder)
 {
+    struct pool *pool = &loader->profile->pool;
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, is_input, versionsort);
     bool all_loaded = count > 0;
@@ -87,23 +116,22 @@ static bool load_folder(struct profile *profile, const char *folder, struct impo
     }
     for (int i = 0; i < count; i++) {
         const char *separator = text_ends_with(folder, "/") ? "" : "/";
-        all_loaded &= load_file(
-            profile, pool_format(&profile->pool, "%s%s%s", folder, separator, entries[i]->d_name),
-            options);
+        all_loaded &=
+            load_file(loader, pool_format(pool, "%s%s%s", folder, separator, entries[i]->d_name));
         free(entries[i]);
     }
     free(entries);
     return all_loaded;
 }
 
-static bool load(struct profile *profile, const char *path, struct import_options options)
+static bool load(struct loader *loader, const char *path)
 {
     struct stat file;
 
     if (stat(path, &file) == 0 && S_ISDIR(file.st_mode)) {
-        return load_folder(profile, path, options);
+        return load_folder(loader, path);
     }
-    return load_file(profile, path, options);
+    return load_file(loader, path);
 }
 
 static bool is_same_file(const char *one_path, const char *other_path)
@@ -128,8 +156,7 @@ static bool was_loaded(const char *path, struct profile *profile)
     return found;
 }
 
-int inputs_load_as(struct profile *profile, char **inputs, const char *command, const char *output,
-                   struct import_options options)
+static int load_all(struct loader *loader, char **inputs, const char *command, const char *output)
 {
     bool overwrites = false;
     bool all_loaded = true;
@@ -141,16 +168,30 @@ int inputs_load_as(struct profile *profile, char **inputs, const char *command, 
         overwrites |= is_same_file(output, *input);
     }
     for (char **input = inputs; *input && !overwrites; input++) {
-        all_loaded &= load(profile, *input, options);
+        all_loaded &= load(loader, *input);
     }
-    if (overwrites || was_loaded(output, profile)) {
+    if (overwrites || was_loaded(output, loader->profile)) {
         return usage_error(command, "-o would overwrite the input %s", output);
     }
-    import_combine(profile);
+    import_combine(loader->profile);
     return all_loaded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int inputs_load_as(struct profile *profile, char **inputs, const char *command, const char *output,
+                   struct import_options options)
+{
+    return load_all(&(struct loader){.profile = profile, .options = options}, inputs, command,
+                    output);
 }
 
 int inputs_load(struct profile *profile, char **inputs, const char *command, const char *output)
 {
-    return inputs_load_as(profile, inputs, command, output, (struct import_options){0});
+    return load_all(&(struct loader){.profile = profile}, inputs, command, output);
+}
+
+int inputs_load_shelved(struct profile *profile, char **inputs, const char *command,
+                        const char *output)
+{
+    return load_all(&(struct loader){.profile = profile, .may_shelve = true}, inputs, command,
+                    output);
 }

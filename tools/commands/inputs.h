@@ -11,5 +11,11 @@ int inputs_load(struct profile *profile, char **inputs, const char *command, con
 /* The same, with a say in how other tools' files are read. */
 int inputs_load_as(struct profile *profile, char **inputs, const char *command, const char *output,
                    struct import_options options);
+/*
+ * The same as inputs_load, in little memory however many there are. It serves tables_build as well;
+ * any other reader of a process's long lists must get it from shelf_fetch.
+ */
+int inputs_load_shelved(struct profile *profile, char **inputs, const char *command,
+                        const char *output);
 
 #endif

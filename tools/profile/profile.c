@@ -1,6 +1,7 @@
 #include "tools/profile/profile.h"
 
 #include "tools/profile/schema.h"
+#include "tools/profile/shelf.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -144,6 +145,7 @@ void profile_drop_last_process(struct profile *profile)
 
 void profile_free(struct profile *profile)
 {
+    shelf_free(profile);
     while (profile->processes.count > 0) {
         profile_drop_last_process(profile);
     }

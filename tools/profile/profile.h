@@ -331,6 +331,8 @@ struct process {
     double trace_ns_per_tick;
     /* The file that this was read from. Not saved. */
     const char *input;
+    /* Where its long lists are, if it is shelved: see shelf.h. */
+    const struct parcel *parcel;
     LIST(struct profile_event) events;
     LIST(struct profile_metric) metrics;
     LIST(struct profile_track) tracks;
@@ -360,6 +362,7 @@ struct profile {
     LIST(struct process) processes;
     /* Owns every text and events array. */
     struct pool pool;
+    struct shelf *shelf;
 };
 
 /* Missing if either is. Stops at the largest number instead of overflowing. */

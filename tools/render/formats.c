@@ -1,5 +1,6 @@
 #include "tools/render/formats.h"
 
+#include "preload/support/plain_text.h"
 #include "tools/analyze/tables.h"
 #include "tools/analyze/units.h"
 #include "tools/render/grid.h"
@@ -8,10 +9,11 @@
 #include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
-    JSON_FLAGS = JSON_INDENT(2) | JSON_REAL_PRECISION(12)
+    JSON_FLAGS = JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12)
 };
 
 bool format_from_name(const char *name, enum format *format)
@@ -65,20 +67,37 @@ static void print_text(const struct table *table, FILE *stream)
     grid_print(&grid, GRID_ANY_WIDTH, stream);
 }
 
+static bool is_plain_number(const char *text)
+{
+    char *end = NULL;
+
+    strtod(text, &end);
+    return *end == '\0' && text[strspn(text, "+-.0123456789eE")] == '\0';
+}
+
+/* Spreadsheets look past leading blanks. */
+static bool looks_like_formula(const char *text)
+{
+    text += strspn(text, " \t\n");
+    return *text && strchr("=+-@", *text) && !text_equals(text, "-") && !is_plain_number(text);
+}
+
 void format_csv_text(const char *text, FILE *stream)
 {
-    if (!strpbrk(text, ",\"\r\n")) {
-        fputs(text, stream);
-        return;
-    }
-    fputc('"', stream);
-    for (; *text; text++) {
-        if (*text == '"') {
+    char *plain = memory_or_die(strdup(text));
+
+    plain_text_clean(plain, "\t\n");
+    const char *quote = strpbrk(plain, ",\"\t\n") ? "\"" : "";
+    fputs(quote, stream);
+    fputs(looks_like_formula(plain) ? "'" : "", stream);
+    for (const char *next = plain; *next; next++) {
+        if (*next == '"') {
             fputc('"', stream);
         }
-        fputc(*text, stream);
+        fputc(*next, stream);
     }
-    fputc('"', stream);
+    fputs(quote, stream);
+    free(plain);
 }
 
 /* A few significant digits would spoil a count. */
@@ -133,13 +152,22 @@ static void print_csv_row(const struct table *table, const struct cell *row, FIL
     fputc('\n', stream);
 }
 
+static json_t *json_of_text(const char *text)
+{
+    struct pool pool = {0};
+    json_t *string = json_string(text_as_utf8(&pool, text));
+
+    pool_free(&pool);
+    return string;
+}
+
 static json_t *json_of_cell(const struct column *column, struct cell cell)
 {
     if (cell.state != CELL_VALUE) {
         return json_null();
     }
     if (column_holds_text(column)) {
-        return json_string(cell.text);
+        return json_of_text(cell.text);
     }
     if (is_whole_metric(column, cell)) {
         return json_integer(llround(cell.real));
@@ -199,8 +227,9 @@ void format_all_as_json(const struct profile *profile, FILE *stream)
     for (size_t i = 0; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
         for (size_t note = 0; note < process->notes.count; note++) {
-            json_array_append_new(notes, json_pack("{s:I, s:s}", "pid", (json_int_t)process->pid,
-                                                   "text", process->notes.items[note].text));
+            json_array_append_new(notes,
+                                  json_pack("{s:I, s:o}", "pid", (json_int_t)process->pid, "text",
+                                            json_of_text(process->notes.items[note].text)));
         }
     }
     json_object_set_new(document, "notes", notes);

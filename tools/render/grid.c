@@ -1,5 +1,7 @@
 #include "tools/render/grid.h"
 
+#include "tools/support/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,12 +54,7 @@ static const char *skip_characters(const char *text, size_t count)
 
 static void print_bytes(const char *text, const char *end, FILE *stream)
 {
-    for (; text < end; text++) {
-        unsigned char byte = (unsigned char)*text;
-        bool is_c1_control = byte == 0xc2 && (unsigned char)text[1] < 0xa0 && text + 1 < end;
-        fputc(byte < ' ' || byte == 0x7f || is_c1_control ? '?' : byte, stream);
-        text += is_c1_control;
-    }
+    fwrite(text, 1, (size_t)(end - text), stream);
 }
 
 /* A gap in a name sets off a file and line, which are kept whole if there is room. */
@@ -112,6 +109,7 @@ static void measure_columns(struct grid *grid)
     for (size_t i = 0; i < grid->columns.count; i++) {
         struct grid_column *column = &grid->columns.items[i];
         for (size_t line = 0; line <= grid->row_count; line++) {
+            column->texts[line] = text_as_plain(&grid->pool, column->texts[line]);
             size_t width = width_of(column->texts[line]);
             column->width = width > column->width ? width : column->width;
         }
@@ -187,8 +185,10 @@ void grid_free(struct grid *grid)
 
 void print_wrapped(const char *text, size_t max_width, FILE *stream)
 {
+    struct pool pool = {0};
     size_t used = 0;
 
+    text = text_as_plain(&pool, text);
     while (*text) {
         size_t spaces = strspn(text, " ");
         const char *end = text + spaces + strcspn(text + spaces, " ");
@@ -202,4 +202,5 @@ void print_wrapped(const char *text, size_t max_width, FILE *stream)
         text = end;
     }
     fputc('\n', stream);
+    pool_free(&pool);
 }

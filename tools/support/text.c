@@ -1,8 +1,11 @@
 #include "tools/support/text.h"
 
+#include "preload/support/plain_text.h"
+
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 bool text_equals(const char *one, const char *other)
@@ -36,38 +39,13 @@ bool text_contains(const char *text, const char *part)
     return text && strstr(text, part);
 }
 
-/* The length of the character that begins here, or 0 if it is malformed. */
-static size_t character_bytes(const unsigned char *bytes)
-{
-    static const unsigned least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-    size_t length = 0;
-
-    while (length < 5 && (bytes[0] << length & 0x80)) {
-        length++;
-    }
-    if (length == 0) {
-        return 1;
-    }
-    if (length == 1 || length > 4) {
-        return 0;
-    }
-    unsigned code = bytes[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80) {
-            return 0;
-        }
-        code = code << 6 | (bytes[i] & 0x3fU);
-    }
-    bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code >= least[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
-}
-
 char *text_as_utf8(struct pool *pool, const char *text)
 {
     char *copy = pool_copy(pool, text);
 
     for (char *next = copy; next && *next;) {
-        size_t length = character_bytes((const unsigned char *)next);
+        unsigned code = 0;
+        size_t length = plain_text_character(next, &code);
         if (length == 0) {
             *next = '?';
         }
@@ -78,13 +56,15 @@ char *text_as_utf8(struct pool *pool, const char *text)
 
 bool complain(const char *format, ...)
 {
+    char *message = NULL;
     va_list arguments;
 
     va_start(arguments, format);
-    fputs("profshim: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    int length = vasprintf(&message, format, arguments);
     va_end(arguments);
+    text_replace_control_characters(memory_or_die(length < 0 ? NULL : message));
+    fprintf(stderr, "profshim: %s\n", message);
+    free(message);
     return false;
 }
 
@@ -105,7 +85,13 @@ const char *text_join(struct pool *pool, const char *list, const char *item)
 
 void text_replace_control_characters(char *text)
 {
-    for (; *text; text++) {
-        *text = iscntrl((unsigned char)*text) ? (char)'?' : *text;
-    }
+    plain_text_clean(text, "");
+}
+
+char *text_as_plain(struct pool *pool, const char *text)
+{
+    char *copy = pool_copy(pool, text);
+
+    text_replace_control_characters(copy);
+    return copy;
 }

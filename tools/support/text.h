@@ -16,15 +16,17 @@ bool text_has_control_characters(const char *text);
 /* Its position among the names, or -1. */
 int text_find(const char *const *names, size_t count, const char *text);
 
-/* With question marks. */
+/* With question marks; also malformed UTF-8, and what changes the direction of writing. */
 void text_replace_control_characters(char *text);
+/* The same, in a copy. */
+char *text_as_plain(struct pool *pool, const char *text);
 /* "list, item", or the item alone if the list is NULL. */
 const char *text_join(struct pool *pool, const char *list, const char *item);
 
 /* A copy with a question mark for every byte that is not UTF-8. NULL stays NULL. */
 char *text_as_utf8(struct pool *pool, const char *text);
 
-/* Prints "profshim: ..." and a newline to stderr. Returns false, for the caller to pass on. */
+/* Prints "profshim: ..." to stderr, as one plain line. Returns false, for the caller to pass on. */
 __attribute__((format(printf, 1, 2))) bool complain(const char *format, ...);
 
 #endif

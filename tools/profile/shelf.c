@@ -1,0 +1,267 @@
+#include "tools/profile/shelf.h"
+
+#include "preload/support/system.h"
+#include "tools/profile/schema.h"
+#include "tools/support/text.h"
+#include "tools/support/text_set.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Each long list's items as they were in memory, followed by the items' events. */
+struct parcel {
+    off_t offset;
+    size_t bytes;
+};
+
+struct shelf {
+    int file;
+    bool has_room;
+    off_t end;
+    struct text_set texts;
+    /* Owns the parcels, and the events of short lists. */
+    struct pool pool;
+    /* The process that was fetched last, and its lists' items. */
+    size_t fetched;
+    char *fetched_bytes;
+};
+
+static bool is_long_list(const struct field *field)
+{
+    static const char *const short_lists[] = {"events",      "metrics", "gpus",
+                                              "gpu_metrics", "notes",   "threads"};
+
+    return field->type == FIELD_LIST &&
+           text_find(short_lists, COUNT_OF(short_lists), field->name) < 0;
+}
+
+static struct any_list list_of(const struct process *process, const struct field *field)
+{
+    struct any_list list;
+
+    memcpy(&list, (const char *)process + field->offset, sizeof list);
+    return list;
+}
+
+static void set_items(struct process *process, const struct field *field, char *items)
+{
+    struct any_list list = list_of(process, field);
+
+    list.items = items;
+    memcpy((char *)process + field->offset, &list, sizeof list);
+}
+
+/* NULL if the list's items have no events. */
+static int64_t **events_of(const struct field *list, char *items, size_t position)
+{
+    for (const struct field *field = list->item_fields; field->type != FIELD_END; field++) {
+        if (field->type == FIELD_EVENTS) {
+            return (int64_t **)(items + position * list->item_bytes + field->offset);
+        }
+    }
+    return NULL;
+}
+
+static void share_texts(struct shelf *shelf, const struct field *fields, void *item)
+{
+    for (const struct field *field = fields; field->type != FIELD_END; field++) {
+        if (field->type == FIELD_TEXT) {
+            const char **text = (const char **)((char *)item + field->offset);
+            *text = text_set_keep(&shelf->texts, *text);
+        } else if (field->type == FIELD_LIST) {
+            struct any_list list = list_of(item, field);
+            for (size_t i = 0; i < list.count; i++) {
+                share_texts(shelf, field->item_fields, list.items + i * field->item_bytes);
+            }
+        }
+    }
+}
+
+static void pack_list(const struct process *process, const struct field *field, FILE *stream)
+{
+    struct any_list list = list_of(process, field);
+
+    if (list.count > 0) {
+        fwrite(list.items, field->item_bytes, list.count, stream);
+    }
+    for (size_t i = 0; i < list.count && process->events.count > 0; i++) {
+        int64_t **events = events_of(field, list.items, i);
+        if (events) {
+            fwrite(*events, sizeof **events, process->events.count, stream);
+        }
+    }
+}
+
+/* Returns where the next list begins. */
+static char *unpack_list(struct process *process, const struct field *field, char *items)
+{
+    size_t count = list_of(process, field).count;
+    char *next = items + count * field->item_bytes;
+
+    set_items(process, field, items);
+    for (size_t i = 0; i < count && events_of(field, items, i); i++) {
+        *events_of(field, items, i) = (int64_t *)next;
+        next += process->events.count * sizeof(int64_t);
+    }
+    return next;
+}
+
+/* NULL if it could not be written. */
+static struct parcel *write_parcel(struct shelf *shelf, const struct process *process)
+{
+    char *bytes = NULL;
+    size_t length = 0;
+    FILE *stream = memory_or_die(open_memstream(&bytes, &length));
+
+    for (const struct field *field = process_fields; field->type != FIELD_END; field++) {
+        if (is_long_list(field)) {
+            pack_list(process, field, stream);
+        }
+    }
+    bool is_packed = !ferror(stream);
+    bool is_written = fclose(stream) == 0 && is_packed &&
+                      system_file_may_grow(shelf->file, length) &&
+                      system_write_all(shelf->file, bytes, length);
+    free(bytes);
+    if (!is_written) {
+        return NULL;
+    }
+    struct parcel *parcel = pool_allocate(&shelf->pool, 1, sizeof *parcel);
+    *parcel = (struct parcel){shelf->end, length};
+    shelf->end += (off_t)length;
+    return parcel;
+}
+
+static void keep_events(struct shelf *shelf, struct process *process, const struct field *field)
+{
+    struct any_list list = list_of(process, field);
+
+    for (size_t i = 0; i < list.count && events_of(field, list.items, i); i++) {
+        int64_t **events = events_of(field, list.items, i);
+        int64_t *copy = pool_allocate(&shelf->pool, process->events.count, sizeof *copy);
+        for (size_t event = 0; event < process->events.count; event++) {
+            copy[event] = (*events)[event];
+        }
+        *events = copy;
+    }
+}
+
+static bool put_process(struct shelf *shelf, struct process *process)
+{
+    share_texts(shelf, process_fields, process);
+    process->parcel = write_parcel(shelf, process);
+    for (const struct field *field = process_fields; process->parcel && field->type != FIELD_END;
+         field++) {
+        if (is_long_list(field)) {
+            free(list_of(process, field).items);
+            set_items(process, field, NULL);
+        } else if (field->type == FIELD_LIST) {
+            keep_events(shelf, process, field);
+        }
+    }
+    return process->parcel != NULL;
+}
+
+/* /var/tmp is on a disk, where /tmp may be memory. */
+static int open_nameless_file(void)
+{
+    const char *folders[] = {getenv("TMPDIR"), "/var/tmp", "/tmp"};
+    struct pool pool = {0};
+    int file = -1;
+
+    for (size_t i = 0; i < COUNT_OF(folders) && file < 0; i++) {
+        char *path = folders[i] ? pool_format(&pool, "%s/profshim-XXXXXX", folders[i]) : NULL;
+        file = path && folders[i][0] ? mkostemp(path, O_CLOEXEC) : -1;
+        if (file >= 0) {
+            unlink(path);
+        }
+    }
+    pool_free(&pool);
+    return file;
+}
+
+void shelf_put(struct profile *profile, size_t first, size_t pool_blocks)
+{
+    if (!profile->shelf) {
+        profile->shelf = memory_allocate(1, sizeof *profile->shelf);
+        profile->shelf->file = open_nameless_file();
+        profile->shelf->has_room = profile->shelf->file >= 0;
+    }
+    struct shelf *shelf = profile->shelf;
+    for (size_t i = first; i < profile->processes.count && shelf->has_room; i++) {
+        shelf->has_room = put_process(shelf, &profile->processes.items[i]);
+    }
+    while (shelf->has_room && profile->pool.blocks.count > pool_blocks) {
+        free(profile->pool.blocks.items[--profile->pool.blocks.count]);
+    }
+}
+
+static void put_back(const struct profile *profile)
+{
+    struct shelf *shelf = profile->shelf;
+
+    for (const struct field *field = process_fields;
+         shelf->fetched_bytes && field->type != FIELD_END; field++) {
+        if (is_long_list(field)) {
+            set_items(&profile->processes.items[shelf->fetched], field, NULL);
+        }
+    }
+    free(shelf->fetched_bytes);
+    shelf->fetched_bytes = NULL;
+}
+
+static char *read_parcel(const struct shelf *shelf, const struct parcel *parcel)
+{
+    char *bytes = memory_allocate(parcel->bytes, 1);
+
+    for (size_t done = 0; done < parcel->bytes;) {
+        ssize_t got =
+            pread(shelf->file, bytes + done, parcel->bytes - done, parcel->offset + (off_t)done);
+        if (got <= 0) {
+            complain("cannot read a temporary file back: %s", strerror(got < 0 ? errno : EIO));
+            exit(EXIT_FAILURE);
+        }
+        done += (size_t)got;
+    }
+    return bytes;
+}
+
+const struct process *shelf_fetch(const struct profile *profile, size_t position)
+{
+    struct process *process = &profile->processes.items[position];
+    struct shelf *shelf = profile->shelf;
+
+    if (!process->parcel) {
+        return process;
+    }
+    put_back(profile);
+    shelf->fetched = position;
+    shelf->fetched_bytes = read_parcel(shelf, process->parcel);
+    char *next = shelf->fetched_bytes;
+    for (const struct field *field = process_fields; field->type != FIELD_END; field++) {
+        if (is_long_list(field)) {
+            next = unpack_list(process, field, next);
+        }
+    }
+    return process;
+}
+
+void shelf_free(struct profile *profile)
+{
+    struct shelf *shelf = profile->shelf;
+
+    if (!shelf) {
+        return;
+    }
+    put_back(profile);
+    if (shelf->file >= 0) {
+        close(shelf->file);
+    }
+    text_set_free(&shelf->texts);
+    pool_free(&shelf->pool);
+    free(shelf);
+}
