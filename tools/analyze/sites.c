@@ -25,6 +25,9 @@ enum {
     MODULE,
     OFFSET,
     UNFINISHED,
+    H2D,
+    D2H,
+    BASIS,
     SQUARES,
 };
 
@@ -48,6 +51,9 @@ static const struct column columns[] = {
     [MODULE] = {"module", COLUMN_TEXT, MERGE_KEY, false},
     [OFFSET] = {"offset", COLUMN_LABEL, MERGE_KEY, false},
     [UNFINISHED] = {"unfinished", COLUMN_COUNT, MERGE_SUM, false},
+    [H2D] = {"h2d_bytes", COLUMN_BYTES, MERGE_SUM, false},
+    [D2H] = {"d2h_bytes", COLUMN_BYTES, MERGE_SUM, false},
+    [BASIS] = {"basis", COLUMN_TEXT, MERGE_AGREE, false},
     [SQUARES] = {"sum_squared_ns", COLUMN_RATIO, MERGE_SUM, true},
 };
 
@@ -66,11 +72,17 @@ static void add_call(struct builder *builder, const struct profile_call *call,
     row[UNFINISHED] = cell_measured(call->unfinished);
     row[GPU] = gpu->gpu_ns;
     row[KERNEL] = cell_text(gpu->kernel);
+    if (text_equals(call->kind, "openacc")) {
+        row[H2D] = cell_measured(call->h2d_bytes);
+        row[D2H] = cell_measured(call->d2h_bytes);
+        row[BASIS] = cell_text(builder->process->mapping_basis);
+    }
     if (call->calls > 0) {
         row[TOTAL] = cell_measured(call->total_ns);
         row[MIN] = cell_measured(call->min_ns);
         row[MAX] = cell_measured(call->max_ns);
-        row[SQUARES] = cell_real(call->sum_squared_ns);
+        row[SQUARES] =
+            call->sum_squared_ns < 0 ? cell_measured(MISSING) : cell_real(call->sum_squared_ns);
         row[BYTES] = has_size ? cell_measured(call->bytes) : (struct cell){0};
         builder_put_events(builder, call->events);
     }
@@ -96,6 +108,8 @@ static void finish_row(struct cell *row)
     int64_t calls = cell_number(row[CALLS]);
 
     if (calls == 0 || row[TOTAL].state != CELL_VALUE) {
+        row[MEAN] = row[TOTAL];
+        row[DEVIATION] = row[TOTAL];
         return;
     }
     double mean = (double)row[TOTAL].number / (double)calls;
@@ -105,6 +119,7 @@ static void finish_row(struct cell *row)
 
     row[MEAN] = cell_mean(row[TOTAL], row[CALLS]);
     row[DEVIATION] = cell_real(varies ? 100 * sqrt(variance) / mean : 0);
+    row[DEVIATION].state = row[SQUARES].state;
 }
 
 const struct table_definition sites_table = {
@@ -116,5 +131,5 @@ const struct table_definition sites_table = {
     .add_process = add_process,
     .rank_times = {"total_ns"},
     .finish_row = finish_row,
-    .sort_by = {"total_ns", "gpu_ns"},
+    .sort_by = {"total_ns", "gpu_ns", "bytes"},
 };

@@ -23,13 +23,13 @@ static const struct column columns[] = {
 static void add_row(struct builder *builder, const char *direction, const char *cause)
 {
     builder->row[DIRECTION] = direction ? cell_text(direction) : cell_measured(MISSING);
-    builder->row[CAUSE] = cell_text(cause);
+    builder->row[CAUSE] = cause ? cell_text(cause) : cell_measured(MISSING);
     builder_add_row(builder);
 }
 
 static void add_copies(struct builder *builder, const struct profile_gpu_work *copies)
 {
-    if (copies->count > 0 && gpu_work_is_transfer(copies)) {
+    if (copies->count != 0 && gpu_work_is_transfer(copies)) {
         size_cells_put_copies(&builder->row[SIZES], copies);
         add_row(builder, copies->direction, "copy");
     }
@@ -76,7 +76,7 @@ static void add_migrations(struct builder *builder)
     }
     for (size_t i = 0; i < COUNT_OF(directions) && paging_is_unknown(process); i++) {
         size_cells_put_unknown(&builder->row[SIZES]);
-        add_row(builder, directions[i], "fault");
+        add_row(builder, directions[i], process->imported_from ? NULL : "fault");
     }
 }
 

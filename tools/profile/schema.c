@@ -16,6 +16,7 @@ static const struct field event_fields[] = {
     {MEMBER(profile_event, role, TEXT)},
     {MEMBER(profile_event, group, NUMBER)},
     {MEMBER(profile_event, is_whole, FLAG)},
+    {MEMBER(profile_event, coverage, REAL)},
     {0},
 };
 
@@ -46,7 +47,7 @@ static const struct field point_fields[] = {
 };
 
 static const struct field gpu_fields[] = {
-    {MEMBER(profile_gpu, name, TEXT), .required = true},
+    {MEMBER(profile_gpu, name, TEXT)},
     {0},
 };
 
@@ -91,10 +92,12 @@ static const struct field call_fields[] = {
     {MEMBER(profile_call, via, TEXT)},
     {MEMBER(profile_call, kernel, TEXT)},
     {MEMBER(profile_call, calls, NUMBER), .required = true},
-    {MEMBER(profile_call, errors, NUMBER), .required = true},
+    {MEMBER(profile_call, errors, NUMBER)},
     {MEMBER(profile_call, unfinished, NUMBER)},
     {MEMBER(profile_call, bytes, NUMBER)},
-    {MEMBER(profile_call, total_ns, NUMBER), .required = true},
+    {MEMBER(profile_call, h2d_bytes, NUMBER)},
+    {MEMBER(profile_call, d2h_bytes, NUMBER)},
+    {MEMBER(profile_call, total_ns, NUMBER)},
     {MEMBER(profile_call, nested_ns, NUMBER)},
     {MEMBER(profile_call, min_ns, NUMBER)},
     {MEMBER(profile_call, max_ns, NUMBER)},
@@ -125,7 +128,7 @@ static const struct field gpu_work_fields[] = {
     {MEMBER(profile_gpu_work, kind, TEXT), .required = true},
     {MEMBER(profile_gpu_work, kernel, TEXT)},
     {MEMBER(profile_gpu_work, direction, TEXT)},
-    {MEMBER(profile_gpu_work, count, NUMBER), .required = true},
+    {MEMBER(profile_gpu_work, count, NUMBER)},
     {MEMBER(profile_gpu_work, untimed, NUMBER), .required = true},
     {MEMBER(profile_gpu_work, bytes, NUMBER)},
     {MEMBER(profile_gpu_work, gpu_ns, NUMBER)},
@@ -177,7 +180,7 @@ static const struct field paging_fields[] = {
     {MEMBER(profile_paging, device, NUMBER)},
     {MEMBER(profile_paging, count, NUMBER), .required = true},
     {MEMBER(profile_paging, untimed, NUMBER), .required = true},
-    {MEMBER(profile_paging, value, NUMBER), .required = true},
+    {MEMBER(profile_paging, value, NUMBER)},
     {MEMBER(profile_paging, min_value, NUMBER)},
     {MEMBER(profile_paging, max_value, NUMBER)},
     {MEMBER(profile_paging, ns, NUMBER), .required = true},
@@ -189,7 +192,7 @@ static const struct field kernel_paging_fields[] = {
     {REFERENCE(profile_kernel_paging, work, gpu_work), .required = true},
     {MEMBER(profile_kernel_paging, first, FLAG)},
     {MEMBER(profile_kernel_paging, count, NUMBER), .required = true},
-    {MEMBER(profile_kernel_paging, value, NUMBER), .required = true},
+    {MEMBER(profile_kernel_paging, value, NUMBER)},
     {MEMBER(profile_kernel_paging, ns, NUMBER), .required = true},
     {0},
 };
@@ -241,6 +244,20 @@ static const struct field mapping_fields[] = {
     {MEMBER(profile_mapping, h2d_bytes, NUMBER)},
     {MEMBER(profile_mapping, d2h_bytes, NUMBER)},
     {MEMBER(profile_mapping, on_stack, FLAG)},
+    {MEMBER(profile_mapping, modelled, FLAG)},
+    {MEMBER(profile_mapping, is_pointer, FLAG)},
+    {0},
+};
+
+static const struct field overlap_fields[] = {
+    {REFERENCE(profile_overlap, path, paths)},
+    {MEMBER(profile_overlap, host, NUMBER)},
+    {MEMBER(profile_overlap, bytes, NUMBER), .required = true},
+    {MEMBER(profile_overlap, older_name, TEXT)},
+    {REFERENCE(profile_overlap, older_path, paths)},
+    {MEMBER(profile_overlap, older_host, NUMBER)},
+    {MEMBER(profile_overlap, older_bytes, NUMBER), .required = true},
+    {MEMBER(profile_overlap, fatal, FLAG)},
     {0},
 };
 
@@ -288,6 +305,7 @@ const struct field process_fields[] = {
     {ITEMS(allocations, allocation)},
     {ITEMS(lifetimes, lifetime)},
     {ITEMS(mappings, mapping)},
+    {ITEMS(overlaps, overlap)},
     {ITEMS(paging, paging)},
     {ITEMS(kernel_paging, kernel_paging)},
     {ITEMS(gpu_metrics, gpu_metric)},
