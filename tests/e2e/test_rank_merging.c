@@ -5,7 +5,7 @@
 
 /* rank FILE RANK REGION NS [FIELDS]: one region, one function's samples and one kernel. */
 #define RANK_FUNCTION                                                                              \
-    "rank() { printf %%s '{\"format\":\"profshim-profile\",\"version\":1,\"processes\":[{"               \
+    "rank() { printf %%s '{\"format\":\"profshim-profile\",\"version\":1,\"processes\":[{"         \
     "\"program\":\"model\",\"rank\":'$2',\"wall_ns\":'$4',\"cpu_ns\":'$4',\"finished\":true,"      \
     "\"exit\":0,\"sample_hz\":200,\"gpu_tracing\":\"complete\","                                   \
     "\"notes\":[{\"text\":\"about '$1'\"}],"                                                       \

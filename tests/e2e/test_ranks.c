@@ -61,14 +61,15 @@ TEST(ranks_that_are_killed_keep_their_calls)
     assert_int_not_equal(run.status, 0);
     assert_in_range(occurrences(run.err, "profshim  "), 0, 1);
     assert_three_ranks();
-    assert_contains(shell("$TOOL report out").out, "Ranks that failed or did not finish: 0, 1, 2\n");
+    assert_contains(shell("$TOOL report out").out,
+                    "Ranks that failed or did not finish: 0, 1, 2\n");
 }
 
 TEST(a_batch_script_is_no_rank_and_keeps_its_earlier_reports)
 {
-    struct outcome run = with_mpi(
-        "SLURM_JOB_ID=7 SLURM_PROCID=0 $TOOL run -o out --report r.txt -- sh -c "
-        "'$PROGRAMS/named-regions prepare; " MPIRUN " $PROGRAMS/ranks; true'; cat r.txt");
+    struct outcome run =
+        with_mpi("SLURM_JOB_ID=7 SLURM_PROCID=0 $TOOL run -o out --report r.txt -- sh -c "
+                 "'$PROGRAMS/named-regions prepare; " MPIRUN " $PROGRAMS/ranks; true'; cat r.txt");
 
     assert_three_ranks();
     assert_contains(run.out, "prepare");

@@ -136,3 +136,5 @@ $(call program,solver-offload,solver.f90,gfortran -g -O2 -J$(P) $(OFFLOAD_ACC),\
     -foffload-options=-lm,| $(P)/solver-O2)
 endif
 endif
+
+include tests/programs/ranks.mk

@@ -1,4 +1,4 @@
-# The programs of test_ranks.c and test_plain_names.c. Included after programs.mk.
+# The programs of test_ranks.c and test_plain_names.c.
 
 $(call c_program,named-regions,named_regions.c)
 ifneq ($(shell command -v mpicc),)

@@ -30,21 +30,21 @@ static void add_finding(struct builder *builder, const struct finding *finding)
 {
     builder_put_site(builder, finding->site);
     builder->row[RULE] = cell_text(finding->rule);
-    builder->row[MESSAGE] = cell_text(finding->message);
     builder->row[SAVES] = finding->saves_ns;
 
     /* Processes run side by side, so the one that would gain most speaks for them all. */
     size_t position = builder_add_row(builder);
     struct cell *row = builder->table->rows.items[position];
-    if (cell_number(row[SAVES]) == cell_number(finding->saves_ns)) {
-        row[MESSAGE] = cell_text(finding->message);
+    if (row[MESSAGE].state == CELL_EMPTY ||
+        cell_number(row[SAVES]) == cell_number(finding->saves_ns)) {
+        row[MESSAGE] = table_keep_text(builder->table, finding->message);
     }
 }
 
 static void add_process(struct builder *builder)
 {
     size_t *sites = site_numbers_of(builder->process);
-    struct review review = {.process = builder->process, .pool = &builder->table->pool};
+    struct review review = {.process = builder->process, .pool = &builder->scratch};
 
     findings_in_imports(&review);
     findings_in_mappings(&review, sites);

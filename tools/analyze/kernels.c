@@ -3,6 +3,7 @@
 #include "tools/analyze/kernel_metrics.h"
 #include "tools/analyze/launches.h"
 #include "tools/analyze/paging_cells.h"
+#include "tools/profile/shelf.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -179,8 +180,10 @@ static void add_metrics(struct builder *builder, const struct profile *profile)
     struct kernel_metrics metrics = {0};
 
     for (size_t i = 0; i < profile->processes.count; i++) {
-        builder->process = &profile->processes.items[i];
-        place_measurements(builder, &metrics, rows_with_launches);
+        if (profile->processes.items[i].gpu_measurements.count > 0) {
+            builder->process = shelf_fetch(profile, i);
+            place_measurements(builder, &metrics, rows_with_launches);
+        }
     }
     kernel_metrics_finish(&metrics, builder->table, CALLS);
 }

@@ -74,7 +74,10 @@ static bool write_report(struct profile *profile, const struct request *request)
 static int report(const struct request *request, char **inputs)
 {
     struct profile profile = {0};
-    int status = inputs_load(&profile, inputs, "report", request->output);
+    /* The address query edits the processes' lists. */
+    int status = request->table == &mappings_table
+                     ? inputs_load(&profile, inputs, "report", request->output)
+                     : inputs_load_shelved(&profile, inputs, "report", request->output);
     int metrics_status = EXIT_SUCCESS;
 
     if (status != EXIT_USAGE && request->metrics) {

@@ -3,7 +3,9 @@
 
 #include "tools/analyze/builder.h"
 #include "tools/analyze/own_time.h"
+#include "tools/profile/shelf.h"
 #include "tools/render/gpu_event_names.h"
+#include "tools/support/text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -28,20 +30,20 @@ static const char *extend(struct pool *pool, const char *stack, const char *name
             *letter = ' ';
         }
     }
+    text_replace_control_characters(longer + strlen(longer) - strlen(name));
     return longer;
 }
 
 static void add_stack(struct table *table, const char *stack, int64_t ns)
 {
     if (ns > 0) {
-        table_add_row(table, (struct cell[]){cell_text(stack), cell_measured(ns)});
+        table_add_row(table, (struct cell[]){table_keep_text(table, stack), cell_measured(ns)});
     }
 }
 
 static void add_process(struct table *table, const struct process *process,
-                        enum folded_weight weight)
+                        enum folded_weight weight, struct pool *pool)
 {
-    struct pool *pool = &table->pool;
     const char **paths = pool_allocate(pool, process->paths.count, sizeof *paths);
 
     for (size_t i = 0; i < process->paths.count; i++) {
@@ -74,7 +76,9 @@ static struct table fold(const struct profile *profile, enum folded_weight weigh
 
     table_add_columns(&table, columns, COUNT_OF(columns));
     for (size_t i = 0; i < profile->processes.count; i++) {
-        add_process(&table, &profile->processes.items[i], weight);
+        struct pool scratch = {0};
+        add_process(&table, shelf_fetch(profile, i), weight, &scratch);
+        pool_free(&scratch);
     }
     return table;
 }

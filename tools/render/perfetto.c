@@ -14,7 +14,7 @@
 enum {
     /* Above every real pid and tid. */
     FIRST_MADE_UP_ID = 1 << 23,
-    JSON_FLAGS = JSON_COMPACT | JSON_REAL_PRECISION(15),
+    JSON_FLAGS = JSON_ENSURE_ASCII | JSON_COMPACT | JSON_REAL_PRECISION(15),
 };
 
 /* A row of the timeline for GPU events. Those that overlap need one each. */

@@ -1,6 +1,7 @@
 #include "tools/render/summary.h"
 
 #include "tools/analyze/definitions.h"
+#include "tools/analyze/rank_columns.h"
 #include "tools/analyze/tables.h"
 #include "tools/analyze/units.h"
 #include "tools/render/event_lines.h"
@@ -12,6 +13,11 @@
 
 #include <inttypes.h>
 
+enum {
+    /* Once there are this many, further ranks add no notes of their own. */
+    ENOUGH_NOTES = 8
+};
+
 struct summary {
     const struct profile *profile;
     struct table totals;
@@ -22,14 +28,18 @@ struct summary {
     FILE *stream;
 };
 
+static bool is_new(struct summary *summary, const char *line)
+{
+    numbering_add_text(&summary->lines, line);
+    bool is_first = numbering_finish_key(&summary->lines) == summary->line_count;
+
+    summary->line_count += is_first;
+    return is_first;
+}
+
 static void print_once(struct summary *summary, const char *line)
 {
-    if (!line) {
-        return;
-    }
-    numbering_add_text(&summary->lines, line);
-    if (numbering_finish_key(&summary->lines) == summary->line_count) {
-        summary->line_count++;
+    if (line && is_new(summary, line)) {
         print_wrapped(line, SCREEN_WIDTH, summary->stream);
     }
 }
@@ -62,14 +72,24 @@ static const char *describe_one(struct summary *summary, const struct process *p
                        total_time(summary, is_lower_bound ? "wall at least" : "wall", "wall_ns"));
 }
 
+static const char *describe_several(struct summary *summary)
+{
+    size_t processes = summary->profile->processes.count;
+    size_t ranks = ranks_count(summary->profile);
+
+    if (ranks < 2) {
+        return pool_format(&summary->pool, "%zu processes", processes);
+    }
+    return pool_format(&summary->pool, "%zu ranks  %zu processes", ranks, processes);
+}
+
 static void print_heading(struct summary *summary)
 {
     const struct profile *profile = summary->profile;
     const struct process *first = &profile->processes.items[0];
     struct pool *pool = &summary->pool;
     bool is_alone = profile->processes.count == 1;
-    const char *subject = is_alone ? describe_one(summary, first)
-                                   : pool_format(pool, "%zu processes", profile->processes.count);
+    const char *subject = is_alone ? describe_one(summary, first) : describe_several(summary);
     const char *failure =
         is_alone && first->exit > 0 ? pool_format(pool, "  exit %" PRId64, first->exit) : "";
     const char *peak =
@@ -118,13 +138,28 @@ static void print_method(struct summary *summary, const struct process *process)
     }
 }
 
-static void print_notes(struct summary *summary, const struct process *process, bool at_exit)
+static void print_notes(struct summary *summary, bool at_exit)
 {
-    for (size_t i = 0; i < process->notes.count; i++) {
-        const struct profile_note *note = &process->notes.items[i];
-        if (!(at_exit && note->shown)) {
-            print_once(summary, pool_format(&summary->pool, "Note: %s", note->text));
+    const struct profile *profile = summary->profile;
+    size_t lines_before = summary->line_count;
+    size_t left_out = 0;
+
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        bool has_room =
+            process->rank == MISSING || summary->line_count - lines_before < ENOUGH_NOTES;
+        for (size_t j = 0; j < process->notes.count; j++) {
+            const struct profile_note *note = &process->notes.items[j];
+            const char *line = pool_format(&summary->pool, "Note: %s", note->text);
+            if (!has_room) {
+                left_out += is_new(summary, line);
+            } else if (!(at_exit && note->shown)) {
+                print_once(summary, line);
+            }
         }
+    }
+    if (left_out > 0) {
+        fprintf(summary->stream, "and %zu more notes: profshim report --format json\n", left_out);
     }
 }
 
@@ -145,9 +180,7 @@ void summary_print(const struct profile *profile, bool at_exit, FILE *stream)
     for (size_t i = 0; i < profile->processes.count; i++) {
         print_method(&summary, &profile->processes.items[i]);
     }
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        print_notes(&summary, &profile->processes.items[i], at_exit);
-    }
+    print_notes(&summary, at_exit);
     table_free(&summary.totals);
     numbering_free(&summary.lines);
     pool_free(&summary.pool);

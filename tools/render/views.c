@@ -1,11 +1,14 @@
 #include "tools/render/views.h"
 
+#include "tools/analyze/rank_columns.h"
+#include "tools/analyze/table_cache.h"
 #include "tools/analyze/tables.h"
 #include "tools/analyze/units.h"
 #include "tools/render/grid.h"
 #include "tools/render/labels.h"
 #include "tools/render/mapping_totals.h"
 #include "tools/render/metric_tree.h"
+#include "tools/render/rank_view.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -393,18 +396,24 @@ static void print_rows(const struct view *view, const struct profile *profile,
     print_how_many_more(metric_count, max_metrics, view->table, stream);
 }
 
-static void print_view(const struct view *view, const struct profile *profile, FILE *stream)
+static void print_view(const struct view *view, struct table_cache *tables, FILE *stream)
 {
-    struct table table = tables_build(tables_find(view->table), profile);
-    struct row *rows = memory_allocate(table.rows.count, sizeof *rows);
+    const struct profile *profile = tables->profile;
+    const struct table *table = table_cache_get(tables, view->table);
+    struct row *rows = memory_allocate(table->rows.count, sizeof *rows);
     size_t count = 0;
 
-    for (size_t i = 0; i < table.rows.count; i++) {
-        rows[count] = (struct row){&table, table.rows.items[i]};
+    for (size_t i = 0; i < table->rows.count; i++) {
+        rows[count] = (struct row){table, table->rows.items[i]};
         count += !view->shows || view->shows(rows[count]);
     }
     bool is_by_site = view->columns == function_columns || view->columns == allocation_columns;
     if (is_by_site && is_all_imported(profile) && lack_sites(rows, count)) {
+        count = 0;
+    }
+    /* The first few of many ranks say less than their imbalance does. */
+    if (view->columns == process_columns && count > view->max_rows && ranks_count(profile) > 1) {
+        fputs("Each process: profshim report --table processes\n", stream);
         count = 0;
     }
     if (count > 0) {
@@ -412,7 +421,6 @@ static void print_view(const struct view *view, const struct profile *profile, F
     }
     print_how_many_more(count, view->max_rows, view->table, stream);
     free(rows);
-    table_free(&table);
 }
 
 static void print_findings(const struct profile *profile, FILE *stream)
@@ -439,9 +447,13 @@ static void print_findings(const struct profile *profile, FILE *stream)
 
 void views_print(const struct profile *profile, FILE *stream)
 {
+    struct table_cache tables = {.profile = profile};
+
+    rank_view_print(&tables, stream);
     for (size_t i = 0; i < COUNT_OF(views); i++) {
-        print_view(&views[i], profile, stream);
+        print_view(&views[i], &tables, stream);
     }
+    table_cache_free(&tables);
     mapping_totals_print(profile, stream);
     metric_tree_print(profile, stream);
     print_findings(profile, stream);
