@@ -65,6 +65,14 @@ TEST(ranks_that_are_killed_keep_their_calls)
                     "Ranks that failed or did not finish: 0, 1, 2\n");
 }
 
+TEST(a_recording_left_beside_its_profile_is_not_counted_again)
+{
+    shell("mkdir out; $TOOL run -o out/p.json -- sh -c 'ln out/p.rec kept; :'; mv kept out/p.rec");
+
+    assert_int_equal(json_array_size(table_of("processes", "out/p.rec")), 1);
+    assert_int_equal(json_array_size(table_of("processes", "out")), 1);
+}
+
 TEST(a_batch_script_is_no_rank_and_keeps_its_earlier_reports)
 {
     struct outcome run =
@@ -134,6 +142,8 @@ int main(void)
         E2E_TEST(a_shared_report_file_holds_rank_0_of_the_last_run),
         E2E_TEST_OF(ranks_that_are_killed_keep_their_calls, "$TOOL run -- " MPIRUN),
         E2E_TEST_OF(ranks_that_are_killed_keep_their_calls, "LD_PRELOAD=$SHIM " MPIRUN),
+        E2E_TEST_OF(ranks_that_are_killed_keep_their_calls, MPIRUN " $TOOL run --"),
+        E2E_TEST(a_recording_left_beside_its_profile_is_not_counted_again),
         E2E_TEST(a_batch_script_is_no_rank_and_keeps_its_earlier_reports),
         E2E_TEST_OF(other_launchers_variables_give_the_rank, "PMI_RANK"),
         E2E_TEST_OF(other_launchers_variables_give_the_rank, "PMIX_RANK"),

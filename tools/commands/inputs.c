@@ -42,6 +42,21 @@ static bool is_ours(int descriptor)
             (text_contains(start, "\"format\"") || !strchr(first, '\n')));
 }
 
+/* A process that is killed just after saving its profile leaves the recording as well. */
+static bool has_profile_of(const struct profile *profile, const struct recording *recording)
+{
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        if (process->pid == recording->header->pid &&
+            (uint64_t)process->start_unix_ns == recording->header->start_unix_ns &&
+            text_ends_with(process->input, ".json") &&
+            text_equals(process->host, recording_property(recording, TEXT_HOST))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool load_ours(struct profile *profile, const char *path, int descriptor)
 {
     struct file_content content;
@@ -50,7 +65,7 @@ static bool load_ours(struct profile *profile, const char *path, int descriptor)
 
     if (loaded && recording_is_one(content)) {
         loaded = recording_open(&recording, content, path);
-        if (loaded) {
+        if (loaded && !has_profile_of(profile, &recording)) {
             resolve_recording(profile, &recording, NULL);
         }
     } else if (loaded) {
