@@ -120,6 +120,7 @@ void lineage_read(void)
     lineage.starts_ranks = is_launcher(program_invocation_short_name);
     lineage.rank = read_rank();
     copy_variable(INTERNAL_RECORDING_LIST, lineage.recording_list);
+    copy_variable(INTERNAL_PROCESS_LOG, lineage.process_log);
     lineage.pass = read_pass();
     read_folder(first_pid >= NO_PID_YET);
     if (first_pid == getpid()) {
