@@ -2,6 +2,7 @@
 
 #include "tools/analyze/event_columns.h"
 #include "tools/analyze/metric_columns.h"
+#include "tools/analyze/rank_columns.h"
 #include "tools/analyze/units.h"
 #include "tools/support/text.h"
 
@@ -30,13 +31,15 @@ struct cell builder_allocation_cell(struct builder *builder, int64_t allocation)
 {
     const struct profile_frame *site = process_allocation_site(builder->process, allocation);
 
-    return cell_text(site ? units_place(&builder->table->pool, site) : UNATTRIBUTED);
+    return table_keep_text(builder->table,
+                           site ? units_place(&builder->scratch, site) : UNATTRIBUTED);
 }
 
 size_t builder_add_row(struct builder *builder)
 {
     size_t position = table_add_row(builder->table, builder->row);
 
+    rank_columns_put(builder->ranks, position, builder->row);
     memset(builder->row, 0, builder->table->columns.count * sizeof *builder->row);
     return position;
 }

@@ -67,6 +67,7 @@ static bool is_read(const struct table *table, size_t position, enum section sec
         return text_find(columns_read[section], MOST_COLUMNS, column->name) >= 0;
     }
     return !column->hidden && !column_holds_text(column) &&
+           !table->traits.items[position].is_about_ranks &&
            !text_equals(column->name, COVERAGE_COLUMN);
 }
 
