@@ -64,6 +64,8 @@ enum mapping_flag {
     /* What the compiler maps along with an array. */
     MAPPING_POINTER = 1 << 3,
     MAPPING_DESCRIPTOR = 1 << 4,
+    /* It has not outlived the construct that made it. */
+    MAPPING_IN_CONSTRUCT = 1 << 5,
 };
 
 struct mapped_range {

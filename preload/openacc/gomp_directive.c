@@ -37,6 +37,7 @@ static struct mapped_range range_of(const struct directive *directive, const str
         .bytes = item->bytes,
         .flags = (directive_is_modelled(directive) ? MAPPING_MODELLED : 0) |
                  (variable_is_on_stack(directive->thread, item->host) ? MAPPING_ON_STACK : 0) |
+                 (directive->is_structured ? MAPPING_IN_CONSTRUCT : 0) |
                  (is_pointed_to ? MAPPING_POINTED_TO : 0) |
                  (item->flags & ITEM_POINTER ? MAPPING_POINTER : 0) |
                  (item->flags & ITEM_DESCRIPTOR ? MAPPING_DESCRIPTOR : 0),
@@ -58,9 +59,34 @@ static void look_for_overlap(struct directive *directive, const struct item *ite
     const struct present_entry *older =
         present_table_find(directive->device, item->host, item->bytes);
 
-    if (older && !directive->overlap && !(item->flags & (ITEM_OPTIONAL | ITEM_PRIVATE))) {
+    if (older && !older->is_declared && !directive->overlap &&
+        !(item->flags & (ITEM_OPTIONAL | ITEM_PRIVATE))) {
         directive->overlap = present_table_add_overlap(range_of(directive, item), older);
     }
+}
+
+/*
+ * `declare` puts a global on the device without any call. The model learns of it when the program
+ * relies on it, in a way that would otherwise abort on a GPU.
+ */
+static void look_for_declared(const struct directive *directive, const struct item *item)
+{
+    bool is_relied_on =
+        (item->flags & ITEM_REQUIRED) && (directive->is_update || !(item->flags & ITEM_CREATES));
+
+    if (is_relied_on && !present_table_find(directive->device, item->host, item->bytes) &&
+        variable_is_static(item->host)) {
+        present_table_add_declared(directive->device, item->host, item->bytes);
+    }
+}
+
+static bool is_present_in_model(const struct directive *directive, const struct item *item)
+{
+    const struct present_entry *entry =
+        present_table_find(directive->device, item->host, item->bytes);
+
+    /* We may know of only a part of a declared variable. */
+    return item->was_known || (entry && entry->is_declared);
 }
 
 void directive_prepare(struct directive *directive)
@@ -79,8 +105,11 @@ void directive_prepare(struct directive *directive)
     }
     present_table_set_flag(modelled ? PRESENT_MODELLED : PRESENT_OBSERVED);
     FOR_EACH_ITEM (item, directive) {
+        if (modelled) {
+            look_for_declared(directive, item);
+        }
         item->was_known = entry_holding(directive, item) != NULL;
-        item->was_present |= modelled && item->was_known;
+        item->was_present |= modelled && is_present_in_model(directive, item);
         if (!item->was_known && !item->was_present) {
             look_for_overlap(directive, item);
         }
@@ -110,13 +139,14 @@ static bool is_where_libgomp_says(const struct present_entry *entry, const struc
                : item->device_address == entry->device_address + (item->host - entry->range.host);
 }
 
-static struct present_entry *make_entry(struct directive *directive, const struct item *item,
+static struct present_entry *make_entry(struct directive *directive, struct item *item,
                                         uint64_t start_ticks)
 {
     struct mapped_range range = range_of(directive, item);
     struct present_entry *entry =
         present_table_add(directive->device, range, item->device_address, start_ticks);
 
+    item->made_entry = true;
     if (item->flags & ITEM_COPIES_IN) {
         present_table_count_copy(directive->call, entry, DIRECTION_H2D, item->bytes);
     }
@@ -148,7 +178,7 @@ static void enter_model(struct directive *directive, struct item *item)
     if (!overlaps && (item->flags & ITEM_CREATES)) {
         entry = make_entry(directive, item, clock_ticks());
     }
-    if (entry && directive->is_structured) {
+    if (entry && (directive->is_structured || (item->flags & ITEM_OWN_MEMORY))) {
         entry->structured_count++;
         item->holds_reference = true;
     } else if (entry && !((item->flags & ITEM_POINTER) && entry->range.bytes > item->bytes)) {
@@ -187,6 +217,9 @@ static void release_in_model(const struct directive *directive, const struct ite
     }
     if (directive->is_structured) {
         entry->structured_count -= item->holds_reference && entry->structured_count > 0;
+    } else if (item->flags & ITEM_OWN_MEMORY) {
+        entry->structured_count = 0;
+        entry->dynamic_count = 0;
     } else if (item->flags & ITEM_FINALIZES) {
         entry->dynamic_count = 0;
     } else if (!((item->flags & ITEM_POINTER) && entry->range.bytes > item->bytes)) {
@@ -209,6 +242,8 @@ static void end_if_gone(const struct directive *directive, const struct item *it
     }
     if (is_gone) {
         present_table_end(entry, directive->call);
+    } else if (item->made_entry) {
+        entry->record->range.flags &= (uint16_t)~MAPPING_IN_CONSTRUCT;
     }
 }
 

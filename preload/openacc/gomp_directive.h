@@ -13,6 +13,7 @@ struct directive {
     struct acc_device device;
     /* It holds its data until the construct ends. */
     bool is_structured;
+    bool is_update;
     uint64_t start_ticks;
     /* Entries from this one on were made after we last asked libgomp. */
     uint64_t serial;

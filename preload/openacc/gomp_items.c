@@ -14,7 +14,8 @@ static bool flags_of(unsigned kind, unsigned *flags)
         bool only_out = (kind & (MAP_TO_DEVICE | MAP_FROM_DEVICE)) == MAP_FROM_DEVICE;
         *flags = ITEM_CREATES | (kind & MAP_TO_DEVICE ? ITEM_COPIES_IN : 0) |
                  (kind & MAP_FROM_DEVICE ? ITEM_COPIES_OUT : 0) | (only_out ? ITEM_RELEASES : 0) |
-                 (only_out && (kind & MAP_FORCED) ? ITEM_FINALIZES : 0);
+                 (only_out && (kind & MAP_FORCED) ? ITEM_FINALIZES : 0) |
+                 (kind & MAP_FORCED ? ITEM_REQUIRED : 0);
         return true;
     }
     switch (kind) {
@@ -27,7 +28,7 @@ static bool flags_of(unsigned kind, unsigned *flags)
         *flags = ITEM_CREATES | ITEM_COPIES_IN | ITEM_DESCRIPTOR;
         return true;
     case MAP_PRESENT:
-        *flags = 0;
+        *flags = ITEM_REQUIRED;
         return true;
     case MAP_NO_CREATE:
         *flags = ITEM_OPTIONAL;
@@ -95,4 +96,18 @@ size_t gomp_items_read(struct gomp_clauses clauses, struct item *items)
     size_t count = read_some(clauses, false, items);
 
     return count + read_some(clauses, true, items + count);
+}
+
+/* For `deviceptr`, libgomp does not even initialise the device, so it must not be asked. */
+size_t gomp_items_keep_declared(struct item *items, size_t count)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        if ((items[i].flags & (ITEM_CREATES | ITEM_RELEASES)) &&
+            !(items[i].flags & (ITEM_POINTER | ITEM_DESCRIPTOR))) {
+            items[kept++] = items[i];
+        }
+    }
+    return kept;
 }

@@ -18,6 +18,10 @@ enum item_flag {
     ITEM_PRIVATE = 1 << 7,
     /* It need not be present, in whole or in part. */
     ITEM_OPTIONAL = 1 << 8,
+    /* In an update or a `present` clause: the runtime aborts unless it is present. */
+    ITEM_REQUIRED = 1 << 9,
+    /* The program's own device memory, which only acc_unmap_data takes out of the table. */
+    ITEM_OWN_MEMORY = 1 << 10,
 };
 
 struct item {
@@ -33,9 +37,12 @@ struct item {
     uintptr_t device_address;
     /* Modelled: it has added to an entry's structured count. */
     bool holds_reference;
+    bool made_entry;
 };
 
 /* Needs room for one item for each clause. Pointers come last, since they may lie in the others. */
 size_t gomp_items_read(struct gomp_clauses clauses, struct item *items);
+/* Keeps those that `declare` maps or unmaps, and returns their count. */
+size_t gomp_items_keep_declared(struct item *items, size_t count);
 
 #endif

@@ -32,10 +32,10 @@ static const unsigned routine_flags[] = {
     [COPIES_OUT_FINALLY] = ITEM_COPIES_OUT | ITEM_FINALIZES,
     [DELETES] = 0,
     [DELETES_FINALLY] = ITEM_FINALIZES,
-    [UPDATES_DEVICE] = ITEM_COPIES_IN,
-    [UPDATES_HOST] = ITEM_COPIES_OUT,
-    [MAPS] = ITEM_CREATES,
-    [UNMAPS] = ITEM_FINALIZES,
+    [UPDATES_DEVICE] = ITEM_COPIES_IN | ITEM_REQUIRED,
+    [UPDATES_HOST] = ITEM_COPIES_OUT | ITEM_REQUIRED,
+    [MAPS] = ITEM_CREATES | ITEM_OWN_MEMORY,
+    [UNMAPS] = ITEM_OWN_MEMORY,
 };
 
 static void forget_constructs_in_child(void)
@@ -99,9 +99,14 @@ static struct directive *read_directive(const struct data_call *call)
         .call = call->call,
         .queries = queries,
         .is_structured = call->effect == COMPUTES || call->effect == OPENS_DATA,
+        .is_update = call->effect == UPDATES || call->effect == UPDATES_DEVICE ||
+                     call->effect == UPDATES_HOST,
     };
     directive->item_count = has_clauses(call->effect) ? gomp_items_read(clauses, directive->items)
                                                       : read_routine(call, directive->items);
+    if (call->effect == DECLARES) {
+        directive->item_count = gomp_items_keep_declared(directive->items, directive->item_count);
+    }
     if (directive->item_count == 0) {
         free(directive);
         return NULL;
@@ -188,7 +193,7 @@ static bool releases_any(const struct directive *directive)
 
 static void apply(struct directive *directive, enum data_effect effect)
 {
-    if (effect == ENTERS_OR_EXITS) {
+    if (effect == ENTERS_OR_EXITS || effect == DECLARES) {
         effect = releases_any(directive) ? EXITS : ENTERS;
     }
     switch (effect) {

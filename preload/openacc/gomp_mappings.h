@@ -14,6 +14,7 @@ enum data_effect {
     ENTERS,
     EXITS,
     ENTERS_OR_EXITS,
+    DECLARES,
     UPDATES,
     /* These take a host address and a size. */
     CREATES,

@@ -36,7 +36,7 @@ enum layout {
     X(GOACC_exit_data, ROLE_OTHER, CLAUSES_AND_WAITS, EXITS)                                       \
     X(GOACC_enter_exit_data, ROLE_OTHER, CLAUSES_AND_WAITS, ENTERS_OR_EXITS)                       \
     X(GOACC_update, ROLE_OTHER, CLAUSES_AND_WAITS, UPDATES)                                        \
-    X(GOACC_declare, ROLE_OTHER, CLAUSES, ENTERS_OR_EXITS)                                         \
+    X(GOACC_declare, ROLE_OTHER, CLAUSES, DECLARES)                                                \
     X(GOACC_wait, ROLE_SYNCHRONISE, WAITS, NO_EFFECT)                                              \
     X(acc_init, ROLE_OTHER, NO_SIZE, NO_EFFECT)                                                    \
     X(acc_shutdown, ROLE_OTHER, NO_SIZE, SHUTS_DOWN)                                               \

@@ -114,7 +114,8 @@ bool present_entry_holds(const struct present_entry *entry, uint64_t host, uint6
 
 static void move_into_recording(struct present_entry *entry)
 {
-    bool may_move = entry->record == &entry->unrecorded && !recording_is_half_full();
+    bool may_move =
+        entry->record == &entry->unrecorded && !entry->is_declared && !recording_is_half_full();
     struct record_mapping *record = may_move ? recording_append(sizeof *record) : NULL;
 
     if (record) {
@@ -156,6 +157,32 @@ static void count_new_entry(uint64_t bytes)
     }
 }
 
+static struct present_entry *insert(const struct present_entry *wanted)
+{
+    struct present_entry *entry = malloc(sizeof *entry);
+
+    if (entry) {
+        *entry = *wanted;
+        entry->record = &entry->unrecorded;
+    }
+    if (!entry || !tsearch(entry, &table.entries, compare_entries)) {
+        free(entry);
+        present_table_set_flag(PRESENT_LOST);
+        return NULL;
+    }
+    return entry;
+}
+
+void present_table_add_declared(struct acc_device device, uint64_t host, uint64_t bytes)
+{
+    insert(&(struct present_entry){
+        .device = device,
+        .range = {.host = host, .bytes = bytes},
+        .structured_count = 1,
+        .is_declared = true,
+    });
+}
+
 struct present_entry *present_table_add(struct acc_device device, struct mapped_range range,
                                         uint64_t device_address, uint64_t start_ticks)
 {
@@ -167,20 +194,14 @@ struct present_entry *present_table_add(struct acc_device device, struct mapped_
     range.device_number = device.number >= 0 && device.number < RECORDING_NO_DEVICE
                               ? (uint16_t)device.number
                               : RECORDING_NO_DEVICE;
-    entry = malloc(sizeof *entry);
-    if (entry) {
-        *entry = (struct present_entry){
-            .device = device,
-            .range = range,
-            .device_address = device_address,
-            .serial = present_table_serial(),
-            .record = &entry->unrecorded,
-            .unrecorded = {.range = range, .device = device_address, .start_ticks = start_ticks},
-        };
-    }
-    if (!entry || !tsearch(entry, &table.entries, compare_entries)) {
-        free(entry);
-        present_table_set_flag(PRESENT_LOST);
+    entry = insert(&(struct present_entry){
+        .device = device,
+        .range = range,
+        .device_address = device_address,
+        .serial = present_table_serial(),
+        .unrecorded = {.range = range, .device = device_address, .start_ticks = start_ticks},
+    });
+    if (!entry) {
         return NULL;
     }
     if (entry->serial < settings_max_mappings()) {
@@ -192,10 +213,12 @@ struct present_entry *present_table_add(struct acc_device device, struct mapped_
 
 void present_table_end(struct present_entry *entry, record_ref call)
 {
-    entry->record->range.end_call = call;
-    entry->record->end_ticks = clock_ticks();
-    table.totals->ended++;
-    table.live_bytes -= entry->range.bytes;
+    if (!entry->is_declared) {
+        entry->record->range.end_call = call;
+        entry->record->end_ticks = clock_ticks();
+        table.totals->ended++;
+        table.live_bytes -= entry->range.bytes;
+    }
     tdelete(entry, &table.entries, compare_entries);
     free(entry);
 }

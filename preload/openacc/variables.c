@@ -25,6 +25,11 @@ static uint16_t module_holding(uintptr_t address)
     return MODULE_NONE;
 }
 
+bool variable_is_static(uintptr_t address)
+{
+    return module_holding(address) != MODULE_NONE;
+}
+
 static record_ref frame_at(struct thread_state *thread, uintptr_t address)
 {
     struct walk_frame frame = {.pc = address, .module = module_holding(address)};

@@ -6,6 +6,7 @@
 #include "preload/support/machine.h"
 
 bool variable_is_on_stack(const struct thread_state *thread, uintptr_t address);
+bool variable_is_static(uintptr_t address);
 
 /* These give a record_variable, or 0. `wrapper`, the frame of the program's call, is optional. */
 record_ref variable_at(struct thread_state *thread, uintptr_t address,

@@ -119,14 +119,43 @@ TEST(threads_and_devices_have_their_own_entries)
     at(table("sites"), "work", "calls=800|h2d_bytes=6400000|d2h_bytes=6406400");
 }
 
-TEST(the_programs_own_memory_is_followed_and_declared_data_is_not_invented)
+TEST(the_programs_own_memory_is_followed)
 {
     assert_table_has(on_device("own-memory").out);
 
     assert_int_equal(json_array_size(table("mappings")), 1);
     at(table("mappings"), "map", ended_at(C_FILE, "unmap", "name=input|h2d_bytes=0"));
     at(table("sites"), "memcpy", "h2d_bytes=64");
-    at(table("sites"), "declared", "h2d_bytes=8000");
+}
+
+TEST(only_acc_unmap_data_ends_what_acc_map_data_made)
+{
+    profile("%s", command_for(*state, "own-memory-finalized"));
+
+    at(table("mappings"), "own_map", ended_at(C_FILE, "own_unmap", "d2h_bytes=0"));
+}
+
+TEST(a_declared_global_is_updated_but_never_mapped)
+{
+    struct outcome run = profile("%s", command_for(*state, "declared"));
+    json_t *sites = table("sites");
+
+    assert_int_equal(json_array_size(table("mappings")), 0);
+    assert_int_equal(json_array_size(table("findings")), 0);
+    at(sites, "absent", "d2h_bytes=0");
+    at(sites, "declared_part", "h2d_bytes=80");
+    at(sites, "declared", "d2h_bytes=8000");
+    assert_lacks(run.err, "history was cut");
+}
+
+TEST(ending_inside_a_data_region_is_no_leak)
+{
+    profile("%s", command_for(*state, "exit-inside"));
+    json_t *findings = table("findings");
+
+    assert_int_equal(count_rows(table("mappings"), "end_ns="), 3);
+    assert_int_equal(json_array_size(findings), 1);
+    at(findings, "outlived", "rule=never-unmapped");
 }
 
 TEST(a_shutdown_ends_every_mapping)
@@ -308,7 +337,13 @@ int main(void)
         E2E_TEST_OF(lines_names_and_copies_are_right, "mappings-offload"),
         E2E_TEST(random_directives_give_the_programs_own_history),
         E2E_TEST(threads_and_devices_have_their_own_entries),
-        E2E_TEST(the_programs_own_memory_is_followed_and_declared_data_is_not_invented),
+        E2E_TEST(the_programs_own_memory_is_followed),
+        E2E_TEST_OF(only_acc_unmap_data_ends_what_acc_map_data_made, "mappings-O2"),
+        E2E_TEST_OF(only_acc_unmap_data_ends_what_acc_map_data_made, "mappings-offload"),
+        E2E_TEST_OF(a_declared_global_is_updated_but_never_mapped, "mappings-O2"),
+        E2E_TEST_OF(a_declared_global_is_updated_but_never_mapped, "mappings-offload"),
+        E2E_TEST_OF(ending_inside_a_data_region_is_no_leak, "mappings-O2"),
+        E2E_TEST_OF(ending_inside_a_data_region_is_no_leak, "mappings-offload"),
         E2E_TEST_OF(a_shutdown_ends_every_mapping, "mappings-O0"),
         E2E_TEST_OF(a_shutdown_ends_every_mapping, "mappings-offload"),
         E2E_TEST(a_forked_child_has_a_history_of_its_own),

@@ -80,6 +80,39 @@ TEST(each_rank_has_a_panel)
     assert_contains(svg, "log, rank 1");
 }
 
+/* The lines of a panel's grid, which place its times. */
+static const char *grid_of(int panel)
+{
+    return shell("awk '/class=\"panel\"/ { n++ } n == %d && /class=\"grid\"/' map.svg", panel).out;
+}
+
+TEST(each_device_has_a_panel_on_the_same_time_axis)
+{
+    require_program("mappings-offload", "gcc-offload-nvptx and the CUDA 13 toolkit");
+    profile("STANDIN_DEVICES=2 LD_LIBRARY_PATH=$STANDIN $PROGRAMS/mappings-offload threads");
+    const char *svg = draw("");
+
+    assert_int_equal(occurrences(svg, ", device 0</text>"), 1);
+    assert_int_equal(occurrences(svg, ", device 1</text>"), 1);
+    assert_int_equal(occurrences(svg, "801 mappings, 1 never released"), 2);
+    draw("-o map.svg");
+    assert_contains(grid_of(1), "grid");
+    assert_string_equal(grid_of(1), grid_of(2));
+}
+
+TEST(modelled_mappings_are_drawn_at_their_host_addresses)
+{
+    require_program("mappings-O2", "GCC");
+    profile("ACC_DEVICE_TYPE=host $PROGRAMS/mappings-O2 faulty");
+    const char *svg = draw("");
+    long long host = number(row(table("mappings"), "name=output"), "host");
+
+    assert_contains(svg, "42 mappings, 2 never released; modelled from the clauses");
+    assert_contains(svg, "Host address");
+    assert_contains(svg, text("<title>output, 7.81 KiB\nhost 0x%llx\n", host));
+    assert_int_equal(occurrences(svg, NEVER_RELEASED), 2);
+}
+
 TEST(names_stay_plain_text)
 {
     import_filtered("sed 's|grid%u|<b>\\&\"</b>\\x01\\xff\\xef\\xbf\\xbf|; s/my wave/<i>/'");
@@ -139,6 +172,8 @@ int main(void)
         E2E_TEST(marks_point_out_device_and_host_addresses),
         E2E_TEST(host_max_drops_the_stack),
         E2E_TEST(each_rank_has_a_panel),
+        E2E_TEST(each_device_has_a_panel_on_the_same_time_axis),
+        E2E_TEST(modelled_mappings_are_drawn_at_their_host_addresses),
         E2E_TEST(names_stay_plain_text),
         E2E_TEST(a_hundred_thousand_boxes_share_rectangles_and_none_is_lost),
         E2E_TEST(cuda_allocations_are_boxes),

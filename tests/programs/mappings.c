@@ -94,11 +94,41 @@ static void own_memory(void)
     acc_memcpy_to_device(block, input, 64); /* @memcpy */
     acc_unmap_data(input);                  /* @unmap */
     acc_free(block);
-#pragma acc update device(declared [0:LENGTH]) /* @declared */
+}
+
+/* The host device can map memory only to itself. */
+static void own_memory_finalized(void)
+{
+    double *block = acc_malloc(BYTES);
+    double *host = acc_get_device_type() == acc_device_host ? block : input;
+
+    acc_map_data(host, block, BYTES); /* @own_map */
+    acc_copyout_finalize(host, BYTES);
+    acc_unmap_data(host); /* @own_unmap */
+    acc_free(block);
+}
+
+static void declared_global(void)
+{
+#pragma acc update self(output) if_present /* @absent */
+#pragma acc update device(declared [0:10]) /* @declared_part */
+    for (int turn = 0; turn < 20; turn++) {
 #pragma acc parallel loop copy(declared [0:LENGTH])
-    for (int i = 0; i < LENGTH; i++) {
-        declared[i] = 1;
+        for (int i = 0; i < LENGTH; i++) {
+            declared[i] = 1;
+        }
     }
+#pragma acc update self(declared [0:LENGTH]) /* @declared */
+}
+
+static void exit_inside(void)
+{
+    double local[LENGTH] = {0};
+
+#pragma acc data copy(output) /* @outlived */
+    acc_create(output, BYTES);
+#pragma acc data copy(input, local)
+    exit(0);
 }
 
 static void act_on(double *slot, unsigned choice)
@@ -175,10 +205,17 @@ static void shut_down(void)
     acc_shutdown(acc_get_device_type());
 }
 
+static NOINLINE void declare_pointer(const double *pointer)
+{
+#pragma acc declare deviceptr(pointer)
+    CHECK(!pointer);
+}
+
 /* acc_init aborts if a call before it has initialised the device, which these do not. */
 static void late_start(void)
 {
     acc_free(acc_malloc(0));
+    declare_pointer(NULL);
     acc_init(acc_device_default);
 }
 
@@ -253,6 +290,9 @@ int main(int argc, char **argv)
     static const struct scenario scenarios[] = {
         {"tour", tour},
         {"own-memory", own_memory},
+        {"own-memory-finalized", own_memory_finalized},
+        {"declared", declared_global},
+        {"exit-inside", exit_inside},
         {"shuffle", shuffle},
         {"threads", threads},
         {"shut-down", shut_down},

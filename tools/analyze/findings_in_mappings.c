@@ -113,8 +113,8 @@ static void tally_left(const struct process *process, const size_t *numbers, str
     for (size_t i = 0; i < process->mappings.count; i++) {
         const struct profile_mapping *mapping = &process->mappings.items[i];
         struct site *site = &sites[site_of(process, numbers, mapping->path)];
-        /* The compiler maps pointers of its own, and the user has no clause to release them. */
-        if (mapping->end_ns == MISSING && !mapping->is_pointer) {
+        /* No `exit data` would release the compiler's own pointers, or what a construct holds. */
+        if (mapping->end_ns == MISSING && !mapping->is_pointer && !mapping->in_open_construct) {
             add_to(mapping->on_stack ? &site->left_on_stack : &site->left, mapping, mapping->bytes);
         }
     }

@@ -210,6 +210,8 @@ struct profile_mapping {
     bool modelled;
     /* A pointer that the compiler mapped along with its array. */
     bool is_pointer;
+    /* The process ended inside the construct that made it. */
+    bool in_open_construct;
 };
 
 /* A range that a directive needed, and that an older mapping held only in part. */

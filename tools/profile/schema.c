@@ -246,6 +246,7 @@ static const struct field mapping_fields[] = {
     {MEMBER(profile_mapping, on_stack, FLAG)},
     {MEMBER(profile_mapping, modelled, FLAG)},
     {MEMBER(profile_mapping, is_pointer, FLAG)},
+    {MEMBER(profile_mapping, in_open_construct, FLAG)},
     {0},
 };
 

@@ -147,14 +147,9 @@ static double round_step(double span)
 /* The time before the first box and after the last, often most of the run, is left out. */
 static void lay_out_times(struct map_axes *axes, const struct map_panel *panel)
 {
-    double first = INFINITY;
-    double last = 0;
+    double first = (double)panel->first_time;
+    double last = (double)panel->last_time;
 
-    for (size_t i = 0; i < panel->boxes.count; i++) {
-        const struct map_box *box = &panel->boxes.items[i];
-        first = fmin(first, (double)box->start);
-        last = fmax(last, fmax((double)box->start, (double)box->end));
-    }
     if (last == first) {
         last = fmax((double)panel->process->wall_ns, first * 1.25 + 1);
     }

@@ -67,12 +67,33 @@ static void add_process(struct map_panels *all, const struct process *process)
     }
 }
 
+static void share_times(struct map_panels *all, size_t first_panel)
+{
+    int64_t first = INT64_MAX;
+    int64_t last = 0;
+
+    for (size_t i = first_panel; i < all->panels.count; i++) {
+        for (size_t j = 0; j < all->panels.items[i].boxes.count; j++) {
+            const struct map_box *box = &all->panels.items[i].boxes.items[j];
+            first = box->start < first ? box->start : first;
+            last = box->start > last ? box->start : last;
+            last = box->end > last ? box->end : last;
+        }
+    }
+    for (size_t i = first_panel; i < all->panels.count; i++) {
+        all->panels.items[i].first_time = first;
+        all->panels.items[i].last_time = last;
+    }
+}
+
 struct map_panels map_panels_of(const struct profile *profile)
 {
     struct map_panels all = {0};
 
     for (size_t i = 0; i < profile->processes.count; i++) {
+        size_t first_panel = all.panels.count;
         add_process(&all, &profile->processes.items[i]);
+        share_times(&all, first_panel);
     }
     return all;
 }

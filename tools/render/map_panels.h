@@ -34,6 +34,9 @@ struct map_panel {
     int64_t gpu;
     /* There was no device, so the mappings are at their host addresses. */
     bool is_on_host;
+    /* Of the boxes in all of the process's panels, so that these can be compared. */
+    int64_t first_time;
+    int64_t last_time;
     LIST(struct map_box) boxes;
 };
 

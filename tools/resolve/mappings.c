@@ -125,6 +125,7 @@ static void resolve_history(struct mapping_resolver *mappings)
             .on_stack = range->flags & MAPPING_ON_STACK,
             .modelled = range->flags & MAPPING_MODELLED,
             .is_pointer = range->flags & MAPPING_POINTER,
+            .in_open_construct = !record->end_ticks && (range->flags & MAPPING_IN_CONSTRUCT),
         };
     }
     /* Past the limit, those that were left are recorded at exit, by address. */
