@@ -361,6 +361,8 @@ struct process {
     struct file_content unsaved_trace;
     /* The file that this was read from. Not saved. */
     const char *input;
+    /* Where its long lists are, if it is shelved: see shelf.h. */
+    const struct parcel *parcel;
     LIST(struct profile_event) events;
     LIST(struct profile_metric) metrics;
     LIST(struct profile_track) tracks;
@@ -391,6 +393,7 @@ struct profile {
     LIST(struct process) processes;
     /* Owns every text and events array. */
     struct pool pool;
+    struct shelf *shelf;
 };
 
 /* Missing if either is. Stops at the largest number instead of overflowing. */
