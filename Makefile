@@ -27,11 +27,11 @@ CUDA_LEFT_OUT := preload/cuda/left_out.c
 CUDA_SOURCES := $(filter-out $(CUDA_LEFT_OUT),$(wildcard preload/cuda/*.c))
 SHIM_SOURCES := $(filter-out preload/cuda/%,$(wildcard preload/*/*.c preload/*/*.S)) \
                 $(if $(HAVE_CUDA),$(CUDA_SOURCES),$(CUDA_LEFT_OUT))
-CATALOG_FILES := $(sort $(wildcard catalog/*/*.json))
-CATALOG_SOURCE := $(BUILD)/generated/embedded_files.c
+EMBEDDED_FILES := $(sort $(wildcard catalog/*/*.json $(addprefix tools/html/*.,html css js)))
+EMBEDDED_SOURCE := $(BUILD)/generated/embedded_files.c
 # The tool asks the shim's own code what can be counted, so that the two cannot disagree.
 TOOL_SOURCES := $(wildcard tools/*.c tools/*/*.c preload/counters/*.c preload/support/*.c) \
-                preload/cuda/metric_host.c $(CATALOG_SOURCE)
+                preload/cuda/metric_host.c $(EMBEDDED_SOURCE)
 TOOL_LIBS := -ldw -lelf -linih -ljansson -lsqlite3 -lstdc++ -lm -ldl -pthread
 
 SHIM_OBJECTS := $(SHIM_SOURCES:%=$(BUILD)/shim/%.o)
@@ -63,9 +63,9 @@ $(BUILD)/tool/%.o: % $(BUILD)/configuration
 	@$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CFLAGS) $(SANITIZE) -MMD -MP -c $< -o $@
 
 # The folders' times tell when a file was removed.
-$(CATALOG_SOURCE): tools/catalog/embed.sh $(CATALOG_FILES) $(sort $(dir $(CATALOG_FILES)))
+$(EMBEDDED_SOURCE): tools/catalog/embed.sh $(EMBEDDED_FILES) $(sort $(dir $(EMBEDDED_FILES)))
 	@mkdir -p $(@D)
-	@sh $< $(CATALOG_FILES) > $@
+	@sh $< $(EMBEDDED_FILES) > $@
 
 # now: lazy binding must not run inside a signal handler. nodelete: exit handlers point into it.
 $(SHIM): $(SHIM_OBJECTS)

@@ -1,4 +1,5 @@
-# `make lint`: formatting and clang-tidy on all code, and a strict compile of the source.
+# `make lint`: formatting and clang-tidy on all code, a strict compile of the source, and ESLint
+# and TypeScript's checker on the JavaScript.
 
 ALL_CODE := $(shell find include preload tools tests docs -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu')
 NEEDS_CUDA := $(CUDA_SOURCES) $(CUDA_UNITS) tests/standin/% tests/gpu/% %/bench/paging.c %/nvtx_ranges.c \
@@ -16,12 +17,17 @@ TIDY_FLAGS.cu := -x cuda --cuda-host-only -nocudainc -nocudalib -include tests/l
 $(BUILD)/lint/tests/programs/directives.c.tidy $(BUILD)/lint/tests/programs/mappings.c.tidy: TIDY_FLAGS += \
     -idirafter $(shell gcc -print-file-name=include)
 
-.PHONY: lint check-format
+.PHONY: lint check-format lint-javascript
 
-lint: check-format $(TIDIED:%=$(BUILD)/lint/%.tidy) $(COMPILED:%=$(BUILD)/lint/%.o)
+lint: check-format lint-javascript $(TIDIED:%=$(BUILD)/lint/%.tidy) $(COMPILED:%=$(BUILD)/lint/%.o)
 
 check-format:
 	@clang-format --dry-run -Werror $(ALL_CODE)
+
+# Debian keeps ESLint's modules where only its own build of Node.js looks.
+lint-javascript:
+	@NODE_PATH=/usr/share/nodejs eslint --format unix --max-warnings 0 tools/html tests/browser
+	@tsc --project tools/html/jsconfig.json
 
 $(BUILD)/lint/%.tidy: % $(filter %.h,$(ALL_CODE)) .clang-tidy
 	@mkdir -p $(@D)

@@ -82,5 +82,6 @@ bench: all $(BUILD)/bench/overhead $(PAGING_BENCH)
 
 include tests/fuzz/fuzz.mk
 include tests/bench/cray.mk
+include tests/bench/html.mk
 include tests/lint.mk
 -include $(UNIT_OBJECTS:.o=.d) $(TESTS:=.d)

@@ -1,4 +1,4 @@
-/* The files under catalog/, which the build puts into the tool so that it works uninstalled. */
+/* The files under catalog/ and tools/html/, built into the tool so that it works uninstalled. */
 #ifndef TOOLS_CATALOG_EMBEDDED_FILES_H
 #define TOOLS_CATALOG_EMBEDDED_FILES_H
 

@@ -1,6 +1,7 @@
 #include "tools/commands/compare.h"
 
 #include "tools/commands/commands.h"
+#include "tools/commands/html_output.h"
 #include "tools/commands/inputs.h"
 #include "tools/commands/later_metrics.h"
 #include "tools/commands/output.h"
@@ -8,6 +9,7 @@
 #include "tools/compare/comparison.h"
 #include "tools/compare/gate.h"
 #include "tools/render/comparison_screen.h"
+#include "tools/render/html.h"
 #include "tools/support/text.h"
 
 #include <getopt.h>
@@ -24,7 +26,7 @@ struct loading {
 
 static int print_help(void)
 {
-    puts("Usage: profshim compare [--table NAME] [--format text|csv|json] [-o FILE]\n"
+    puts("Usage: profshim compare [--table NAME] [--format text|csv|json|html] [-o FILE]\n"
          "                        [--fail-above PERCENT]\n"
          "                        [--metrics LIST [--catalog PATH] [--cpu MODEL]] INPUT...\n\n"
          "  compare BASE OTHER...   profiles, other tools' files, or folders of repeated runs\n"
@@ -77,7 +79,9 @@ static void render(const struct comparison *comparison, const struct compare_req
 {
     int table = request->table ? find_table(request->table) : COMPARISON_BENCHMARKS;
 
-    if (!request->table && request->format == FORMAT_TEXT) {
+    if (request->format == FORMAT_HTML) {
+        html_write_comparison(comparison, stream);
+    } else if (!request->table && request->format == FORMAT_TEXT) {
         comparison_screen_print(comparison, stream);
     } else if (!request->table && request->format == FORMAT_JSON) {
         print_all_as_json(comparison, stream);
@@ -88,14 +92,16 @@ static void render(const struct comparison *comparison, const struct compare_req
     }
 }
 
-static int present(const struct comparison *comparison, const struct compare_request *request)
+static int present(const struct comparison *comparison, const struct compare_request *request,
+                   const char *input)
 {
-    FILE *stream = output_open(request->output);
+    const char *output = html_output(request->format, request->output, input, ".compare.html");
+    FILE *stream = output_open(output);
 
     if (stream) {
         render(comparison, request, stream);
     }
-    if (!stream || !output_close(stream, request->output)) {
+    if (!stream || !output_close(stream, output)) {
         return EXIT_FAILURE;
     }
     fflush(stdout);
@@ -119,7 +125,7 @@ int compare_inputs(char **inputs, const struct compare_request *request)
 
     switch (comparison_make(&comparison, inputs, (struct profile_loader){load, &loading})) {
     case COMPARISON_MADE:
-        status = present(&comparison, request);
+        status = present(&comparison, request, inputs[0]);
         break;
     case COMPARISON_REFUSED:
         status = loading.status;
@@ -199,6 +205,9 @@ int command_compare(int argc, char **argv)
         default:
             return usage_bad_option(option, argv);
         }
+    }
+    if (request.table && request.format == FORMAT_HTML) {
+        return usage_error(COMMAND, HTML_HAS_EVERY_TABLE);
     }
     return compare_inputs(argv + optind, &request);
 }

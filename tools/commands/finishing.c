@@ -61,7 +61,7 @@ static const char *save(struct profile *profile, const struct recording *recordi
     if (!*saved && !recording_path) {
         return NULL;
     }
-    return pool_format(&profile->pool, "%s %s; open it with `profshim report`",
+    return pool_format(&profile->pool, "%s %s; open it with `profshim report --format html`",
                        *saved ? "Saved" : "Kept",
                        relative_to_here(*saved ? profile_path : recording_path));
 }

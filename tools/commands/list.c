@@ -79,6 +79,9 @@ int command_list(int argc, char **argv)
             return option == 'h' ? print_help() : usage_bad_option(option, argv);
         } else if (!format_from_name(optarg, &format)) {
             return usage_error(argv[0], "there is no format \"%s\"", optarg);
+        } else if (format == FORMAT_HTML) {
+            return usage_error(argv[0],
+                               "html is for report, compare and suite; use text, csv or json");
         }
     }
     bool lists_events = text_equals(argv[optind], "events");

@@ -2,11 +2,13 @@
 #include "tools/analyze/tables.h"
 #include "tools/commands/address_query.h"
 #include "tools/commands/commands.h"
+#include "tools/commands/html_output.h"
 #include "tools/commands/inputs.h"
 #include "tools/commands/later_metrics.h"
 #include "tools/commands/output.h"
 #include "tools/commands/usage.h"
 #include "tools/render/formats.h"
+#include "tools/render/html.h"
 #include "tools/render/summary.h"
 
 #include <getopt.h>
@@ -24,7 +26,7 @@ struct request {
 
 static int print_help(void)
 {
-    puts("Usage: profshim report [--table NAME] [--format text|csv|json] [-o FILE]\n"
+    puts("Usage: profshim report [--table NAME] [--format text|csv|json|html] [-o FILE]\n"
          "                       [--address HEX] [--host-max HEX]\n"
          "                       [--metrics LIST [--catalog PATH] [--cpu MODEL]] INPUT...\n\n"
          "An INPUT is a profile, a recording, or a folder of them. Several are merged.\n"
@@ -49,7 +51,9 @@ static void render(struct profile *profile, const struct request *request, FILE 
             return;
         }
     }
-    if (!request->table && request->format == FORMAT_TEXT) {
+    if (request->format == FORMAT_HTML) {
+        html_write_report(profile, stream);
+    } else if (!request->table && request->format == FORMAT_TEXT) {
         summary_print(profile, false, stream);
     } else if (!request->table && request->format == FORMAT_JSON) {
         format_all_as_json(profile, stream);
@@ -61,14 +65,15 @@ static void render(struct profile *profile, const struct request *request, FILE 
     }
 }
 
-static bool write_report(struct profile *profile, const struct request *request)
+static bool write_report(struct profile *profile, const struct request *request, const char *input)
 {
-    FILE *stream = output_open(request->output);
+    const char *output = html_output(request->format, request->output, input, ".html");
+    FILE *stream = output_open(output);
 
     if (stream) {
         render(profile, request, stream);
     }
-    return stream && output_close(stream, request->output);
+    return stream && output_close(stream, output);
 }
 
 static int report(const struct request *request, char **inputs)
@@ -83,7 +88,7 @@ static int report(const struct request *request, char **inputs)
     if (metrics_status != EXIT_SUCCESS) {
         status = metrics_status;
     } else if (status != EXIT_USAGE && profile.processes.count > 0 &&
-               !write_report(&profile, request)) {
+               !write_report(&profile, request, inputs[0])) {
         status = EXIT_FAILURE;
     }
     profile_free(&profile);
@@ -148,6 +153,9 @@ int command_report(int argc, char **argv)
             return usage_error(argv[0], "--address and --host-max go with the table \"mappings\"");
         }
         request.table = &mappings_table;
+    }
+    if (request.table && request.format == FORMAT_HTML) {
+        return usage_error(argv[0], HTML_HAS_EVERY_TABLE);
     }
     return report(&request, argv + optind);
 }

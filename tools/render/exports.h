@@ -2,6 +2,7 @@
 #ifndef TOOLS_RENDER_EXPORTS_H
 #define TOOLS_RENDER_EXPORTS_H
 
+#include "tools/analyze/table.h"
 #include "tools/profile/trace_reader.h"
 
 #include <stdio.h>
@@ -15,6 +16,8 @@ enum folded_weight {
 void export_perfetto(const struct trace *traces, size_t count, FILE *stream);
 void export_gpu_trace(const struct trace *traces, size_t count, FILE *stream);
 
+/* A `stack` and its `weight_ns` in each row. */
+struct table folded_table(const struct profile *profile, enum folded_weight weight);
 /* Whether any stack has that weight. */
 bool folded_has_weight(const struct profile *profile, enum folded_weight weight);
 void export_folded(const struct profile *profile, enum folded_weight weight, FILE *stream);

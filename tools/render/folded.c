@@ -68,7 +68,7 @@ static void add_process(struct table *table, const struct process *process,
     }
 }
 
-static struct table fold(const struct profile *profile, enum folded_weight weight)
+struct table folded_table(const struct profile *profile, enum folded_weight weight)
 {
     struct table table = {0};
 
@@ -81,7 +81,7 @@ static struct table fold(const struct profile *profile, enum folded_weight weigh
 
 bool folded_has_weight(const struct profile *profile, enum folded_weight weight)
 {
-    struct table table = fold(profile, weight);
+    struct table table = folded_table(profile, weight);
     bool has_rows = table.rows.count > 0;
 
     table_free(&table);
@@ -90,7 +90,7 @@ bool folded_has_weight(const struct profile *profile, enum folded_weight weight)
 
 void export_folded(const struct profile *profile, enum folded_weight weight, FILE *stream)
 {
-    struct table table = fold(profile, weight);
+    struct table table = folded_table(profile, weight);
 
     for (size_t i = 0; i < table.rows.count; i++) {
         fprintf(stream, "%s %" PRId64 "\n", table.rows.items[i][STACK].text,

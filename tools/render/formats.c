@@ -22,6 +22,7 @@ bool format_from_name(const char *name, enum format *format)
         [FORMAT_TEXT] = "text",
         [FORMAT_CSV] = "csv",
         [FORMAT_JSON] = "json",
+        [FORMAT_HTML] = "html",
     };
     int position = text_find(names, COUNT_OF(names), name);
 

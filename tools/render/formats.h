@@ -10,6 +10,8 @@ enum format {
     FORMAT_TEXT,
     FORMAT_CSV,
     FORMAT_JSON,
+    /* A whole page, and so not for format_table: see html.h. */
+    FORMAT_HTML,
 };
 
 bool format_from_name(const char *name, enum format *format);

@@ -18,6 +18,7 @@ struct summary {
     /* Lines that several processes share are printed once. */
     struct numbering lines;
     size_t line_count;
+    size_t width;
     struct pool pool;
     FILE *stream;
 };
@@ -30,7 +31,7 @@ static void print_once(struct summary *summary, const char *line)
     numbering_add_text(&summary->lines, line);
     if (numbering_finish_key(&summary->lines) == summary->line_count) {
         summary->line_count++;
-        print_wrapped(line, SCREEN_WIDTH, summary->stream);
+        print_wrapped(line, summary->width, summary->stream);
     }
 }
 
@@ -128,13 +129,34 @@ static void print_notes(struct summary *summary, const struct process *process, 
     }
 }
 
-void summary_print(const struct profile *profile, bool at_exit, FILE *stream)
+static struct summary start_summary(const struct profile *profile, size_t width, FILE *stream)
 {
-    struct summary summary = {
+    return (struct summary){
         .profile = profile,
         .totals = tables_build(&totals_table, profile),
+        .width = width,
         .stream = stream,
     };
+}
+
+static void finish_with_footnotes(struct summary *summary, bool at_exit)
+{
+    const struct profile *profile = summary->profile;
+
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        print_method(summary, &profile->processes.items[i]);
+    }
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        print_notes(summary, &profile->processes.items[i], at_exit);
+    }
+    table_free(&summary->totals);
+    numbering_free(&summary->lines);
+    pool_free(&summary->pool);
+}
+
+void summary_print(const struct profile *profile, bool at_exit, FILE *stream)
+{
+    struct summary summary = start_summary(profile, SCREEN_WIDTH, stream);
 
     print_heading(&summary);
     if (has_series_view(profile)) {
@@ -142,13 +164,12 @@ void summary_print(const struct profile *profile, bool at_exit, FILE *stream)
     }
     views_print(profile, stream);
     fputc('\n', stream);
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        print_method(&summary, &profile->processes.items[i]);
-    }
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        print_notes(&summary, &profile->processes.items[i], at_exit);
-    }
-    table_free(&summary.totals);
-    numbering_free(&summary.lines);
-    pool_free(&summary.pool);
+    finish_with_footnotes(&summary, at_exit);
+}
+
+void summary_print_footnotes(const struct profile *profile, FILE *stream)
+{
+    struct summary summary = start_summary(profile, GRID_ANY_WIDTH, stream);
+
+    finish_with_footnotes(&summary, false);
 }

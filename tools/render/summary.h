@@ -8,5 +8,7 @@
 
 /* At a program's exit, the warnings that it printed while running are not repeated. */
 void summary_print(const struct profile *profile, bool at_exit, FILE *stream);
+/* Only what is under its tables, a line for each. */
+void summary_print_footnotes(const struct profile *profile, FILE *stream);
 
 #endif

@@ -1,0 +1,113 @@
+// Usage: node drive.js PAGE.html < STEPS
+// Opens a page and takes the steps, one to a line: a name from STEPS below, and its argument.
+// Prints a line for each step that looks at something. Fails if the page logs anything, throws, or
+// asks for another file.
+"use strict";
+
+const { once } = require("events");
+const fs = require("fs");
+const { pathToFileURL } = require("url");
+const { Chromium } = require("./chromium.js");
+
+function middleOf(selector) {
+    const target = document.querySelector(selector);
+    target.scrollIntoView({ block: "center", inline: "center" });
+    const box = target.getBoundingClientRect();
+    return { x: box.left + box.width / 2, y: box.top + box.height / 2 };
+}
+
+function visibleTexts(selector) {
+    return [...document.querySelectorAll(selector)].filter((found) => found.getClientRects().length > 0)
+        .map((found) => found.textContent).join("|");
+}
+
+/** "left-right" of each, in whole percent of its parent. */
+function spans(selector) {
+    return [...document.querySelectorAll(selector)].map((found) => {
+        const [box, whole] = [found.getBoundingClientRect(), found.parentNode.getBoundingClientRect()];
+        return [box.left, box.right].map((x) => Math.round(100 * (x - whole.left) / whole.width)).join("-");
+    }).join("|");
+}
+
+/** Milliseconds from the start of loading until the page has been painted. */
+async function timeOfPainting() {
+    await new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted)));
+    return Math.round(performance.now());
+}
+
+async function mouse(browser, selector, types) {
+    const place = await browser.call(middleOf, selector);
+    for (const type of types) {
+        await browser.send("Input.dispatchMouseEvent",
+            { type, ...place, button: type === "mouseMoved" ? "none" : "left", clickCount: 1 });
+    }
+}
+
+async function save(browser, method, params, file) {
+    fs.writeFileSync(file, (await browser.send(method, params)).data, "base64");
+}
+
+async function open(browser, url) {
+    await Promise.all([once(browser, "Page.loadEventFired"), browser.send("Page.navigate", { url })]);
+}
+
+const STEPS = {
+    hover: (browser, selector) => mouse(browser, selector, ["mouseMoved"]),
+    click: (browser, selector) => mouse(browser, selector, ["mouseMoved", "mousePressed", "mouseReleased"]),
+    async type(browser, text) {
+        await browser.send("Input.insertText", { text });
+    },
+    async theme(browser, value) {
+        await browser.send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value }] });
+    },
+    async window(browser, size) {
+        const [width, height] = size.split("x").map(Number);
+        await browser.send("Emulation.setDeviceMetricsOverride",
+            { width, height, deviceScaleFactor: 1, mobile: false });
+    },
+    screenshot: (browser, file) => save(browser, "Page.captureScreenshot", {}, file),
+    print: (browser, file) => save(browser, "Page.printToPDF", { preferCSSPageSize: true }, file),
+    text: (browser, selector) => browser.call(visibleTexts, selector),
+    spans: (browser, selector) => browser.call(spans, selector),
+    evaluate: (browser, expression) => browser.call(`async () => ${expression}`),
+    // Opens the page afresh, so that the browser's own start is not timed.
+    async time(browser) {
+        const url = await browser.call(() => location.href);
+        await open(browser, "about:blank");
+        await open(browser, url);
+        return browser.call(timeOfPainting);
+    },
+};
+
+function watchForProblems(browser, url) {
+    const complain = (problem) => {
+        console.error(problem);
+        process.exitCode = 1;
+    };
+    browser.on("Log.entryAdded", ({ entry }) => complain(entry.text));
+    browser.on("Runtime.consoleAPICalled", ({ args }) => complain(JSON.stringify(args)));
+    browser.on("Runtime.exceptionThrown", ({ exceptionDetails }) => complain(exceptionDetails.exception.description));
+    browser.on("Network.requestWillBeSent", ({ request }) => request.url === url || complain(`asked for ${request.url}`));
+}
+
+async function drive(browser, url, steps) {
+    await browser.openTab();
+    watchForProblems(browser, url);
+    await STEPS.window(browser, "1280x900");
+    await open(browser, url);
+    for (const step of steps) {
+        const [name, ...words] = step.split(" ");
+        const seen = await STEPS[name](browser, words.join(" "));
+        if (seen !== undefined) {
+            console.log(String(seen));
+        }
+    }
+}
+
+function main() {
+    const steps = fs.readFileSync(process.stdin.fd, "utf8").split("\n").filter(Boolean);
+    const browser = new Chromium();
+    return drive(browser, pathToFileURL(process.argv[2]).href, steps).finally(() => browser.close());
+}
+
+main();

@@ -1,0 +1,46 @@
+#include "tools/commands/html_output.h"
+
+#include "tools/render/html_page.h"
+#include "tools/support/text.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The input's path without its extension or last slashes. */
+static const char *stem_of(struct pool *pool, const char *input)
+{
+    char *stem = pool_copy(pool, text_equals(input, "-") ? "profshim" : input);
+
+    while (strlen(stem) > 1 && text_ends_with(stem, "/")) {
+        stem[strlen(stem) - 1] = '\0';
+    }
+    if (text_equals(basename(stem), ".") || text_equals(basename(stem), "..")) {
+        return pool_format(pool, "%s/profshim", stem);
+    }
+    if (text_ends_with(stem, ".json") || text_ends_with(stem, ".rec")) {
+        *strrchr(stem, '.') = '\0';
+    }
+    return stem;
+}
+
+const char *html_output(enum format format, const char *output, const char *input,
+                        const char *suffix)
+{
+    static char path[2 * PATH_MAX];
+    struct pool pool = {0};
+
+    if (format != FORMAT_HTML || output || !isatty(STDOUT_FILENO)) {
+        return output;
+    }
+    const char *stem = stem_of(&pool, input);
+    snprintf(path, sizeof path, "%s%s", stem, suffix);
+    /* The user did not name this file, so only an earlier page may be replaced. */
+    for (int number = 2; access(path, F_OK) == 0 && !html_page_is_ours(path); number++) {
+        snprintf(path, sizeof path, "%s-%d%s", stem, number, suffix);
+    }
+    complain("writing %s; open it in a browser", path);
+    pool_free(&pool);
+    return path;
+}

@@ -1,0 +1,119 @@
+// How evenly the ranks share the time, in all and in each function, call site and kernel.
+import { barChart } from "./bar_chart.js";
+import { groupBy, isNumber, largest, sum } from "./data.js";
+import { caption, choice, element, section } from "./elements.js";
+import { baseName, formatReal, formatTime, formatTimeTick, inWords, roundTicks } from "./units.js";
+
+/** @typedef {import("./data.js").Page} Page */
+/** @typedef {import("./data.js").Row} Row */
+/** @typedef {import("./data.js").Table} Table */
+/** @typedef {{rank: string, host: string, ns: number}} RankTime */
+
+const RANK_TIMES = [
+    { label: "CPU time", column: "cpu_ns", combine: sum },
+    { label: "Wall time", column: "wall_ns", combine: largest },
+    { label: "GPU time", column: "gpu_ns", combine: sum },
+];
+const SPREAD_TABLES = [
+    { label: "Functions", table: "functions", name: "function" },
+    { label: "Call sites", table: "sites", name: "api" },
+    { label: "Kernels", table: "kernels", name: "kernel" },
+];
+const MOST_RANKS = 24;
+const MOST_SPREADS = 8;
+
+/**
+ * Of the ranks that have it.
+ * @param {Table} processes @param {typeof RANK_TIMES[0]} time
+ */
+function timesOfRanks(processes, time) {
+    const ranked = processes.rows.filter((row) => isNumber(processes.cell(row, "rank")));
+    return [...groupBy(ranked, (row) => processes.text(row, "rank"))]
+        .filter(([, rows]) => rows.every((row) => processes.cell(row, time.column) !== false))
+        .map(([rank, rows]) => ({
+            rank,
+            host: processes.text(rows[0], "host"),
+            ns: time.combine(rows.map((row) => processes.number(row, time.column))),
+        }))
+        .sort((one, other) => Number(one.rank) - Number(other.rank));
+}
+
+/**
+ * Of many, the slowest and the fastest.
+ * @param {RankTime[]} ranks
+ */
+function tellingRanks(ranks) {
+    if (ranks.length <= MOST_RANKS) {
+        return ranks;
+    }
+    const sorted = ranks.slice().sort((one, other) => other.ns - one.ns);
+    return [...sorted.slice(0, MOST_RANKS / 2), ...sorted.slice(-MOST_RANKS / 2)];
+}
+
+/** @param {RankTime[]} ranks */
+function rankChart(ranks) {
+    const longest = largest(ranks.map((rank) => rank.ns));
+    const mean = sum(ranks.map((rank) => rank.ns)) / ranks.length;
+    const bars = tellingRanks(ranks).map(({ rank, host, ns }) => ({
+        label: `Rank ${rank}`,
+        parts: [{ from: 0, to: ns, colour: ns === longest ? "colour-1" : "colour-0" }],
+        value: formatTime(ns),
+        remark: `${formatReal(ns / mean)}× mean`,
+        lines: [`Rank ${rank}`, host, formatTime(ns)],
+    }));
+    const selection = bars.length < ranks.length
+        ? ` These are the slowest and the fastest of ${ranks.length}.` : "";
+
+    return [
+        barChart(bars, { ticks: roundTicks(0, longest), format: formatTimeTick, reference: mean }),
+        caption(`The line is the mean, ${formatTime(mean)}; the slowest rank takes ` +
+            `${formatReal(longest / mean)} times that.${selection}`),
+    ];
+}
+
+/**
+ * The rows in which the slowest rank is furthest behind.
+ * @param {Table} table @param {string} name
+ */
+function spreadChart(table, name) {
+    const excess = (/** @type {Row} */ row) => table.number(row, "rank_max_ns") - table.number(row, "rank_mean_ns");
+    const rows = table.rows.filter((row) => excess(row) > 0)
+        .sort((one, other) => excess(other) - excess(one)).slice(0, MOST_SPREADS);
+    const bars = rows.map((row) => {
+        const [least, mean, most] = ["min", "mean", "max"].map((part) => table.number(row, `rank_${part}_ns`));
+        const time = table.column(table.text(row, "rank_time"));
+        const spell = (/** @type {number} */ ns) => (time && time.estimated ? "~" : "") + formatTime(ns);
+        const file = baseName(table.text(row, "file"));
+        return {
+            label: table.text(row, name),
+            detail: file && `${file}:${table.text(row, "line")}`,
+            parts: [{ from: 0, to: mean, colour: "colour-0" }],
+            interval: [least, most],
+            value: spell(mean),
+            remark: `rank ${table.text(row, "slowest_rank")}: ${spell(most)}`,
+            lines: [table.text(row, name), `${inWords(table.text(row, "rank_time"))}: ${spell(least)} to ${spell(most)}`],
+        };
+    });
+    return bars.length === 0 ? [] : [
+        barChart(bars, { ticks: roundTicks(0, largest(bars.map((bar) => bar.interval[1]))), format: formatTimeTick }),
+        caption("A bar is the mean over the ranks, and its line runs from the fastest to the slowest."),
+    ];
+}
+
+/** @param {Page} page */
+export function imbalanceSection(page) {
+    const options = RANK_TIMES
+        .map((time) => ({ label: time.label, ranks: timesOfRanks(page.table("processes"), time) }))
+        .filter(({ ranks }) => ranks.length > 1 && ranks.some((rank) => rank.ns > 0));
+    if (options.length === 0) {
+        return null;
+    }
+    const charts = [
+        ...options.map(({ label, ranks }) => ({ label, content: rankChart(ranks) })),
+        ...SPREAD_TABLES.map(({ label, table, name }) => ({ label, content: spreadChart(page.table(table), name) })),
+    ].filter(({ content }) => content.length > 0);
+    const holder = element("div");
+
+    return section("ranks", "Rank imbalance",
+        [choice(charts, ({ content }) => holder.replaceChildren(...content))], holder);
+}

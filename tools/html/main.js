@@ -1,0 +1,26 @@
+// The tool joins these modules into one and drops their imports, so top-level names must differ.
+import { comparisonSections } from "./comparison_page.js";
+import { Page } from "./data.js";
+import { caption, element, fixture } from "./elements.js";
+import { reportSections } from "./report_page.js";
+
+/** @param {HTMLElement} target */
+function linkTo(target) {
+    const heading = target.querySelector("h2");
+    const link = element("a", "", heading ? heading.textContent : "Summary");
+    link.href = `#${target.id}`;
+    return link;
+}
+
+function drawPage() {
+    const page = new Page(JSON.parse(fixture("#data").textContent || ""));
+    const sections = (page.kind === "report" ? reportSections(page) : comparisonSections(page))
+        .flatMap((made) => (made ? [made] : []));
+
+    fixture("nav").append(...sections.map(linkTo));
+    fixture("main").replaceChildren(...sections,
+        caption("~ is an estimate, n/a could not be measured, and – does not apply."));
+}
+
+// By then every module has been evaluated, whatever their order.
+document.addEventListener("DOMContentLoaded", drawPage);

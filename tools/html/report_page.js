@@ -1,0 +1,123 @@
+// The sections of `profshim report`.
+import { isNumber, largest } from "./data.js";
+import { element, section } from "./elements.js";
+import { flameSection } from "./flame_graph.js";
+import { imbalanceSection } from "./imbalance.js";
+import { memoryMapSection } from "./memory_map.js";
+import { treeSection } from "./metric_tree.js";
+import { listSection, overviewSection, someOf } from "./overview.js";
+import { tableSection } from "./table_view.js";
+import { seriesSection } from "./time_series.js";
+import { baseName, formatBytes, formatCell, formatCount, formatTime, headingOf, inWords } from "./units.js";
+
+/** @typedef {import("./data.js").Page} Page */
+/** @typedef {import("./data.js").Row} Row */
+/** @typedef {import("./data.js").Table} Table */
+/** @typedef {import("./overview.js").Tile} Tile */
+
+const MOST_EVENT_TILES = 3;
+const FIRST_TABLES = ["functions", "sites", "kernels", "transfers", "allocations"];
+const LAST_TABLES = ["paths", "threads", "processes"];
+// These are drawn, and not listed.
+const DRAWN_TABLES = ["totals", "runs", "gpu_names", "notes", "findings", "cpu_stacks", "api_stacks", "gpu_stacks"];
+const TABLE_TITLES = new Map([["sites", "Call sites"], ["paths", "Call paths"]]);
+
+/**
+ * Processes run side by side, so the longest speaks for them.
+ * @param {Page} page
+ */
+function wallTile(page) {
+    const processes = page.table("processes");
+    const walls = processes.rows.map((row) => processes.cell(row, "wall_ns")).filter(isNumber);
+    const isCutShort = page.table("runs").where("cut_short", 1).length > 0;
+
+    return walls.length === 0 ? [] : [{
+        label: processes.rows.length > 1 ? "Longest wall time" : "Wall time",
+        value: (isCutShort ? "≥ " : "") + formatTime(largest(walls)),
+    }];
+}
+
+/** @param {Page} page @returns {Tile[]} */
+function reportTiles(page) {
+    const totals = page.table("totals");
+    const processes = page.table("processes");
+    const total = (/** @type {string} */ name) => totals.cell(totals.rows[0], name);
+    const peak = largest(processes.rows.map((row) => processes.number(row, "peak_gpu_bytes")));
+    const isImported = page.table("runs").distinct("imported_from").length > 0;
+    // Few other tools give every time.
+    const times = [["CPU time", "cpu_ns"], ["GPU time", "gpu_ns"]]
+        .filter(([, name]) => total(name) !== null && !(isImported && total(name) === false))
+        .map(([label, name]) => ({ label, value: formatCell(total(name), { type: "ns" }) }));
+    const events = totals.columns
+        .filter((column) => column.event && !column.hidden && isNumber(total(column.name)))
+        .filter((column) => column.type === "count" || column.name === "IPC")
+        .slice(0, MOST_EVENT_TILES)
+        .map((column) => ({ label: headingOf(column), value: formatCell(total(column.name), column) }));
+
+    return [...wallTile(page), ...times,
+        ...peak > 0 ? [{ label: "Peak GPU memory", value: formatBytes(peak) }] : [], ...events];
+}
+
+/** @param {Page} page */
+function reportOverview(page) {
+    const processes = page.table("processes");
+    const runs = page.table("runs");
+    const count = processes.rows.length;
+
+    return overviewSection(someOf(runs.distinct("program")), [
+        ["Command", someOf(processes.distinct("command"), 1)],
+        count > 1 ? ["Processes", formatCount(count)] : ["PID", someOf(processes.distinct("pid"))],
+        ["Host", someOf(processes.distinct("host"))],
+        ["GPU", page.table("gpu_names").distinct("name").join(", ")],
+        ["Imported from", someOf(runs.distinct("imported_from"))],
+        ["Exit status", someOf(processes.distinct("exit").filter((status) => status !== "0"))],
+    ], reportTiles(page));
+}
+
+/** @param {Table} findings @param {Row} row */
+function findingCard(findings, row) {
+    const file = baseName(findings.text(row, "file"));
+    const place = file ? `${file}:${findings.text(row, "line")}` : findings.text(row, "function");
+    const saves = findings.number(row, "saves_ns");
+
+    return element("li", "finding",
+        element("div", "", element("code", "", place), element("small", "", findings.text(row, "rule"))),
+        element("p", "", findings.text(row, "message")),
+        element("strong", "", saves > 0 ? `saves up to ~${formatTime(saves)}` : ""));
+}
+
+/** @param {Table} findings */
+function findingsSection(findings) {
+    if (findings.rows.length === 0) {
+        return null;
+    }
+    return section("findings", "Findings", [],
+        element("ul", "findings", ...findings.rows.map((row) => findingCard(findings, row))));
+}
+
+/**
+ * A table that this file does not know is listed too.
+ * @param {Page} page
+ */
+function reportTables(page) {
+    const placedTables = [...FIRST_TABLES, ...LAST_TABLES, ...DRAWN_TABLES];
+    const others = [...page.tables.keys()].filter((name) => !placedTables.includes(name));
+
+    return [...FIRST_TABLES, ...others, ...LAST_TABLES].map(
+        (name) => tableSection(name, TABLE_TITLES.get(name) || inWords(name), page.table(name)));
+}
+
+/** @param {Page} page */
+export function reportSections(page) {
+    return [
+        reportOverview(page),
+        findingsSection(page.table("findings")),
+        listSection("notes", "Notes", page.table("notes").distinct("text")),
+        flameSection(page),
+        treeSection(page),
+        imbalanceSection(page),
+        seriesSection(page),
+        memoryMapSection(),
+        ...reportTables(page),
+    ];
+}

@@ -1,0 +1,140 @@
+#include "tools/render/html_data.h"
+
+#include "tools/support/text.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <math.h>
+
+enum {
+    MOST_ROWS = 100 * 1000,
+    JSON_FLAGS = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(12),
+};
+
+static const char *const type_names[] = {
+    [COLUMN_TEXT] = "text",
+    [COLUMN_FILE] = "file",
+    [COLUMN_LABEL] = "label",
+    [COLUMN_ADDRESS] = "address",
+    [COLUMN_COUNT] = "count",
+    [COLUMN_NS] = "ns",
+    [COLUMN_BYTES] = "bytes",
+    [COLUMN_RATE] = "rate",
+    [COLUMN_PERCENT] = "percent",
+    [COLUMN_RATIO] = "ratio",
+    [COLUMN_GPU_METRIC] = "gpu_metric",
+    [COLUMN_METRIC] = "metric",
+};
+
+/* Without "<", nothing can end the script element or open a comment in it. */
+static int write_escaped(const char *bytes, size_t length, void *stream)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (bytes[i] == '<') {
+            fputs("\\u003c", stream);
+        } else {
+            fputc_unlocked(bytes[i], stream);
+        }
+    }
+    return 0;
+}
+
+static void write_json(json_t *value, FILE *stream)
+{
+    json_dump_callback(memory_or_die(value), write_escaped, stream, JSON_FLAGS);
+    json_decref(value);
+}
+
+/* NULL stays NULL. */
+static json_t *json_of_text(const char *text)
+{
+    if (!text) {
+        return NULL;
+    }
+    struct pool pool = {0};
+    json_t *string = memory_or_die(json_string(text_as_plain(&pool, text)));
+
+    pool_free(&pool);
+    return string;
+}
+
+static json_t *json_of_cell(const struct column *column, struct cell cell)
+{
+    if (cell.state != CELL_VALUE) {
+        return cell.state == CELL_EMPTY ? json_null() : json_false();
+    }
+    if (column_holds_text(column)) {
+        return json_of_text(cell.text);
+    }
+    if (column_holds_reals(column)) {
+        return isfinite(cell.real) ? json_real(cell.real) : json_false();
+    }
+    /* JavaScript's numbers have only 53 bits. */
+    return column->type == COLUMN_ADDRESS ? json_sprintf("0x%" PRIx64, (uint64_t)cell.number)
+                                          : json_integer(cell.number);
+}
+
+static json_t *json_of_column(const struct table *table, size_t position)
+{
+    const struct column *column = &table->columns.items[position];
+    const struct column_traits *traits = &table->traits.items[position];
+    bool is_event = table->first_event_column > 0 && position >= table->first_event_column &&
+                    !traits->is_about_ranks;
+    bool is_sampled =
+        text_ends_with(column->name, "cpu_self_ns") || text_ends_with(column->name, "cpu_total_ns");
+
+    return json_pack("{s:o, s:s, s:b, s:b, s:b, s:o*, s:o*}", "name", json_of_text(column->name),
+                     "type", type_names[column->type], "hidden", column->hidden, "estimated",
+                     traits->estimated || is_sampled, "event", is_event, "unit",
+                     json_of_text(traits->unit), "parent", json_of_text(traits->parent));
+}
+
+static void add_rows(struct html_data *data, const char *name, const struct table *table,
+                     size_t row_count)
+{
+    json_t *columns = memory_or_die(json_array());
+
+    for (size_t i = 0; i < table->columns.count; i++) {
+        json_array_append_new(columns, json_of_column(table, i));
+    }
+    fprintf(data->stream,
+            "%s\n\"%s\":{\"omitted\":%zu,\"columns\":", data->table_count++ > 0 ? "," : "", name,
+            table->rows.count - row_count);
+    write_json(columns, data->stream);
+    fputs(",\"rows\":[", data->stream);
+    for (size_t row = 0; row < row_count; row++) {
+        json_t *cells = memory_or_die(json_array());
+        for (size_t i = 0; i < table->columns.count; i++) {
+            json_array_append_new(
+                cells, json_of_cell(&table->columns.items[i], table->rows.items[row][i]));
+        }
+        fputs(row > 0 ? ",\n" : "\n", data->stream);
+        write_json(cells, data->stream);
+    }
+    fputs("]}", data->stream);
+}
+
+struct html_data html_data_begin(const char *kind, FILE *stream)
+{
+    fprintf(stream, "{\"kind\":\"%s\",\"types\":[", kind);
+    for (size_t i = 0; i < COUNT_OF(type_names); i++) {
+        fprintf(stream, "%s\"%s\"", i > 0 ? "," : "", type_names[i]);
+    }
+    fputs("],\"tables\":{", stream);
+    return (struct html_data){.stream = stream};
+}
+
+void html_data_add(struct html_data *data, const char *name, const struct table *table)
+{
+    add_rows(data, name, table, table->rows.count < MOST_ROWS ? table->rows.count : MOST_ROWS);
+}
+
+void html_data_add_whole(struct html_data *data, const char *name, const struct table *table)
+{
+    add_rows(data, name, table, table->rows.count);
+}
+
+void html_data_end(struct html_data *data)
+{
+    fputs("}}", data->stream);
+}
