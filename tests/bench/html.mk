@@ -1,0 +1,9 @@
+# The part of `make bench` that times a large HTML report. It needs Chromium and Node.js.
+
+.PHONY: bench-html
+bench: bench-html
+bench-html: $(TOOL)
+	@mkdir -p $(BUILD)/bench
+	@if command -v chromium >/dev/null && command -v node >/dev/null; then \
+	    node tests/browser/bench.js $(TOOL) $(BUILD)/bench; \
+	else echo "The HTML report is not timed: that needs Chromium and Node.js."; fi

@@ -16,6 +16,12 @@ function middleOf(selector) {
     return { x: box.left + box.width / 2, y: box.top + box.height / 2 };
 }
 
+function chooseLast(selector) {
+    const menu = document.querySelector(selector);
+    menu.selectedIndex = menu.length - 1;
+    menu.dispatchEvent(new Event("change"));
+}
+
 function visibleTexts(selector) {
     return [...document.querySelectorAll(selector)].filter((found) => found.getClientRects().length > 0)
         .map((found) => found.textContent).join("|");
@@ -43,10 +49,6 @@ async function mouse(browser, selector, types) {
     }
 }
 
-async function save(browser, method, params, file) {
-    fs.writeFileSync(file, (await browser.send(method, params)).data, "base64");
-}
-
 async function open(browser, url) {
     await Promise.all([once(browser, "Page.loadEventFired"), browser.send("Page.navigate", { url })]);
 }
@@ -54,6 +56,7 @@ async function open(browser, url) {
 const STEPS = {
     hover: (browser, selector) => mouse(browser, selector, ["mouseMoved"]),
     click: (browser, selector) => mouse(browser, selector, ["mouseMoved", "mousePressed", "mouseReleased"]),
+    "choose-last": (browser, selector) => browser.call(chooseLast, selector),
     async type(browser, text) {
         await browser.send("Input.insertText", { text });
     },
@@ -65,8 +68,13 @@ const STEPS = {
         await browser.send("Emulation.setDeviceMetricsOverride",
             { width, height, deviceScaleFactor: 1, mobile: false });
     },
-    screenshot: (browser, file) => save(browser, "Page.captureScreenshot", {}, file),
-    print: (browser, file) => save(browser, "Page.printToPDF", { preferCSSPageSize: true }, file),
+    async paper(browser) {
+        const features = [{ name: "prefers-color-scheme", value: "dark" }];
+        await browser.send("Emulation.setEmulatedMedia", { media: "print", features });
+    },
+    async screenshot(browser, file) {
+        fs.writeFileSync(file, (await browser.send("Page.captureScreenshot")).data, "base64");
+    },
     text: (browser, selector) => browser.call(visibleTexts, selector),
     spans: (browser, selector) => browser.call(spans, selector),
     evaluate: (browser, expression) => browser.call(`async () => ${expression}`),
@@ -87,7 +95,11 @@ function watchForProblems(browser, url) {
     browser.on("Log.entryAdded", ({ entry }) => complain(entry.text));
     browser.on("Runtime.consoleAPICalled", ({ args }) => complain(JSON.stringify(args)));
     browser.on("Runtime.exceptionThrown", ({ exceptionDetails }) => complain(exceptionDetails.exception.description));
-    browser.on("Network.requestWillBeSent", ({ request }) => request.url === url || complain(`asked for ${request.url}`));
+    browser.on("Network.requestWillBeSent", ({ request }) => {
+        if (request.url !== url) {
+            complain(`asked for ${request.url}`);
+        }
+    });
 }
 
 async function drive(browser, url, steps) {

@@ -72,6 +72,16 @@ function quantitySection(page) {
         column.name === "base" || column.name === "value" ? { ...column, ...quantityType(page, row) } : column));
 }
 
+/**
+ * Columns that would repeat the page's title in every row.
+ * @param {Table} table
+ */
+function hideSharedNames(table) {
+    for (const column of table.columns.filter(({ name }) => ["benchmark", "variant", "baseline"].includes(name))) {
+        column.hidden = table.distinct(column.name).length === 1;
+    }
+}
+
 /** @param {Page} page */
 export function comparisonSections(page) {
     const isSuite = page.table("benchmarks").distinct("benchmark").length > 1;
@@ -79,6 +89,9 @@ export function comparisonSections(page) {
     const failures = notes.where("kind", "failure");
     const remarks = notes.rows.filter((row) => !failures.includes(row));
 
+    if (!isSuite && page.table("benchmarks").rows.length === 2) {
+        page.tables.forEach(hideSharedNames);
+    }
     return [
         comparisonOverview(page, isSuite),
         listSection("failures", "Failures", noteTexts(notes, failures)),

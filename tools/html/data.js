@@ -10,11 +10,17 @@
  * @property {string} type
  * @property {boolean} [hidden]
  * @property {boolean} [estimated]
+ * @property {boolean} [quiet] It is a detail, such as an input of metrics.
  * @property {boolean} [event] It is an event or a metric, named by the user.
  * @property {string} [unit]
  * @property {string} [parent]
  *
- * @typedef {{columns: Column[], rows: Row[], omitted: number}} TableData
+ * @typedef {object} TableData
+ * @property {Column[]} columns
+ * @property {(Cell | number[])[][]} rows An array is a call path, as positions in `frames`.
+ * @property {string[]} frames
+ * @property {number} omitted How many further rows the page leaves out.
+ *
  * @typedef {{kind: string, types: string[], tables: Record<string, TableData>}} PageData
  */
 
@@ -22,7 +28,8 @@ export class Table {
     /** @param {TableData} data */
     constructor(data) {
         this.columns = data.columns;
-        this.rows = data.rows;
+        this.rows = data.rows.map((row) => row.map(
+            (cell) => (Array.isArray(cell) ? cell.map((frame) => data.frames[frame]).join(";") : cell)));
         this.omitted = data.omitted;
         this.positions = new Map(data.columns.map((column, position) => [column.name, position]));
     }
@@ -60,6 +67,15 @@ export class Table {
         return cell === null || cell === false ? "" : String(cell);
     }
 
+    /**
+     * For a table in which that depends on the row.
+     * @param {Row} row
+     */
+    isEstimate(row) {
+        const coverage = this.cell(row, "coverage_pct");
+        return this.number(row, "estimated") > 0 || (isNumber(coverage) && coverage < 100);
+    }
+
     /** @param {string} name @param {Cell} cell */
     where(name, cell) {
         return this.rows.filter((row) => this.cell(row, name) === cell);
@@ -88,7 +104,7 @@ export class Page {
      * @param {string} name
      */
     table(name) {
-        return this.tables.get(name) || new Table({ columns: [], rows: [], omitted: 0 });
+        return this.tables.get(name) || new Table({ columns: [], rows: [], frames: [], omitted: 0 });
     }
 }
 

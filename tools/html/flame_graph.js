@@ -1,4 +1,5 @@
 // Call paths from the root down, each as wide as its time.
+import { isNumber } from "./data.js";
 import { button, caption, choice, element, placed, searchBox, section } from "./elements.js";
 import { explainOnHover } from "./tooltip.js";
 import { formatShare, formatTime } from "./units.js";
@@ -9,7 +10,7 @@ import { formatShare, formatTime } from "./units.js";
  * @typedef {object} Frame
  * @property {string} name
  * @property {Frame | null} parent
- * @property {Map<string, Frame> | null} children
+ * @property {Frame[]} children
  * @property {number} totalNs
  * @property {number} selfNs
  */
@@ -25,32 +26,30 @@ const NARROWEST_FRAME = 1 / 400;
 const NARROWEST_LABEL = 1 / 40;
 
 /** @param {string} name @param {Frame | null} parent @returns {Frame} */
-function newFrame(name, parent) {
-    return { name, parent, children: null, totalNs: 0, selfNs: 0 };
+function newFrame(name, parent, selfNs = 0) {
+    return { name, parent, children: [], totalNs: selfNs, selfNs };
 }
 
-/** @param {Table} stacks */
+/**
+ * Each row is a frame, and names its caller by the position of an earlier row.
+ * @param {Table} stacks
+ */
 function frameTree(stacks) {
     const root = newFrame("all", null);
+    /** @type {Frame[]} */
+    const frames = [];
+
     for (const row of stacks.rows) {
-        const ns = stacks.number(row, "weight_ns");
-        let frame = root;
-        root.totalNs += ns;
-        for (const name of stacks.text(row, "stack").split(";")) {
-            const children = frame.children || new Map();
-            const child = children.get(name) || newFrame(name, frame);
-            frame.children = children.set(name, child);
-            frame = child;
-            frame.totalNs += ns;
-        }
-        frame.selfNs += ns;
+        const caller = stacks.cell(row, "caller");
+        const parent = isNumber(caller) ? frames[caller] : root;
+        const frame = newFrame(stacks.text(row, "name"), parent, stacks.number(row, "self_ns"));
+        parent.children.push(frame);
+        frames.push(frame);
+    }
+    for (const frame of frames.reverse()) {
+        (frame.parent || root).totalNs += frame.totalNs;
     }
     return root;
-}
-
-/** @param {Frame} frame */
-function childrenOf(frame) {
-    return frame.children ? [...frame.children.values()] : [];
 }
 
 /**
@@ -107,7 +106,7 @@ class FlameGraph {
         if (this.matches(frame)) {
             return frame.totalNs;
         }
-        return childrenOf(frame).reduce((ns, child) => ns + this.matchedNs(child), 0);
+        return frame.children.reduce((ns, child) => ns + this.matchedNs(child), 0);
     }
 
     /** @param {Frame} frame @param {number} depth @param {number} left @param {number} width */
@@ -132,7 +131,7 @@ class FlameGraph {
      */
     drawFrom(frame, depth, left) {
         const widthOf = (/** @type {Frame} */ part) => part.totalNs / this.focus.totalNs;
-        const children = childrenOf(frame).sort((one, other) => other.totalNs - one.totalNs);
+        const children = frame.children.sort((one, other) => other.totalNs - one.totalNs);
         let deepest = depth;
         let edge = left;
 
@@ -152,7 +151,7 @@ class FlameGraph {
     drawRest(narrow, depth, left) {
         const rest = newFrame(`[${narrow.length} narrow]`, narrow.length > 0 ? narrow[0].parent : null);
         rest.totalNs = narrow.reduce((ns, frame) => ns + frame.totalNs, 0);
-        rest.children = new Map(narrow.map((frame) => [frame.name, frame]));
+        rest.children = narrow;
         if (rest.totalNs / this.focus.totalNs >= NARROWEST_FRAME) {
             this.drawBox(rest, depth, left, rest.totalNs / this.focus.totalNs);
         }

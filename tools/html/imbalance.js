@@ -91,7 +91,8 @@ function spreadChart(table, name) {
             interval: [least, most],
             value: spell(mean),
             remark: `rank ${table.text(row, "slowest_rank")}: ${spell(most)}`,
-            lines: [table.text(row, name), `${inWords(table.text(row, "rank_time"))}: ${spell(least)} to ${spell(most)}`],
+            lines: [table.text(row, name),
+                `${inWords(table.text(row, "rank_time"))}: ${spell(least)} to ${spell(most)}`],
         };
     });
     return bars.length === 0 ? [] : [

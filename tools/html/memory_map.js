@@ -4,8 +4,8 @@ import { explainOnHover } from "./tooltip.js";
 
 export function memoryMapSection() {
     const template = /** @type {HTMLTemplateElement} */ (fixture("#memory-map-picture"));
-    const picture = template.content.querySelector("svg");
-    if (!picture) {
+    const picture = element("div", "", template.content);
+    if (!picture.querySelector("svg")) {
         return null;
     }
     /** @type {WeakMap<Node, string[]>} */
@@ -15,6 +15,6 @@ export function memoryMapSection() {
         title.remove();
     }
     explainOnHover(picture, (target) => descriptions.get(target));
-    return section("memory-map", "Memory map", [], element("div", "scroller", picture),
+    return section("memory-map", "Memory map", [], picture,
         caption("A box is as wide as its addresses and as tall as its life. Point at one for details."));
 }

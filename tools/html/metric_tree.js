@@ -11,7 +11,7 @@ import { formatCell } from "./units.js";
 /** @typedef {{name: string, table: Table, row: Row, isSampled: boolean}} Part */
 
 const FIRST_FUNCTIONS = 3;
-const FIRST_REGIONS = 2;
+const FIRST_REGIONS = 1;
 const MOST_CHOICES = 500;
 // A metric that is called like a column of some tables has this prefix in those.
 const RENAMED_METRIC = "metric:";
@@ -133,7 +133,7 @@ export function treeSection(page) {
     const menu = choices.length < shown.size ? null
         : partMenu(choices, (part) => holder.replaceChildren(treeTable(nodes, [...shown.add(part)])));
 
-    return section("metric-tree", "Where the cycles went", [menu], holder,
+    return section("metric-tree", "Metric tree", [menu], holder,
         caption("An indented metric is a part of the one above it. ! marks a value below zero, " +
             "where the counts that were taken from it add up to more than the whole."));
 }

@@ -2,7 +2,7 @@
 import { barChart } from "./bar_chart.js";
 import { groupBy, isNumber, largest, smallest } from "./data.js";
 import { caption, choice, element, legend, section } from "./elements.js";
-import { formatCell, formatReal, counted } from "./units.js";
+import { counted, formatCell, formatReal } from "./units.js";
 
 /** @typedef {import("./bar_chart.js").Bar} Bar */
 /** @typedef {import("./data.js").Page} Page */
@@ -88,7 +88,8 @@ function ratioBar(table, row, label, variant) {
     return {
         label,
         detail: variant,
-        parts: isNumber(ratio) ? [ratioPart(ratio, verdict)] : [],
+        // Zero has no place on a logarithmic axis.
+        parts: isNumber(ratio) && ratio > 0 ? [ratioPart(ratio, verdict)] : [],
         interval: interval ? [table.number(row, "ratio_low"), table.number(row, "ratio_high")] : undefined,
         value,
         remark: interval,
@@ -102,7 +103,7 @@ function meanBars(means, ratioName) {
     return means.where("of", ratioName).filter((row) => means.number(row, "pairs") > 0).map((row) => ({
         label: "Geometric mean",
         detail: means.text(row, "variant"),
-        parts: [ratioPart(means.number(row, "geometric"), "")],
+        parts: [{ from: 1, to: means.number(row, "geometric"), colour: "colour-mean" }],
         value: formatRatio(means.number(row, "geometric")),
         remark: counted(means.number(row, "pairs"), "pair"),
         lines: ["Geometric mean", `Arithmetic: ${formatRatio(means.number(row, "arithmetic"))}`],
@@ -170,8 +171,9 @@ export function quantityType(page, row) {
 function programOptions(page) {
     const quantities = page.table("quantities");
     const isPart = (/** @type {Row} */ row) => quantities.text(row, "label").startsWith(" ");
+    const hasAmount = (/** @type {Row} */ row) => quantities.number(row, "base") || quantities.number(row, "value");
     const bars = quantities.rows
-        .filter((row) => !isPart(row) && !quantities.number(row, "quiet") && isNumber(quantities.cell(row, "ratio")))
+        .filter((row) => !isPart(row) && !quantities.number(row, "quiet") && hasAmount(row))
         .map((row) => {
             const label = (quantities.number(row, "estimated") ? "~" : "") + quantities.text(row, "label");
             const bar = ratioBar(quantities, row, label, quantities.text(row, "variant"));

@@ -10,6 +10,8 @@ import { baseName, counted, formatCell, formatCount, headingOf } from "./units.j
 
 const FIRST_ROWS = 12;
 const MORE_ROWS = 200;
+// As in print.css.
+const PRINTED_COLUMNS = 16;
 const LONGEST_PATH = 80;
 const NAME_ORDER = new Intl.Collator("en", { numeric: true });
 
@@ -47,7 +49,8 @@ class TableView {
     constructor(table, typeOf) {
         this.table = table;
         this.typeOf = typeOf;
-        this.columns = table.columns.filter((column) => this.isShown(column));
+        this.columns = table.columns.filter((column) => this.isShown(column))
+            .sort((one, other) => Number(one.quiet) - Number(other.quiet));
         this.sorted = table.rows.slice();
         this.matching = this.sorted;
         this.query = "";
@@ -142,7 +145,8 @@ class TableView {
         const cell = this.fullCell(row, column);
         const isPath = column.name === "path" && typeof cell === "string";
         const text = isPath ? shortPath(cell) : formatCell(cell, this.typeOf(row, column));
-        const made = element("td", holdsNames(column) ? "name" : "", text);
+        const isScaled = column.name === "value" && isNumber(cell) && this.table.isEstimate(row);
+        const made = element("td", holdsNames(column) ? "name" : "", isScaled ? `~${text}` : text);
         const longest = this.longestTimes.get(column);
 
         made.dataset.column = column.name;
@@ -194,8 +198,10 @@ export function tableSection(name, title, table, typeOf = (_, column) => column)
     const grid = element("table", "data",
         element("thead", "", element("tr", "", ...view.headings)), view.body);
     const search = table.rows.length > 1 ? searchBox("Search", (query) => view.search(query)) : null;
+    const unprinted = view.columns.length - PRINTED_COLUMNS;
+    const onPaper = element("p", "caption on-paper", `The page has ${counted(unprinted, "more column")} on screen.`);
 
     view.draw();
     return section(`table-${name}`, title, [view.count, search],
-        element("div", "scroller", grid), view.more, omissionCaption(table));
+        element("div", "scroller", grid), view.more, omissionCaption(table), unprinted > 0 ? onPaper : null);
 }

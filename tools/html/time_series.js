@@ -30,7 +30,7 @@ function scaleOver(ticks, from, to) {
 }
 
 /**
- * Breaks where a value is missing.
+ * Breaks where a value is missing, and where another file with the same scope begins.
  * @param {Line} line @param {Scale} x @param {Scale} y
  */
 function lineShape(line, x, y) {
@@ -39,8 +39,9 @@ function lineShape(line, x, y) {
             return "";
         }
         const place = `${x(point.ns).toFixed(1)} ${y(point.value).toFixed(1)}`;
+        const before = line.points[i - 1];
         // The empty stroke makes a lone point a dot.
-        return i > 0 && isNumber(line.points[i - 1].value) ? `L${place}` : `M${place}h0`;
+        return before && isNumber(before.value) && before.ns < point.ns ? `L${place}` : `M${place}h0`;
     });
     return shape("path", { class: `line ${line.colour}`, d: steps.join("") });
 }
@@ -55,20 +56,20 @@ function nearestPoint(points, ns) {
  * @param {Line[]} lines @param {number} ns @param {string} unit
  */
 function valuesAt(lines, ns, unit) {
+    const column = { type: unit === "ns" ? "ns" : "metric", unit };
     return lines.filter((line) => ns <= line.points[line.points.length - 1].ns)
         .map((line) => ({ label: line.label, ...nearestPoint(line.points, ns) }))
         .sort((one, other) => Number(other.value) - Number(one.value))
         .slice(0, MOST_NAMED_LINES)
-        .map(({ label, value, isEstimate }) =>
-            `${label}: ${isEstimate ? "~" : ""}${formatCell(value, { type: unit === "ns" ? "ns" : "metric", unit })}`);
+        .map(({ label, value, isEstimate }) => `${label}: ${isEstimate ? "~" : ""}${formatCell(value, column)}`);
 }
 
-/** @param {string} event @param {string} unit @param {Line[]} lines @param {number[]} times */
-function seriesChart(event, unit, lines, times) {
+/** @param {string} event @param {string} unit @param {Line[]} lines @param {number} endNs */
+function seriesChart(event, unit, lines, endNs) {
     const points = lines.flatMap((line) => line.points);
     const values = [0, ...points.map((point) => point.value).filter(isNumber)];
     const levels = roundTicks(smallest(values), largest(values));
-    const x = scaleOver(times, PLOT.left, PLOT.right);
+    const x = scaleOver([0, endNs], PLOT.left, PLOT.right);
     const y = scaleOver(levels, PLOT.bottom, PLOT.top);
     const cursor = shape("path", { class: "cursor" });
     const plot = shape("svg", { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": event });
@@ -78,31 +79,30 @@ function seriesChart(event, unit, lines, times) {
         plot.append(shape("path", { class: "level", d: `M${PLOT.left} ${y(level)}H${PLOT.right}` }),
             shape("text", { x: PLOT.left - 8, y: y(level) + 4, "text-anchor": "end" }, formatLevel(level)));
     }
-    for (const ns of times) {
+    for (const ns of roundTicks(0, endNs).filter((tick) => tick <= endNs)) {
         plot.append(shape("text", { x: x(ns), y: PLOT.bottom + 18, "text-anchor": "middle" }, formatTimeTick(ns)));
     }
     plot.append(...lines.map((line) => lineShape(line, x, y)), cursor);
     explainOnHover(plot, (_, pointer) => {
         const box = plot.getBoundingClientRect();
         const across = (pointer.clientX - box.left) * PLOT.width / box.width;
-        const { ns } = nearestPoint(points, scaleOver([PLOT.left, PLOT.right], times[0], largest(times))(across));
+        const { ns } = nearestPoint(points, scaleOver([PLOT.left, PLOT.right], 0, endNs)(across));
         cursor.setAttribute("d", `M${x(ns)} ${PLOT.top}V${PLOT.bottom}`);
         return [`${event} at ${formatTime(ns)}`, ...valuesAt(lines, ns, unit)];
     });
 
     const mark = points.some((point) => point.isEstimate) ? "~" : "";
     const hasLegend = lines.length > 1 && lines.length <= MOST_NAMED_LINES;
-    return element("figure", "", element("figcaption", "", mark + event, element("small", "", unit === "ns" ? "" : unit)),
-        plot, hasLegend ? legend(lines) : null);
+    const heading = element("figcaption", "", mark + event, element("small", "", unit === "ns" ? "" : unit));
+    return element("figure", "", heading, plot, hasLegend ? legend(lines) : null);
 }
 
 /** @param {Table} series @param {Row} row @returns {Point} */
 function pointOf(series, row) {
-    const coverage = series.cell(row, "coverage_pct");
     return {
         ns: series.number(row, "time_ns"),
         value: series.cell(row, "value"),
-        isEstimate: isNumber(coverage) && coverage < 100,
+        isEstimate: series.isEstimate(row),
     };
 }
 
@@ -119,7 +119,6 @@ export function seriesSection(page) {
     if (events.length === 0 || smallest(moments) === largest(moments)) {
         return null;
     }
-    const times = roundTicks(0, largest(moments));
     const scopes = [...new Set(timed.map(scopeOf))];
     const chartOf = (/** @type {[string, Row[]]} */ [event, rows]) => {
         const lines = [...groupBy(rows, scopeOf)].map(([label, own]) => ({
@@ -127,7 +126,7 @@ export function seriesSection(page) {
             colour: colourOf(scopes.indexOf(label)),
             points: own.map((row) => pointOf(series, row)),
         }));
-        return seriesChart(event, series.text(rows[0], "unit"), lines, times);
+        return seriesChart(event, series.text(rows[0], "unit"), lines, largest(moments));
     };
     const charts = element("div", "series", ...events.slice(0, FIRST_CHARTS).map(chartOf));
     const more = button(`Show all ${events.length}`, () => {

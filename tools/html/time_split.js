@@ -58,7 +58,7 @@ function splitBar(benchmarks, row, unitNs) {
         label: benchmarks.text(row, "benchmark"),
         detail: variant,
         parts: parts.filter((_, i) => split[i] > 0),
-        value: formatCell(benchmarks.cell(row, "gpu_ns"), { type: "ns" }),
+        value: benchmarks.number(row, "runs") > 0 ? formatCell(benchmarks.cell(row, "gpu_ns"), { type: "ns" }) : "n/a",
         remark: splitRemark(benchmarks, row),
         lines: [variant, ...split.flatMap((ns, i) => (ns > 0 ? [`${SPLIT_KEYS[i].label}: ${formatTime(ns)}`] : []))],
     };

@@ -3,6 +3,7 @@
 
 #include "tools/analyze/builder.h"
 #include "tools/analyze/own_time.h"
+#include "tools/profile/shelf.h"
 #include "tools/render/gpu_event_names.h"
 
 #include <inttypes.h>
@@ -74,7 +75,7 @@ struct table folded_table(const struct profile *profile, enum folded_weight weig
 
     table_add_columns(&table, columns, COUNT_OF(columns));
     for (size_t i = 0; i < profile->processes.count; i++) {
-        add_process(&table, &profile->processes.items[i], weight);
+        add_process(&table, shelf_fetch(profile, i), weight);
     }
     return table;
 }

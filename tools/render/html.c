@@ -2,9 +2,11 @@
 
 #include "tools/analyze/definitions.h"
 #include "tools/analyze/tables.h"
+#include "tools/profile/shelf.h"
 #include "tools/render/exports.h"
 #include "tools/render/html_data.h"
 #include "tools/render/html_page.h"
+#include "tools/render/labels.h"
 #include "tools/render/memory_map.h"
 #include "tools/render/summary.h"
 #include "tools/support/text.h"
@@ -13,6 +15,10 @@
 #include <string.h>
 
 #define NOTE_PREFIX "Note: "
+
+enum {
+    MOST_MAPS = 8
+};
 
 static void add_definition(struct html_data *data, const struct table_definition *definition,
                            const struct profile *profile)
@@ -28,6 +34,30 @@ static void add_definition(struct html_data *data, const struct table_definition
     table_free(&table);
 }
 
+/* A row for each frame, after its caller's. Spelled out, deep stacks would fill the page. */
+static struct table tree_of_stacks(const struct table *stacks)
+{
+    static const struct column columns[] = {
+        {"caller", COLUMN_LABEL, MERGE_KEY, false},
+        {"name", COLUMN_TEXT, MERGE_KEY, false},
+        {"self_ns", COLUMN_NS, MERGE_SUM, false},
+    };
+    struct table tree = {0};
+
+    table_add_columns(&tree, columns, COUNT_OF(columns));
+    for (size_t i = 0; i < stacks->rows.count; i++) {
+        struct row stack = {stacks, stacks->rows.items[i]};
+        int64_t caller = MISSING;
+        for (char *rest = pool_copy(&tree.pool, text_in(stack, "stack")); rest;) {
+            const char *name = strsep(&rest, ";");
+            struct cell self = rest ? (struct cell){0} : cell_in(stack, "weight_ns");
+            caller = (int64_t)table_add_row(
+                &tree, (struct cell[]){cell_label(caller), cell_text(name), self});
+        }
+    }
+    return tree;
+}
+
 static void add_stacks(struct html_data *data, const struct profile *profile)
 {
     static const char *const names[] = {
@@ -37,9 +67,11 @@ static void add_stacks(struct html_data *data, const struct profile *profile)
     };
 
     for (size_t weight = 0; weight < COUNT_OF(names); weight++) {
-        struct table table = folded_table(profile, (enum folded_weight)weight);
-        html_data_add_whole(data, names[weight], &table);
-        table_free(&table);
+        struct table stacks = folded_table(profile, (enum folded_weight)weight);
+        struct table tree = tree_of_stacks(&stacks);
+        html_data_add_whole(data, names[weight], &tree);
+        table_free(&tree);
+        table_free(&stacks);
     }
 }
 
@@ -109,8 +141,21 @@ static void write_report_data(const void *subject, FILE *stream)
 
 static void write_memory_map(const void *subject, FILE *stream)
 {
-    if (memory_map_has_boxes(subject)) {
-        memory_map_draw(subject, &(struct map_marks){0}, stream);
+    const struct profile *profile = subject;
+    size_t count = 0;
+
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        struct process process = *shelf_fetch(profile, i);
+        struct profile alone = {.processes = {&process, 1}};
+        if (memory_map_has_boxes(&alone) && count++ < MOST_MAPS) {
+            memory_map_draw(&alone, &(struct map_marks){0}, stream);
+        }
+    }
+    if (count > MOST_MAPS) {
+        fprintf(stream,
+                "<p class=\"caption\">These are the first %d of %zu processes. "
+                "<code>profshim export --to svg</code> draws any of them.</p>",
+                MOST_MAPS, count);
     }
 }
 

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_ROWS = 100 * 1000,
@@ -24,6 +26,11 @@ static const char *const type_names[] = {
     [COLUMN_RATIO] = "ratio",
     [COLUMN_GPU_METRIC] = "gpu_metric",
     [COLUMN_METRIC] = "metric",
+};
+
+struct frame_names {
+    struct numbering numbering;
+    json_t *names;
 };
 
 /* Without "<", nothing can end the script element or open a comment in it. */
@@ -58,13 +65,34 @@ static json_t *json_of_text(const char *text)
     return string;
 }
 
-static json_t *json_of_cell(const struct column *column, struct cell cell)
+/* Call paths repeat the same long names, so each is written once and then goes by its number. */
+static json_t *json_of_path(const char *path, struct frame_names *frames)
+{
+    json_t *numbers = memory_or_die(json_array());
+    char *copy = memory_or_die(strdup(path));
+
+    for (char *rest = copy; rest;) {
+        const char *name = strsep(&rest, ";");
+        numbering_add_text(&frames->numbering, name);
+        size_t number = numbering_finish_key(&frames->numbering);
+        if (number == json_array_size(frames->names)) {
+            json_array_append_new(frames->names, json_of_text(name));
+        }
+        json_array_append_new(numbers, json_integer((json_int_t)number));
+    }
+    free(copy);
+    return numbers;
+}
+
+static json_t *json_of_cell(const struct column *column, struct cell cell,
+                            struct frame_names *frames)
 {
     if (cell.state != CELL_VALUE) {
         return cell.state == CELL_EMPTY ? json_null() : json_false();
     }
     if (column_holds_text(column)) {
-        return json_of_text(cell.text);
+        return text_equals(column->name, "path") ? json_of_path(cell.text, frames)
+                                                 : json_of_text(cell.text);
     }
     if (column_holds_reals(column)) {
         return isfinite(cell.real) ? json_real(cell.real) : json_false();
@@ -83,16 +111,18 @@ static json_t *json_of_column(const struct table *table, size_t position)
     bool is_sampled =
         text_ends_with(column->name, "cpu_self_ns") || text_ends_with(column->name, "cpu_total_ns");
 
-    return json_pack("{s:o, s:s, s:b, s:b, s:b, s:o*, s:o*}", "name", json_of_text(column->name),
-                     "type", type_names[column->type], "hidden", column->hidden, "estimated",
-                     traits->estimated || is_sampled, "event", is_event, "unit",
-                     json_of_text(traits->unit), "parent", json_of_text(traits->parent));
+    return json_pack("{s:o, s:s, s:b, s:b, s:b, s:b, s:o*, s:o*}", "name",
+                     json_of_text(column->name), "type", type_names[column->type], "hidden",
+                     column->hidden, "estimated", traits->estimated || is_sampled, "quiet",
+                     traits->quiet, "event", is_event, "unit", json_of_text(traits->unit), "parent",
+                     json_of_text(traits->parent));
 }
 
 static void add_rows(struct html_data *data, const char *name, const struct table *table,
                      size_t row_count)
 {
     json_t *columns = memory_or_die(json_array());
+    struct frame_names frames = {.names = memory_or_die(json_array())};
 
     for (size_t i = 0; i < table->columns.count; i++) {
         json_array_append_new(columns, json_of_column(table, i));
@@ -106,12 +136,15 @@ static void add_rows(struct html_data *data, const char *name, const struct tabl
         json_t *cells = memory_or_die(json_array());
         for (size_t i = 0; i < table->columns.count; i++) {
             json_array_append_new(
-                cells, json_of_cell(&table->columns.items[i], table->rows.items[row][i]));
+                cells, json_of_cell(&table->columns.items[i], table->rows.items[row][i], &frames));
         }
         fputs(row > 0 ? ",\n" : "\n", data->stream);
         write_json(cells, data->stream);
     }
-    fputs("]}", data->stream);
+    fputs("],\"frames\":", data->stream);
+    write_json(frames.names, data->stream);
+    fputc('}', data->stream);
+    numbering_free(&frames.numbering);
 }
 
 struct html_data html_data_begin(const char *kind, FILE *stream)

@@ -8,7 +8,7 @@
 struct html_content {
     /* Writes what html_data.h makes. */
     void (*write_data)(const void *subject, FILE *stream);
-    /* Writes an <svg> element or nothing. It may be NULL. */
+    /* Writes markup for the memory map, or nothing. It may be NULL. */
     void (*write_picture)(const void *subject, FILE *stream);
     const void *subject;
 };
