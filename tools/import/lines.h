@@ -10,7 +10,7 @@ enum {
     MAX_LINE_BYTES = 1 << 20
 };
 
-/* Without its end, a carriage return before that, or a byte-order mark. Ended by a NUL. */
+/* Without its end, carriage returns before that, or a byte-order mark. Ended by a NUL. */
 struct line {
     /* May be written to, and lasts until the next line is read. */
     char *text;
@@ -29,6 +29,8 @@ struct lines {
     size_t end;
     int64_t offset;
     int64_t count;
+    /* Its lines end with carriage returns alone. */
+    bool uses_returns;
     bool is_drained;
     /* A line was too long, or a read failed, and that has been said. */
     bool failed;
