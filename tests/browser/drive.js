@@ -50,7 +50,11 @@ async function mouse(browser, selector, types) {
 }
 
 async function open(browser, url) {
-    await Promise.all([once(browser, "Page.loadEventFired"), browser.send("Page.navigate", { url })]);
+    const [{ errorText }] = await Promise.all(
+        [browser.send("Page.navigate", { url }), once(browser, "Page.loadEventFired")]);
+    if (errorText) {
+        throw new Error(`${url}: ${errorText}`);
+    }
 }
 
 const STEPS = {
@@ -97,7 +101,7 @@ function watchForProblems(browser, url) {
     browser.on("Runtime.exceptionThrown", ({ exceptionDetails }) => complain(exceptionDetails.exception.description));
     browser.on("Network.requestWillBeSent", ({ request }) => {
         if (request.url !== url) {
-            complain(`asked for ${request.url}`);
+            complain(`asked for ${request.url.slice(0, 200)}`);
         }
     });
 }

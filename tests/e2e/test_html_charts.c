@@ -15,6 +15,19 @@ TEST(findings_come_first_and_the_memory_map_answers_the_pointer)
     assert_contains(seen, "3.00 KiB");
 }
 
+TEST(many_processes_have_the_first_maps_and_say_so)
+{
+    for (int rank = 0; rank < 10; rank++) {
+        write_process(text("job/%d.json", rank), 0, 100,
+                      text("'rank': %d, 'mapping_basis': 'observed', 'mappings': [{'name': 'a%d', "
+                           "'device': 4096, 'bytes': 64, 'start_ns': 1, 'end_ns': 90000000}]",
+                           rank, rank));
+    }
+    make_page("report job", 0);
+    assert_contains(browse("text .box-label\ntext #memory-map div p\n"),
+                    "a0|a1|a2|a3|a4|a5|a6|a7\nThese are the first 8 of 10 processes.");
+}
+
 TEST(the_tree_has_the_run_and_any_function)
 {
     const char *samples = "";
@@ -140,6 +153,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         E2E_TEST(findings_come_first_and_the_memory_map_answers_the_pointer),
+        E2E_TEST(many_processes_have_the_first_maps_and_say_so),
         E2E_TEST(the_tree_has_the_run_and_any_function),
         E2E_TEST(a_series_has_gaps_where_nothing_was_counted),
         E2E_TEST(the_slowest_rank_stands_out),

@@ -2,7 +2,9 @@
 
 #include "tools/support/text.h"
 
-void svg_escape(const char *text, FILE *stream)
+#include <string.h>
+
+static void escape_line(const char *text, FILE *stream)
 {
     for (; *text; text++) {
         if (*text == '&') {
@@ -12,13 +14,24 @@ void svg_escape(const char *text, FILE *stream)
         } else if (*text == '>') {
             fputs("&gt;", stream);
         } else if (text_starts_with(text, "\uFFFE") || text_starts_with(text, "\uFFFF")) {
-            /* XML has no way to write these, nor most control characters. */
+            /* XML has no way to write these. */
             fputc('?', stream);
             text += 2;
         } else {
-            fputc((unsigned char)*text < ' ' && *text != '\n' ? '?' : *text, stream);
+            fputc(*text, stream);
         }
     }
+}
+
+void svg_escape(const char *text, FILE *stream)
+{
+    struct pool pool = {0};
+
+    for (char *rest = pool_copy(&pool, text); rest;) {
+        escape_line(text_as_plain(&pool, strsep(&rest, "\n")), stream);
+        fputs(rest ? "\n" : "", stream);
+    }
+    pool_free(&pool);
 }
 
 static void finish_text(const char *attributes, const char *text, FILE *stream)
