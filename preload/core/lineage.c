@@ -2,6 +2,7 @@
 
 #include "include/settings_table.h"
 #include "preload/support/libc.h"
+#include "preload/support/programs.h"
 
 #include <errno.h>
 #include <stdint.h>
@@ -70,25 +71,6 @@ bool lineage_names_rank(const char *text)
     return false;
 }
 
-/* Distributions add a suffix, as in mpirun.openmpi. */
-static bool is_launcher(const char *program)
-{
-    static const char *const launchers[] = {"mpirun", "mpiexec", "orterun", "orted",
-                                            "prte",   "prterun", "prted",   "hydra_pmi_proxy",
-                                            "srun",   NULL};
-    static const char *const suffixes[] = {"", ".openmpi", ".mpich", ".hydra", NULL};
-
-    for (const char *const *name = launchers; *name; name++) {
-        size_t length = strlen(*name);
-        for (const char *const *suffix = suffixes; *suffix; suffix++) {
-            if (strncmp(program, *name, length) == 0 && strcmp(program + length, *suffix) == 0) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 /* On another node, nobody would hear of the recording and merge it, so groups take turns there. */
 static int read_pass(void)
 {
@@ -117,7 +99,7 @@ void lineage_read(void)
     int first_pid = read_number(INTERNAL_FIRST_PID);
     bool has_begun = first_pid > NO_PID_YET;
 
-    lineage.starts_ranks = is_launcher(program_invocation_short_name);
+    lineage.starts_ranks = program_is_launcher(program_invocation_short_name);
     lineage.rank = read_rank();
     copy_variable(INTERNAL_RECORDING_LIST, lineage.recording_list);
     copy_variable(INTERNAL_PROCESS_LOG, lineage.process_log);

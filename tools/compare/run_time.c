@@ -1,6 +1,6 @@
 #include "tools/compare/run_time.h"
 
-#include "tools/support/programs.h"
+#include "preload/support/programs.h"
 #include "tools/support/text.h"
 
 #include <inttypes.h>

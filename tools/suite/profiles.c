@@ -1,11 +1,11 @@
 #include "tools/suite/profiles.h"
 
+#include "preload/support/programs.h"
 #include "tools/commands/finishing.h"
 #include "tools/commands/leftovers.h"
 #include "tools/profile/json_reader.h"
 #include "tools/suite/paths.h"
 #include "tools/suite/roles.h"
-#include "tools/support/programs.h"
 #include "tools/support/text.h"
 
 #include <dirent.h>

@@ -1,8 +1,8 @@
 #include "tools/suite/verdict.h"
 
+#include "preload/support/programs.h"
 #include "tools/suite/roles.h"
 #include "tools/suite/script.h"
-#include "tools/support/programs.h"
 #include "tools/support/text.h"
 
 #include <regex.h>
