@@ -29,7 +29,8 @@ void profshim_region_end(void) __attribute__((weak, visibility("default")));
 #define PROFSHIM_FIND_(pointer, symbol) ((pointer) = (symbol))
 #endif
 
-static __inline__ __attribute__((always_inline)) void profshim_begin(const char *name)
+static __inline__ __attribute__((always_inline, no_instrument_function)) void
+profshim_begin(const char *name)
 {
     void (*begin)(const char *);
 
@@ -41,7 +42,7 @@ static __inline__ __attribute__((always_inline)) void profshim_begin(const char 
     }
 }
 
-static __inline__ __attribute__((always_inline)) void profshim_end(void)
+static __inline__ __attribute__((always_inline, no_instrument_function)) void profshim_end(void)
 {
     void (*end)(void);
 

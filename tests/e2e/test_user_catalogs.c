@@ -92,6 +92,17 @@ TEST(faults_are_found_on_loading_with_their_place)
     assert_refused("\"metrics\": [", "a.json:1:");
 }
 
+TEST(a_stored_catalog_opens_whole)
+{
+    char *path = realpath("tests/fixtures/format-1.catalog", NULL);
+    const char *list =
+        shell("$TOOL list metrics --cpu skylake --format csv --catalog '%s'", path).out;
+
+    assert_contains(list, "1000 * MEM_LOAD_RETIRED:L3_MISS / instructions");
+    assert_contains(list, "l3_mpki, IPC, cache-misses");
+    free(path);
+}
+
 TEST(depth_and_size_have_limits)
 {
     const char *chain = "{\"name\": \"m0\", \"formula\": \"1\"}";
@@ -164,6 +175,7 @@ int main(void)
         E2E_TEST(a_users_metric_replaces_ours_and_may_be_for_a_new_model),
         E2E_TEST(perfs_files_load_and_what_they_cannot_give_is_named),
         E2E_TEST(faults_are_found_on_loading_with_their_place),
+        E2E_TEST(a_stored_catalog_opens_whole),
         E2E_TEST(depth_and_size_have_limits),
         E2E_TEST(models_that_would_take_for_ever_are_refused),
         E2E_TEST(a_huge_group_is_listed_in_little_memory_but_not_measured),

@@ -1,4 +1,4 @@
-/* Files of format 1, which every version must open, and seeded damage to them. */
+/* Files of each format, which every version must open, and seeded damage to them. */
 #include "tests/support/testing.h"
 
 #include "tools/analyze/tables.h"
@@ -17,6 +17,9 @@
 #define MEMORY_PROFILE "tests/fixtures/format-1-memory.json"
 #define MEMORY_RECORDING "tests/fixtures/format-1-memory.rec"
 #define MEMORY_TRACE "tests/fixtures/format-1-memory.trace"
+/* Of one run, with groups of events, metrics, a series, a mapping, and functions of each kind. */
+#define GROUPS_PROFILE "tests/fixtures/format-2.json"
+#define GROUPS_RECORDING "tests/fixtures/format-2.rec"
 
 static bool load(struct profile *profile, struct file_content content)
 {
@@ -87,6 +90,20 @@ TEST(a_stored_file_has_its_memory_and_metrics)
     assert_contains(report, strstr(*state, ".json") ? "\"dram_read_bytes\": 300"
                                                     : "\"dram_read_bytes\": 310");
     assert_contains(report, "\"rule\": \"demand-paging\"");
+    free(report);
+}
+
+TEST(a_stored_file_has_its_groups_series_and_mappings)
+{
+    char *report = report_on_file(*state);
+
+    assert_contains(report, "2 groups of events took turns");
+    assert_contains(report, "\"UOPS_ISSUED:ANY\": 4000000");
+    assert_contains(report, "\"backend_bound\": 35");
+    assert_contains(report, "\"event\": \"retiring\"");
+    assert_contains(report, "\"kind\": \"wrap\"");
+    assert_contains(report, "Function (exact)");
+    assert_contains(report, "Mappings: 1 made, 1 left");
     free(report);
 }
 
@@ -230,6 +247,12 @@ int main(void)
         cmocka_unit_test_prestate(saving_a_profile_loses_nothing, MEMORY_RECORDING),
         cmocka_unit_test_prestate(a_damaged_file_is_read_or_refused, MEMORY_PROFILE),
         cmocka_unit_test_prestate(a_damaged_file_is_read_or_refused, MEMORY_RECORDING),
+        cmocka_unit_test_prestate(a_stored_file_has_its_groups_series_and_mappings, GROUPS_PROFILE),
+        cmocka_unit_test_prestate(a_stored_file_has_its_groups_series_and_mappings,
+                                  GROUPS_RECORDING),
+        cmocka_unit_test_prestate(saving_a_profile_loses_nothing, GROUPS_RECORDING),
+        cmocka_unit_test_prestate(a_damaged_file_is_read_or_refused, GROUPS_PROFILE),
+        cmocka_unit_test_prestate(a_damaged_file_is_read_or_refused, GROUPS_RECORDING),
         cmocka_unit_test(a_stored_trace_opens_whole),
         cmocka_unit_test(a_damaged_trace_is_read_or_refused),
     };
