@@ -109,15 +109,17 @@ function reportTables(page) {
 
 /** @param {Page} page */
 export function reportSections(page) {
+    const [functions, ...otherTables] = reportTables(page);
     return [
         reportOverview(page),
         findingsSection(page.table("findings")),
         listSection("notes", "Notes", page.table("notes").distinct("text")),
         flameSection(page),
+        functions,
         treeSection(page),
         imbalanceSection(page),
         seriesSection(page),
         memoryMapSection(),
-        ...reportTables(page),
+        ...otherTables,
     ];
 }
