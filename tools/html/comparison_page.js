@@ -36,10 +36,11 @@ function variantTiles(benchmarks) {
     return benchmarks.rows.filter((row) => benchmarks.text(row, "baseline")).map((row) => {
         const ratio = benchmarks.cell(row, "ratio");
         const interval = intervalText(benchmarks, row);
+        const lack = isNumber(ratio) ? "too few runs for an interval" : "no time that both sides have";
         return {
             label: `${ratioBasis(benchmarks)}, ${pairName(benchmarks, row)}`,
             value: isNumber(ratio) ? formatRatio(ratio) : "n/a",
-            detail: interval ? `${benchmarks.text(row, "verdict")}: ${interval}` : "too few runs for an interval",
+            detail: interval ? `${benchmarks.text(row, "verdict")}: ${interval}` : lack,
         };
     });
 }

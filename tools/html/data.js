@@ -24,12 +24,17 @@
  * @typedef {{kind: string, types: string[], tables: Record<string, TableData>}} PageData
  */
 
+/** @param {TableData} data */
+function withPathsSpelled(data) {
+    const spell = (/** @type {number[]} */ path) => path.map((frame) => data.frames[frame]).join(";");
+    return data.rows.map((row) => row.map((cell) => (Array.isArray(cell) ? spell(cell) : cell)));
+}
+
 export class Table {
     /** @param {TableData} data */
     constructor(data) {
         this.columns = data.columns;
-        this.rows = data.rows.map((row) => row.map(
-            (cell) => (Array.isArray(cell) ? cell.map((frame) => data.frames[frame]).join(";") : cell)));
+        this.rows = /** @type {Row[]} */ (data.frames.length > 0 ? withPathsSpelled(data) : data.rows);
         this.omitted = data.omitted;
         this.positions = new Map(data.columns.map((column, position) => [column.name, position]));
     }

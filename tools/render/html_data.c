@@ -33,11 +33,11 @@ struct frame_names {
     json_t *names;
 };
 
-/* Without "<", nothing can end the script element or open a comment in it. */
+/* Only "</" can end the script element, and only "<!" can keep it from ending. */
 static int write_escaped(const char *bytes, size_t length, void *stream)
 {
     for (size_t i = 0; i < length; i++) {
-        if (bytes[i] == '<') {
+        if (bytes[i] == '<' && (i + 1 == length || bytes[i + 1] == '/' || bytes[i + 1] == '!')) {
             fputs("\\u003c", stream);
         } else {
             fputc_unlocked(bytes[i], stream);
