@@ -98,6 +98,12 @@ TEST(each_device_has_a_panel_on_the_same_time_axis)
     draw("-o map.svg");
     assert_contains(grid_of(1), "grid");
     assert_string_equal(grid_of(1), grid_of(2));
+
+    /* The panel of CUDA's allocations has no place for a host address either. */
+    json_t *shared = row(table("mappings"), "name=input|device_number=0");
+    svg = draw(text("--mark %llx", (long long)number(shared, "host")));
+    assert_lacks(svg, "class=\"mark\"");
+    assert_int_equal(occurrences(svg, "outlined: host"), 2);
 }
 
 TEST(modelled_mappings_are_drawn_at_their_host_addresses)

@@ -167,22 +167,39 @@ static void draw_legend(struct drawing *drawing)
 /* An address that is only in mappings' host ranges has no place across; their outlines show it. */
 static bool has_place(const struct map_panel *panel, int64_t mark)
 {
-    bool is_hosts = false;
-
     for (size_t i = 0; i < panel->boxes.count; i++) {
         const struct map_box *box = &panel->boxes.items[i];
         if (address_is_in(mark, box->address, box->bytes)) {
             return true;
         }
-        is_hosts |= box->mapping && address_is_in(mark, box->mapping->host, box->bytes);
     }
-    return !is_hosts;
+    for (size_t i = 0; i < panel->process->mappings.count; i++) {
+        const struct profile_mapping *mapping = &panel->process->mappings.items[i];
+        if (address_is_in(mark, mapping->host, mapping->bytes)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool has_outline(const struct map_panel *panel, int64_t mark)
+{
+    for (size_t i = 0; i < panel->boxes.count; i++) {
+        const struct map_box *box = &panel->boxes.items[i];
+        if (box->mapping && address_is_in(mark, box->mapping->host, box->bytes)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Each label gets a line of its own, as marks may be close; low down, to hide no red box. */
 static void draw_mark(struct drawing *drawing, int64_t mark, size_t number)
 {
     bool is_placed = has_place(drawing->panel, mark);
+    if (!is_placed && !has_outline(drawing->panel, mark)) {
+        return;
+    }
     double x = is_placed ? map_axes_x(&drawing->axes, mark) : PLOT_WIDTH;
     const char *label =
         pool_format(&drawing->pool, "%s%s", is_placed ? "" : "outlined: host ", hex(drawing, mark));
