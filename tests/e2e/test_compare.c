@@ -263,6 +263,20 @@ TEST(bad_usage_and_bad_inputs_are_refused)
     assert_contains(empty.err, "empty holds no profiles");
 }
 
+TEST(the_gate_stops_a_variant_whose_every_run_is_too_slow)
+{
+    write_repeats("base2", (int[]){100, 112, 0});
+    write_repeats("twice2", (int[]){200, 230, 0});
+    write_repeats("near2", (int[]){125, 160, 0});
+    write_repeats("base3", (int[]){100, 101, 102, 0});
+    write_repeats("twice3", (int[]){200, 202, 600, 0});
+
+    assert_int_equal(gate("10 base2 twice2"), 3);
+    assert_int_equal(gate("10 base2 near2"), 0);
+    assert_int_equal(gate("10 base3 twice3"), 3);
+    assert_int_equal(gate("97 base3 twice3"), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -280,6 +294,7 @@ int main(void)
         E2E_TEST(names_stay_plain_text_and_fit_the_screen),
         E2E_TEST(inputs_of_the_same_name_are_told_apart),
         E2E_TEST(bad_usage_and_bad_inputs_are_refused),
+        E2E_TEST(the_gate_stops_a_variant_whose_every_run_is_too_slow),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -157,6 +157,18 @@ TEST(nvprofs_names_match_a_live_runs)
     assert_int_equal(number(launch, "base_calls"), number(launch, "calls"));
 }
 
+TEST(a_run_that_could_not_show_a_row_adds_no_zero)
+{
+    static const char calls[] = "\"API calls\",50.0,8.0,1,8.0,8.0,8.0,\"cudaFree\"\n";
+
+    shell("mkdir old");
+    write_summary("old/x_1_summary_non_UVM.csv", "f(int)", 10, calls);
+    write_summary("old/x_2_summary_UVM.csv", "f(int)", 10, calls);
+    write_summary("old/x_3_summary_UVM.csv", "f(int)", 10, "");
+
+    assert_int_equal(number(row(compared("sites", "old", 0), "api=cudaFree"), "time_ns"), 8 * MS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -167,6 +179,7 @@ int main(void)
         GPU_TEST(gpu_metrics_come_from_their_own_run_and_times_do_not),
         GPU_TEST(a_folder_of_nvprofs_results_compares_by_gpu_time),
         GPU_TEST(nvprofs_names_match_a_live_runs),
+        GPU_TEST(a_run_that_could_not_show_a_row_adds_no_zero),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -162,6 +162,15 @@ TEST(a_bad_suite_file_is_refused_with_the_cause)
     }
 }
 
+TEST(a_lost_runs_own_folder_gives_no_figures)
+{
+    write_results("results", 800);
+    write_result("results/uvm/a/run-1", "timeout");
+
+    json_t *rows = compared("benchmarks", "results/explicit/a/run-1 results/uvm/a/run-1", 1);
+    assert_true(is_null(row(rows, "status=timeout"), "wall_ns"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -174,6 +183,7 @@ int main(void)
         E2E_TEST(parts_of_results_compare_too),
         E2E_TEST(two_results_compare_like_with_like),
         E2E_TEST(a_bad_suite_file_is_refused_with_the_cause),
+        E2E_TEST(a_lost_runs_own_folder_gives_no_figures),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -145,6 +145,42 @@ TEST(a_second_suite_on_the_folder_is_refused)
     assert_string_equal(take_log(), "x");
 }
 
+TEST(time_that_no_profile_holds_is_named)
+{
+    benchmark("a/x", "$PROGRAMS/endings return; ./nap 1; sleep 0.1; env $PROGRAMS/endings return");
+    shell("ln -s $(command -v sleep) a/x/nap");
+
+    assert_contains(suite(0, ONE_VARIANT).out, "too low: nap took a while");
+    assert_lacks(suite(0, "--variant b=a --repeat 1 --helper nap").out, "nap");
+}
+
+TEST(damaged_runs_are_done_again)
+{
+    benchmark("a/x", "echo x >>$LOG");
+    benchmark("a/y", "echo y >>$LOG");
+    suite(0, ONE_VARIANT);
+    shell("rm log; truncate -s 30 out/a/x/run-1/result.json out/a/y/run-1/profiles/*");
+
+    suite(1, ONE_VARIANT);
+    assert_string_equal(take_log(), "x");
+    suite(0, ONE_VARIANT " --retry");
+    assert_string_equal(take_log(), "y");
+}
+
+TEST(only_its_own_files_are_deleted)
+{
+    benchmark("a/x", "exit 3");
+    benchmark("b/x", ":");
+    suite(1, ONE_VARIANT);
+    shell("mv out/a/x/run-1 saved; ln -s $PWD/saved out/a/x/run-1");
+    write_file("out/a/notes/result.json", "{}");
+
+    suite(1, ONE_VARIANT " --retry");
+    suite(0, "--variant a=b --repeat 1");
+    assert_contains(content_of("saved/result.json"), "exited with 3");
+    assert_string_equal(content_of("out/a/notes/result.json"), "{}\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -157,6 +193,9 @@ int main(void)
         E2E_TEST(sigterm_loses_no_finished_run),
         E2E_TEST(a_killed_suite_leaves_nothing_running),
         E2E_TEST(a_second_suite_on_the_folder_is_refused),
+        E2E_TEST(time_that_no_profile_holds_is_named),
+        E2E_TEST(damaged_runs_are_done_again),
+        E2E_TEST(only_its_own_files_are_deleted),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -19,6 +19,7 @@ enum {
     KERNEL_RATIO,
     GPU_RATIO,
     MIGRATION_SHARE,
+    LEAST_RATIO,
     MORE_TOTALS,
 };
 
@@ -37,6 +38,7 @@ static const struct column columns[] = {
     [KERNEL_RATIO] = {"kernel_ratio", COLUMN_RATIO, MERGE_NONE, false},
     [GPU_RATIO] = {"gpu_ratio", COLUMN_RATIO, MERGE_NONE, false},
     [MIGRATION_SHARE] = {"migration_pct", COLUMN_PERCENT, MERGE_NONE, false},
+    [LEAST_RATIO] = {"least_ratio", COLUMN_RATIO, MERGE_NONE, true},
 };
 
 /* The ratio is of the first of these that both sides have. */
@@ -57,6 +59,7 @@ static void put_ratio(struct study *study, const struct side *side, struct cell 
             row[RATIO] = cell_real(1);
         } else if (pair.contrast.ratio > 0) {
             pair_put_contrast(&row[RATIO], pair.contrast, true);
+            row[LEAST_RATIO] = cell_ratio(pair.least_ratio);
         } else {
             continue;
         }

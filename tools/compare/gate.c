@@ -8,6 +8,11 @@
 /* So that 110 ns against 100 ns is not above 10%. */
 #define ROUNDING 1e-9
 
+static bool is_above(struct cell ratio, double percent)
+{
+    return ratio.state == CELL_VALUE && 100 * (ratio.real - 1) > percent + ROUNDING;
+}
+
 /* What there is to say of the pair goes into `remark`. */
 static enum gate_result judge_pair(struct row row, double percent, const char **remark,
                                    struct pool *pool)
@@ -19,17 +24,20 @@ static enum gate_result judge_pair(struct row row, double percent, const char **
         *remark = "has no time to hold against --fail-above";
         return GATE_UNDECIDED;
     }
-    double slowdown = 100 * (ratio.real - 1);
-    if (slowdown <= percent + ROUNDING) {
+    if (!is_above(ratio, percent)) {
         return GATE_PASSED;
     }
     bool is_noise = text_equals(verdict, "noise");
     const char *doubt = verdict ? "" : " (without repeats, noise cannot be ruled out)";
-    *remark =
-        pool_format(pool, "is %.1f%% slower than %s, %s%s", slowdown, text_in(row, "baseline"),
-                    is_noise ? "which may be noise; add repeats"
-                             : pool_format(pool, "a regression above %g%%", percent),
-                    doubt);
+    if (is_noise && is_above(cell_in(row, "least_ratio"), percent)) {
+        is_noise = false;
+        doubt = " (the runs vary, but even its best is that far behind the baseline's worst)";
+    }
+    *remark = pool_format(pool, "is %.1f%% slower than %s, %s%s", 100 * (ratio.real - 1),
+                          text_in(row, "baseline"),
+                          is_noise ? "which may be noise; add repeats"
+                                   : pool_format(pool, "a regression above %g%%", percent),
+                          doubt);
     return is_noise ? GATE_PASSED : GATE_REGRESSED;
 }
 

@@ -12,7 +12,7 @@ static struct observed observe(const struct study *study, const struct side *sid
     const struct run_set *set = side_times(side);
     struct observed observed = side_observe(study, side, subject, quantity);
 
-    if (absent_is_zero && set->covers[study->subjects.items[subject].section] &&
+    if (absent_is_zero && set->covering_runs[study->subjects.items[subject].section] > 0 &&
         observed.state != CELL_UNKNOWN) {
         for (; observed.absent > 0; observed.absent--) {
             observed.sample.values[observed.sample.count++] = 0;
@@ -31,7 +31,8 @@ static struct pair make_pair(const struct study *study, const struct side *side,
     struct observed base = observe(study, side->baseline, subject, quantity, absent_is_zero);
     struct observed other = observe(study, side, subject, quantity, absent_is_zero);
     struct pair pair = {observed_cell(base, type), observed_cell(other, type),
-                        sample_contrast(base.sample, other.sample)};
+                        sample_contrast(base.sample, other.sample),
+                        sample_least_ratio(base.sample, other.sample)};
 
     if (other.state != CELL_VALUE) {
         pair.contrast.ratio = NAN;

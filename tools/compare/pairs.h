@@ -26,6 +26,8 @@ struct pair {
     struct cell base;
     struct cell value;
     struct contrast contrast;
+    /* See sample_least_ratio. */
+    double least_ratio;
 };
 
 /* A baseline is paired with nothing. */

@@ -213,13 +213,30 @@ static void say_how(struct reader *reader)
     }
 }
 
+/* Its result may tell of a failure that its profiles do not show. */
+static void read_suites_run(struct reader *reader, const char *folder)
+{
+    struct results_run result;
+
+    if (!results_read_run(folder, &result, &reader->pool)) {
+        runs_skip(reader->study, reader->side, folder);
+    } else if (result.status == RUN_OK) {
+        runs_note_result(reader->study, reader->side, &result);
+        read_folder(reader, pool_format(&reader->pool, "%s/" RESULTS_PROFILES_FOLDER, folder));
+    } else {
+        reader->program =
+            pool_copy(reader->study->pool, result.benchmark ? result.benchmark : folder);
+        runs_lose(reader->study, reader->side, RUN_TIMING, result.status, result.message);
+    }
+}
+
 const char *plain_input_read(struct study *study, const struct source *source, struct side *side)
 {
     struct reader reader = {.study = study, .source = source, .side = side};
     const char *path = source->path;
 
     if (results_run_is_finished(path)) {
-        read_folder(&reader, pool_format(&reader.pool, "%s/" RESULTS_PROFILES_FOLDER, path));
+        read_suites_run(&reader, path);
     } else if (is_folder(path)) {
         read_folder(&reader, path);
     } else {

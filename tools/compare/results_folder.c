@@ -78,6 +78,7 @@ static void read_run(struct study *study, struct side *side, const char *folder,
     if (!results_read_run(folder, &result, pool)) {
         runs_skip(study, side, pool_format(pool, "%s/" RESULTS_RUN_FILE, folder));
     } else if (result.status == RUN_OK) {
+        runs_note_result(study, side, &result);
         runs_read(study, side, pool_format(pool, "%s/" RESULTS_PROFILES_FOLDER, folder), kind);
     } else if (kind == RUN_TIMING || result.status != RUN_MISSING) {
         runs_lose(study, side, kind, result.status, result.message);

@@ -237,14 +237,25 @@ static void read_gpu_metrics(struct job *job)
     table_free(&kernels);
 }
 
-static void note_coverage(struct run_set *set, const struct process *process)
+static void note_coverage(struct run_set *set, const struct profile *run,
+                          enum cell_state kernel_time)
 {
-    bool is_ours = !process->imported_from;
+    bool is_imported = false;
+    bool has_samples = false;
+    bool has_calls = false;
 
-    set->is_imported |= !is_ours;
-    set->covers[SECTION_FUNCTIONS] |= process->sample_hz > 0;
-    set->covers[SECTION_SITES] |= is_ours || process->calls.count > 0;
-    set->covers[SECTION_APIS] = set->covers[SECTION_SITES];
+    for (size_t i = 0; i < run->processes.count; i++) {
+        const struct process *process = &run->processes.items[i];
+        is_imported |= process->imported_from != NULL;
+        has_samples |= process->sample_hz > 0;
+        has_calls |= !process->imported_from || process->calls.count > 0;
+    }
+    set->is_imported |= is_imported;
+    set->covering_runs[SECTION_FUNCTIONS] += has_samples;
+    set->covering_runs[SECTION_SITES] += has_calls;
+    set->covering_runs[SECTION_APIS] += has_calls;
+    set->covering_runs[SECTION_KERNELS] +=
+        kernel_time == CELL_VALUE || (kernel_time == CELL_EMPTY && !is_imported);
 }
 
 void run_readings_add(struct study *study, struct run_set *set, struct profile *run)
@@ -255,7 +266,6 @@ void run_readings_add(struct study *study, struct run_set *set, struct profile *
     set->runs++;
     rename_kernels(run, without_parameters, &names);
     for (size_t i = 0; i < run->processes.count; i++) {
-        note_coverage(set, &run->processes.items[i]);
         erase_places(&run->processes.items[i], true);
     }
     build_and_read(&job, &functions_table, SECTION_FUNCTIONS);
@@ -267,8 +277,7 @@ void run_readings_add(struct study *study, struct run_set *set, struct profile *
     build_and_read(&job, &sites_table, SECTION_APIS);
     struct run_totals totals = read_kernels_and_totals(&job);
     enum cell_state kernel_time = totals.cells[TOTAL_KERNEL].state;
-    set->covers[SECTION_KERNELS] |=
-        kernel_time == CELL_VALUE || (kernel_time == CELL_EMPTY && !set->is_imported);
+    note_coverage(set, run, kernel_time);
     if (totals.overlap_is_unknown && kernel_time == CELL_VALUE) {
         remarks_add(study, REMARK_NOTE, NULL,
                     "nvprof's summary does not say which migrations overlapped kernels, so kernel "

@@ -40,6 +40,14 @@ void runs_skip(struct study *study, struct side *side, const char *path)
     remarks_add(study, REMARK_FAILURE, side, "skipped %s, which cannot be read", path);
 }
 
+void runs_note_result(struct study *study, const struct side *side,
+                      const struct results_run *result)
+{
+    if (result->message && result->kind == RUN_TIMING) {
+        remarks_add(study, REMARK_NOTE, side, "%s", result->message);
+    }
+}
+
 /* Of a report's notes, those that explain a gap in the comparison. */
 static void pass_on_notes(struct study *study, const struct side *side,
                           const struct process *process)

@@ -15,5 +15,8 @@ void runs_read(struct study *study, struct side *side, const char *path, enum ru
 void runs_lose(struct study *study, struct side *side, enum run_kind kind, enum run_status status,
                const char *reason);
 void runs_skip(struct study *study, struct side *side, const char *path);
+/* Passes on what the suite had to say of a good run. */
+void runs_note_result(struct study *study, const struct side *side,
+                      const struct results_run *result);
 
 #endif

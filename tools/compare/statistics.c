@@ -135,3 +135,21 @@ struct contrast sample_contrast(struct sample base, struct sample other)
     contrast.verdict = verdict_of(interval, 1);
     return contrast;
 }
+
+static double spread_of(struct sample sample)
+{
+    return sample.values[sample.count - 1] / sample.values[0];
+}
+
+double sample_least_ratio(struct sample base, struct sample other)
+{
+    if (base.count < 2 || other.count < 2 || base.values[0] <= 0) {
+        return NAN;
+    }
+    double gap = other.values[0] / base.values[base.count - 1];
+    /* By chance, three values all lie above three others once in 20, but two above two once in 6.
+     */
+    bool are_enough = base.count > 2 && other.count > 2;
+
+    return gap > (are_enough ? 1 : fmax(spread_of(base), spread_of(other))) ? gap : NAN;
+}

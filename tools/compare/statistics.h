@@ -32,5 +32,10 @@ void sample_sort(struct sample sample);
 /* NAN if it is empty. */
 double sample_median(struct sample sample);
 struct contrast sample_contrast(struct sample base, struct sample other);
+/*
+ * The other's lowest value over the base's highest, if chance is unlikely to have set the two that
+ * far apart; otherwise NAN. Unlike the interval, it is not spoilt by one very high value.
+ */
+double sample_least_ratio(struct sample base, struct sample other);
 
 #endif

@@ -151,10 +151,11 @@ struct observed side_observe(const struct study *study, const struct side *side,
         }
     }
     sample_sort(sample);
+    size_t covering = set->covering_runs[study->subjects.items[subject].section];
     if (end == first) {
-        return (struct observed){CELL_EMPTY, sample, set->runs};
+        return (struct observed){CELL_EMPTY, sample, covering};
     }
-    size_t absent = end - first < set->runs ? set->runs - (end - first) : 0;
+    size_t absent = end - first < covering ? covering - (end - first) : 0;
     return (struct observed){sample.count > 0 ? CELL_VALUE : CELL_UNKNOWN, sample, absent};
 }
 

@@ -47,8 +47,8 @@ struct run_set {
     size_t runs;
     /* Sorted by study_finish. */
     LIST(struct reading) readings;
-    /* The runs would have shown any subject of the section, so one that they lack took no time. */
-    bool covers[SECTION_COUNT];
+    /* How many runs would have shown any subject of the section. One they lack took no time. */
+    size_t covering_runs[SECTION_COUNT];
     bool is_imported;
 };
 
@@ -86,7 +86,7 @@ struct study {
 struct observed {
     enum cell_state state;
     struct sample sample;
-    /* The runs that have no such reading. The sample has room for them. */
+    /* The runs that would have shown it, and have no such reading. The sample has room for them. */
     size_t absent;
 };
 

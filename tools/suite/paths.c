@@ -46,6 +46,13 @@ bool paths_is_folder(const char *path)
     return stat(path, &file) == 0 && S_ISDIR(file.st_mode);
 }
 
+bool paths_is_link(const char *path)
+{
+    struct stat file;
+
+    return lstat(path, &file) == 0 && S_ISLNK(file.st_mode);
+}
+
 const char *paths_absolute(struct pool *pool, const char *path)
 {
     char here[PATH_MAX];

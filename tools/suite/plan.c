@@ -2,6 +2,7 @@
 
 #include "tools/suite/discovery.h"
 #include "tools/suite/paths.h"
+#include "tools/suite/profiles.h"
 #include "tools/suite/progress.h"
 #include "tools/suite/script.h"
 #include "tools/support/text.h"
@@ -25,11 +26,20 @@ bool plan_status_of(const struct suite *suite, const struct step *step, enum run
     return found;
 }
 
+static bool is_intact(const struct suite *suite, const struct step *step)
+{
+    struct pool pool = {0};
+    bool intact = profiles_are_readable(step_folder(&pool, suite, step));
+
+    pool_free(&pool);
+    return intact;
+}
+
 /* A benchmark that was missing may have appeared. */
 static bool is_kept(const struct suite *suite, const struct step *step, enum run_status *status)
 {
     return plan_status_of(suite, step, status) && *status != RUN_MISSING &&
-           (*status == RUN_OK || !suite->retries);
+           (!suite->retries || (*status == RUN_OK && is_intact(suite, step)));
 }
 
 static bool has_timing_to_do(const struct suite *suite, struct step step)

@@ -6,6 +6,7 @@
 #include "tools/profile/json_reader.h"
 #include "tools/suite/paths.h"
 #include "tools/suite/roles.h"
+#include "tools/suite/untimed.h"
 #include "tools/support/text.h"
 
 #include <dirent.h>
@@ -105,6 +106,7 @@ void profiles_sort_out(const struct suite *suite, const char *run_folder,
     struct words files = list_files(&pool, run_folder);
     struct words shells = {0};
     struct words others = {0};
+    struct timed_spans timed = {0};
 
     for (size_t i = 0; i < files.count; i++) {
         struct profile profile = {0};
@@ -114,12 +116,17 @@ void profiles_sort_out(const struct suite *suite, const char *run_folder,
         } else if (!judge(suite, process, endings, outcome)) {
             bool can_serve = program_is_shell(process->program) && process->exit == 0;
             words_add(&pool, can_serve ? &shells : &others, files.items[i]);
+        } else {
+            *LIST_PUSH(timed) =
+                (struct timed_span){(uint64_t)process->start_unix_ns,
+                                    (uint64_t)amount_sum(process->start_unix_ns, process->wall_ns)};
         }
         profile_free(&profile);
     }
     /* A script's time includes our reports, so it serves only if there is nothing better. */
     if (shells.count + others.count < files.count) {
         set_aside(&pool, run_folder, shells, outcome);
+        untimed_note(suite, endings, timed, outcome);
     }
     if (others.count < files.count) {
         set_aside(&pool, run_folder, others, outcome);
@@ -127,7 +134,23 @@ void profiles_sort_out(const struct suite *suite, const char *run_folder,
     if (files.count == 0) {
         step_fail(outcome, "no process left a profile; it may be static or set-user-ID");
     }
+    free(timed.items);
     pool_free(&pool);
+}
+
+bool profiles_are_readable(const char *run_folder)
+{
+    struct pool pool = {0};
+    struct words files = list_files(&pool, run_folder);
+    bool readable = files.count > 0;
+
+    for (size_t i = 0; i < files.count && readable; i++) {
+        struct profile profile = {0};
+        readable = load(&profile, files.items[i]) != NULL;
+        profile_free(&profile);
+    }
+    pool_free(&pool);
+    return readable;
 }
 
 struct footprint profiles_footprint(const char *run_folder)

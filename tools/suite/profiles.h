@@ -9,6 +9,8 @@ void profiles_finish_leftovers(const char *recording_list, const struct endings 
 /* Judges their processes, and moves those that are not the benchmark's out of the timings. */
 void profiles_sort_out(const struct suite *suite, const char *run_folder,
                        const struct endings *endings, struct step_outcome *outcome);
+/* Complains of the first that is not. */
+bool profiles_are_readable(const char *run_folder);
 
 struct footprint {
     /* The largest of any process; 0 if none used the GPU. */

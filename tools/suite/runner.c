@@ -104,7 +104,9 @@ static bool start_folder(struct pool *pool, const struct suite *suite, const str
 {
     const char *folder = step_folder(pool, suite, step);
 
-    unlink(pool_format(pool, "%s/" RESULTS_RUN_FILE, folder));
+    if (!paths_is_link(folder)) {
+        unlink(pool_format(pool, "%s/" RESULTS_RUN_FILE, folder));
+    }
     bool ready = paths_remove_folder(folder) &&
                  paths_make_folder(pool_format(pool, "%s/" RESULTS_PROFILES_FOLDER, folder));
     if (ready && step->kind == RUN_GPU_METRICS) {

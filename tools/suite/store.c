@@ -197,8 +197,12 @@ static bool save_definition(struct pool *pool, const struct suite *suite,
         return true;
     }
     struct words runs = finished_runs(pool, folder);
+    struct results_run run;
     for (size_t i = 0; i < runs.count; i++) {
-        unlink(pool_format(pool, "%s/" RESULTS_RUN_FILE, runs.items[i]));
+        /* A file of that name may also be the user's. */
+        if (results_read_run(runs.items[i], &run, pool)) {
+            unlink(pool_format(pool, "%s/" RESULTS_RUN_FILE, runs.items[i]));
+        }
     }
     return (paths_make_folder(folder) && paths_write_text(path, definition)) ||
            complain("cannot write %s: %s", path, strerror(errno));
