@@ -277,6 +277,17 @@ TEST(the_gate_stops_a_variant_whose_every_run_is_too_slow)
     assert_int_equal(gate("97 base3 twice3"), 0);
 }
 
+TEST(a_lost_rank_does_not_join_two_repeats)
+{
+    write_process("base.json", 0, 100, "");
+    write_process("ranks/first-0.json", 0, 100, "'rank': 0");
+    write_process("ranks/second-1.json", 5000, 100, "'rank': 1");
+    write_process("ranks/second-0.json", 5001, 100, "'rank': 0");
+
+    json_t *ranks = row(compared("benchmarks", "base.json ranks", 0), "variant=ranks|runs=2");
+    assert_int_equal(number(ranks, "wall_ns"), 100 * MS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -295,6 +306,7 @@ int main(void)
         E2E_TEST(inputs_of_the_same_name_are_told_apart),
         E2E_TEST(bad_usage_and_bad_inputs_are_refused),
         E2E_TEST(the_gate_stops_a_variant_whose_every_run_is_too_slow),
+        E2E_TEST(a_lost_rank_does_not_join_two_repeats),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -181,6 +181,14 @@ TEST(only_its_own_files_are_deleted)
     assert_string_equal(content_of("out/a/notes/result.json"), "{}\n");
 }
 
+TEST(a_report_can_go_into_new_results_however_they_are_spelt)
+{
+    benchmark("a/x", ":");
+
+    assert_int_equal(shell("$TOOL suite -o ./new/ --report new/r.txt " ONE_VARIANT).status, 0);
+    assert_contains(content_of("new/r.txt"), "1 benchmark");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +204,7 @@ int main(void)
         E2E_TEST(time_that_no_profile_holds_is_named),
         E2E_TEST(damaged_runs_are_done_again),
         E2E_TEST(only_its_own_files_are_deleted),
+        E2E_TEST(a_report_can_go_into_new_results_however_they_are_spelt),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -93,7 +93,7 @@ static bool can_write_report(struct suite *suite, const char *path)
 
     folder[basename(folder) - folder] = '\0';
     return access(path, W_OK) == 0 || access(folder, W_OK) == 0 ||
-           text_equals(folder, pool_format(&suite->pool, "%s/", suite->results)) ||
+           text_equals(paths_real(&suite->pool, folder), suite->results) ||
            complain("cannot write %s: %s", path, strerror(errno));
 }
 

@@ -126,30 +126,46 @@ static int compare_starts(const void *one_item, const void *other_item)
     return (one->start_ns > other->start_ns) - (one->start_ns < other->start_ns);
 }
 
-/* Ranks need not overlap: they may be short, or on hosts whose clocks differ. */
-static bool is_new_rank(const struct part *run, size_t count, int64_t rank)
-{
-    bool has_ranks = false;
-
-    for (size_t i = 0; i < count; i++) {
-        if (run[i].rank == rank) {
-            return false;
-        }
-        has_ranks |= run[i].rank != MISSING;
-    }
-    return has_ranks && rank != MISSING;
-}
-
-/* How many of the parts make up the first run. */
-static size_t first_run_length(const struct part *parts, size_t count)
+/* How many of the parts, from the first on, overlap in time. */
+static size_t overlapping_length(const struct part *parts, size_t count)
 {
     int64_t end_ns = parts[0].end_ns;
     size_t length = 1;
 
-    while (length < count &&
-           (parts[length].start_ns < end_ns || is_new_rank(parts, length, parts[length].rank))) {
+    while (length < count && parts[length].start_ns < end_ns) {
         end_ns = amount_larger(end_ns, parts[length].end_ns);
         length++;
+    }
+    return length;
+}
+
+/* Whether the parts from `length` to `end` begin with a rank, and all their ranks are new. */
+static bool are_new_ranks(const struct part *parts, size_t length, size_t end)
+{
+    bool has_ranks = false;
+
+    for (size_t i = 0; i < length; i++) {
+        for (size_t later = length; later < end && parts[i].rank != MISSING; later++) {
+            if (parts[later].rank == parts[i].rank) {
+                return false;
+            }
+        }
+        has_ranks |= parts[i].rank != MISSING;
+    }
+    return has_ranks && parts[length].rank != MISSING;
+}
+
+/* Ranks need not overlap: they may be short, or on hosts whose clocks differ. */
+static size_t first_run_length(const struct part *parts, size_t count)
+{
+    size_t length = overlapping_length(parts, count);
+
+    while (length < count) {
+        size_t end = length + overlapping_length(&parts[length], count - length);
+        if (!are_new_ranks(parts, length, end)) {
+            break;
+        }
+        length = end;
     }
     return length;
 }

@@ -65,7 +65,16 @@ const char *paths_real(struct pool *pool, const char *path)
 {
     char *real = realpath(path, NULL);
 
-    return real ? pool_adopt(pool, real) : path;
+    if (real) {
+        return pool_adopt(pool, real);
+    }
+    const char *last_slash = strrchr(path, '/');
+    if (!last_slash || last_slash == path) {
+        return path;
+    }
+    const char *parent =
+        paths_real(pool, pool_format(pool, "%.*s", (int)(last_slash - path), path));
+    return last_slash[1] ? pool_format(pool, "%s%s", parent, last_slash) : parent;
 }
 
 bool paths_write_text(const char *path, const char *text)

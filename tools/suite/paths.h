@@ -13,7 +13,7 @@ bool paths_remove_folder(const char *path);
 bool paths_is_folder(const char *path);
 bool paths_is_link(const char *path);
 const char *paths_absolute(struct pool *pool, const char *path);
-/* With links resolved; the path itself if it does not exist. */
+/* With links resolved, as far as it exists. */
 const char *paths_real(struct pool *pool, const char *path);
 
 bool paths_write_text(const char *path, const char *text);
