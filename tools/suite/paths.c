@@ -46,6 +46,13 @@ bool paths_is_folder(const char *path)
     return stat(path, &file) == 0 && S_ISDIR(file.st_mode);
 }
 
+bool paths_is_link(const char *path)
+{
+    struct stat file;
+
+    return lstat(path, &file) == 0 && S_ISLNK(file.st_mode);
+}
+
 const char *paths_absolute(struct pool *pool, const char *path)
 {
     char here[PATH_MAX];
@@ -58,7 +65,16 @@ const char *paths_real(struct pool *pool, const char *path)
 {
     char *real = realpath(path, NULL);
 
-    return real ? pool_adopt(pool, real) : path;
+    if (real) {
+        return pool_adopt(pool, real);
+    }
+    const char *last_slash = strrchr(path, '/');
+    if (!last_slash || last_slash == path) {
+        return path;
+    }
+    const char *parent =
+        paths_real(pool, pool_format(pool, "%.*s", (int)(last_slash - path), path));
+    return last_slash[1] ? pool_format(pool, "%s%s", parent, last_slash) : parent;
 }
 
 bool paths_write_text(const char *path, const char *text)
