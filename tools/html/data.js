@@ -81,6 +81,22 @@ export class Table {
         return this.number(row, "estimated") > 0 || (isNumber(coverage) && coverage < 100);
     }
 
+    /**
+     * Whether a cell is an estimate although its column's heading cannot say so.
+     * @param {Row} row @param {string} name
+     */
+    isEstimateAt(row, name) {
+        if (["rank_min_ns", "rank_mean_ns", "rank_max_ns"].includes(name)) {
+            const time = this.column(this.text(row, "rank_time"));
+            return Boolean(time && time.estimated);
+        }
+        // Functions are compared by their samples, unless both sides timed them.
+        if (["base_time_ns", "time_ns", "difference_ns"].includes(name) && this.column("base_cpu_self_ns")) {
+            return !isNumber(this.cell(row, "base_self_ns")) || !isNumber(this.cell(row, "self_ns"));
+        }
+        return ["base", "value"].includes(name) && this.isEstimate(row);
+    }
+
     /** @param {string} name @param {Cell} cell */
     where(name, cell) {
         return this.rows.filter((row) => this.cell(row, name) === cell);

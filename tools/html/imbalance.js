@@ -81,8 +81,8 @@ function spreadChart(table, name) {
         .sort((one, other) => excess(other) - excess(one)).slice(0, MOST_SPREADS);
     const bars = rows.map((row) => {
         const [least, mean, most] = ["min", "mean", "max"].map((part) => table.number(row, `rank_${part}_ns`));
-        const time = table.column(table.text(row, "rank_time"));
-        const spell = (/** @type {number} */ ns) => (time && time.estimated ? "~" : "") + formatTime(ns);
+        const mark = table.isEstimateAt(row, "rank_mean_ns") ? "~" : "";
+        const spell = (/** @type {number} */ ns) => mark + formatTime(ns);
         const file = baseName(table.text(row, "file"));
         return {
             label: table.text(row, name),

@@ -53,9 +53,10 @@ function reportTiles(page) {
         .filter((column) => column.type === "count" || column.name === "IPC")
         .slice(0, MOST_EVENT_TILES)
         .map((column) => ({ label: headingOf(column), value: formatCell(total(column.name), column) }));
+    const detail = processes.rows.length > 1 ? "in any one process" : "";
 
     return [...wallTile(page), ...times,
-        ...peak > 0 ? [{ label: "Peak GPU memory", value: formatBytes(peak) }] : [], ...events];
+        ...peak > 0 ? [{ label: "Peak GPU memory", value: formatBytes(peak), detail }] : [], ...events];
 }
 
 /** @param {Page} page */

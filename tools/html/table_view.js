@@ -1,7 +1,7 @@
 // A table that can be sorted and searched. Only the rows on show are in the document.
 import { isNumber, largest } from "./data.js";
 import { button, caption, element, searchBox, section } from "./elements.js";
-import { baseName, counted, formatCell, formatCount, headingOf } from "./units.js";
+import { baseName, counted, formatCell, formatCount, headingOf, withTrueDigits } from "./units.js";
 
 /** @typedef {import("./data.js").Cell} Cell */
 /** @typedef {import("./data.js").Column} Column */
@@ -145,15 +145,15 @@ class TableView {
         const cell = this.fullCell(row, column);
         const isPath = column.name === "path" && typeof cell === "string";
         const text = isPath ? shortPath(cell) : formatCell(cell, this.typeOf(row, column));
-        const isScaled = column.name === "value" && isNumber(cell) && this.table.isEstimate(row);
-        const made = element("td", holdsNames(column) ? "name" : "", isScaled ? `~${text}` : text);
+        const isEstimate = isNumber(cell) && this.table.isEstimateAt(row, column.name);
+        const made = element("td", holdsNames(column) ? "name" : "", isEstimate ? `~${text}` : text);
         const longest = this.longestTimes.get(column);
 
         made.dataset.column = column.name;
         if (cell === null || cell === false) {
             made.classList.add(cell === null ? "empty" : "unknown");
         } else {
-            made.title = String(cell);
+            made.title = isNumber(cell) ? withTrueDigits(cell, String) : cell;
             made.classList.toggle("zero", cell === 0);
         }
         if (longest && isNumber(cell) && cell > 0) {

@@ -5,6 +5,8 @@
 
 const WHOLE_NUMBERS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 const NEEDS_TIME = /^((?:base_)?(?:api|cpu|gpu|kernel|copy|transfer|migration))_ns$/;
+// These events count nanoseconds.
+const CLOCK_EVENTS = /^(cpu|task)-clock(:|$)/;
 const ACRONYMS = /\b(cpu|gpus?|api|pid|tid|h2d|d2h|cuda)\b/g;
 
 /**
@@ -32,9 +34,17 @@ export function formatBytes(bytes) {
     return scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB", "PiB"]);
 }
 
+/**
+ * Past 53 bits the last digits are lost, so they are not shown.
+ * @param {number} value @param {(value: number) => string} spell
+ */
+export function withTrueDigits(value, spell) {
+    return Math.abs(value) > Number.MAX_SAFE_INTEGER ? value.toPrecision(12) : spell(value);
+}
+
 /** @param {number} count */
 export function formatCount(count) {
-    return WHOLE_NUMBERS.format(count);
+    return withTrueDigits(count, WHOLE_NUMBERS.format);
 }
 
 /**
@@ -84,7 +94,7 @@ const FORMATS = {
     metric: formatMetric,
 };
 
-/** @param {Cell} cell @param {{type: string, unit?: string}} column */
+/** @param {Cell} cell @param {{type: string, name?: string, unit?: string}} column */
 export function formatCell(cell, column) {
     if (cell === null || cell === false) {
         return cell === null ? "–" : "n/a";
@@ -92,7 +102,8 @@ export function formatCell(cell, column) {
     if (typeof cell === "string") {
         return column.type === "file" ? baseName(cell) : cell;
     }
-    return FORMATS[column.type](cell, column.unit);
+    const isClock = column.type === "count" && CLOCK_EVENTS.test(column.name || "");
+    return FORMATS[isClock ? "ns" : column.type](cell, column.unit);
 }
 
 /** @param {string} path */

@@ -84,6 +84,16 @@ static json_t *json_of_path(const char *path, struct frame_names *frames)
     return numbers;
 }
 
+/* Series and comparisons hold counts as reals, which JSON_FLAGS would cut to 12 digits. */
+static json_t *json_of_real(double real)
+{
+    if (!isfinite(real)) {
+        return json_false();
+    }
+    bool is_count = fabs(real) < 0x1p53 && real == trunc(real);
+    return is_count ? json_integer((json_int_t)real) : json_real(real);
+}
+
 static json_t *json_of_cell(const struct column *column, struct cell cell,
                             struct frame_names *frames)
 {
@@ -95,7 +105,7 @@ static json_t *json_of_cell(const struct column *column, struct cell cell,
                                                  : json_of_text(cell.text);
     }
     if (column_holds_reals(column)) {
-        return isfinite(cell.real) ? json_real(cell.real) : json_false();
+        return json_of_real(cell.real);
     }
     /* JavaScript's numbers have only 53 bits. */
     return column->type == COLUMN_ADDRESS ? json_sprintf("0x%" PRIx64, (uint64_t)cell.number)
