@@ -64,7 +64,7 @@ TEST(repeats_give_medians_and_noise_is_no_change)
     const char *screen = shell("$TOOL compare base slow noisy").out;
     assert_contains(screen, "base: read as 3 runs of 1 process each");
     assert_contains(screen, "slow is slower than base: 1.50 times");
-    assert_contains(screen, "noisy is within noise of base");
+    assert_contains(screen, "noisy cannot be told apart from base");
     assert_contains(screen, "(1.25)");
 }
 

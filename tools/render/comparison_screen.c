@@ -75,7 +75,7 @@ static void print_verdict(struct screen *screen, struct row row)
     if (text_equals(verdict, "slower") || text_equals(verdict, "faster")) {
         claim = pool_format(&screen->pool, "is %s than", verdict);
     } else if (verdict) {
-        claim = "is within noise of";
+        claim = "cannot be told apart from";
     }
     const char *interval =
         verdict ? pool_format(&screen->pool, " (95%% interval %s)", screen_interval(screen, row))
