@@ -138,3 +138,4 @@ endif
 endif
 
 include tests/programs/ranks.mk
+include $(wildcard tests/programs/hosts/*.mk)
