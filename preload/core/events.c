@@ -26,11 +26,21 @@ static int bundle_count;
 /* For each event, the first word of PROFSHIM_METRICS that needs it, or NULL. */
 static const char *asked_by[RECORDING_MAX_EVENTS];
 
+/*
+ * PAPI would give the default events the codes that we know already. Loading it takes most of a
+ * process's start-up, and some of the program's static thread-local storage.
+ */
+static bool wants_papi(void)
+{
+    return settings_text(SETTING_EVENTS) || settings_text(SETTING_METRICS) ||
+           settings_text(SETTING_PAPI_LIB);
+}
+
 static void load_papi(void)
 {
     static bool tried;
     const char *library = settings_text(SETTING_PAPI_LIB);
-    const char *no_papi = tried ? NULL : plan_load_papi(library);
+    const char *no_papi = tried || !wants_papi() ? NULL : plan_load_papi(library);
 
     tried = true;
     if (no_papi && library && strcmp(library, "none") != 0) {

@@ -30,6 +30,15 @@ TEST(papi_counts_them)
     assert_pages_counted("page-faults");
 }
 
+TEST(papi_is_loaded_only_for_events_that_were_asked_for)
+{
+    const char *count = "grep -c libpapi /proc/self/maps";
+
+    assert_string_equal(preload("%s", count).out, "0\n");
+    assert_string_not_equal(profile("PROFSHIM_EVENTS=page-faults %s", count).out, "0\n");
+    assert_string_not_equal(profile("PROFSHIM_METRICS=IPC %s", count).out, "0\n");
+}
+
 TEST(without_papi_perf_event_open_counts_them)
 {
     require_counters(WITHOUT_PAPI);
@@ -182,6 +191,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         E2E_TEST(touched_pages_are_page_faults_by_default),
         E2E_TEST(papi_counts_them),
+        E2E_TEST(papi_is_loaded_only_for_events_that_were_asked_for),
         E2E_TEST(without_papi_perf_event_open_counts_them),
         E2E_TEST(a_papi_that_cannot_count_gives_way),
         E2E_TEST(where_counters_are_forbidden_getrusage_counts_them),
