@@ -59,21 +59,13 @@ static ALWAYS_INLINE void stop_being_busy(struct thread_state *thread)
     thread_set_busy(thread, false);
 }
 
-static ALWAYS_INLINE record_ref remembered_path(struct thread_state *thread,
-                                                struct memo_start start)
-{
-    record_ref path = memo_find(&thread->memo, start);
-
-    return path ? path : memo_find_anywhere(&thread->memo, start);
-}
-
 static ALWAYS_INLINE record_ref find_call(struct thread_state *thread,
                                           const struct operation *operation,
                                           struct call_origin origin,
                                           const struct machine_frame *frame)
 {
     struct memo_start start = {frame, (uintptr_t)origin.caller ^ operation->id, modules_epoch()};
-    record_ref path = origin.path ? origin.path : remembered_path(thread, start);
+    record_ref path = origin.path ? origin.path : memo_find(&thread->memo, start);
     record_ref call = call_tree_find_call(thread, path, innermost_region(thread), operation);
     return call ? call : recorder_find_call_slowly(thread, operation, start, path);
 }

@@ -129,7 +129,7 @@ static ALWAYS_INLINE record_ref find_wrapped_call(struct thread_state *thread,
                                                   const struct machine_frame *frame)
 {
     struct memo_start start = {frame, frame->return_address, modules_epoch()};
-    record_ref path = remembered_path(thread, start);
+    record_ref path = memo_find(&thread->memo, start);
     record_ref call = call_tree_find_call(thread, path, innermost_region(thread), operation);
 
     if (call && thread->calls.wrapped.count < thread->calls.wrapped.capacity) {

@@ -27,7 +27,9 @@ struct memo_entry {
     uintptr_t return_address;
     uint64_t epoch;
     uint32_t result;
-    uint32_t witness_count;
+    uint16_t witness_count;
+    /* The entry that was found after this one last time. Loops make it a good guess. */
+    uint8_t successor;
     struct walk_witness witnesses[WALK_MAX_WITNESSES];
 };
 
@@ -35,14 +37,9 @@ struct memo_entry {
 struct memo {
     uint8_t sets[MEMO_SETS][MEMO_WAYS];
     uint32_t stored;
+    uint8_t latest;
     struct memo_entry entries[MEMO_ENTRIES];
 };
-
-static inline uint8_t *memo_set(struct memo *memo, struct memo_start start)
-{
-    return memo
-        ->sets[index_hash((struct index_key){(uintptr_t)start.frame, start.hint}) % MEMO_SETS];
-}
 
 /* In order, so that it reads only slots that a walk would have read too. */
 static inline bool memo_entry_holds(const struct memo_entry *entry, struct memo_start start)
@@ -51,6 +48,7 @@ static inline bool memo_entry_holds(const struct memo_entry *entry, struct memo_
         entry->return_address != start.frame->return_address) {
         return false;
     }
+#pragma GCC unroll 4
     for (uint32_t i = 0; i < entry->witness_count; i++) {
         if (*entry->witnesses[i].slot != entry->witnesses[i].value) {
             return false;
@@ -59,22 +57,20 @@ static inline bool memo_entry_holds(const struct memo_entry *entry, struct memo_
     return true;
 }
 
+uint32_t memo_search(struct memo *memo, struct memo_start start);
+
 /* What was stored for the walk that would now be made from `start`, or 0. */
 static inline uint32_t memo_find(struct memo *memo, struct memo_start start)
 {
-    const uint8_t *set = memo_set(memo, start);
+    uint8_t guess = memo->entries[memo->latest].successor;
 
-    for (int way = 0; way < MEMO_WAYS; way++) {
-        const struct memo_entry *entry = &memo->entries[set[way]];
-        if (memo_entry_holds(entry, start)) {
-            return entry->result;
-        }
+    if (!memo_entry_holds(&memo->entries[guess], start)) {
+        return memo_search(memo, start);
     }
-    return 0;
+    memo->latest = guess;
+    return memo->entries[guess].result;
 }
 
-/* The same, for when the set has lost track of it: many paths may share one start and hint. */
-uint32_t memo_find_anywhere(const struct memo *memo, struct memo_start start);
 void memo_store(struct memo *memo, struct memo_start start, const struct walk *walk,
                 uint32_t result);
 void memo_clear(struct memo *memo);
