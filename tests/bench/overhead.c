@@ -1,8 +1,7 @@
 /*
- * What the library costs, beside yardsticks from the same run. Usage: overhead LIBRARY
+ * What a call costs, beside the clock and counter reads that it needs. Usage: overhead LIBRARY
  * Each case runs this program again as a child.
  */
-#include <float.h>
 #include <gnu/libc-version.h>
 #include <linux/perf_event.h>
 #include <profshim.h>
@@ -18,12 +17,10 @@
 #define NOINLINE __attribute__((noinline))
 
 enum {
-    RUNS = 7,
     DEPTH = 10,
     SITES = 4,
     TURNS = 250,
     ROUNDS = 401,
-    COMPUTE_STEPS = 300000000,
 };
 
 void __cyg_profile_func_enter(void *function, void *return_address);
@@ -36,12 +33,11 @@ struct workload {
     action_function *action;
 };
 
-/* Times are in nanoseconds. A child prints the first three. */
+/* Times are in nanoseconds. */
 struct result {
     double cost;
     double yardstick;
     double ratio;
-    double wall;
 };
 
 static volatile unsigned sink;
@@ -154,19 +150,7 @@ static struct result time_against(action_function *action, action_function *yard
         yardsticks[round] = time_action(yardstick);
         ratios[round] = costs[round] / yardsticks[round];
     }
-    return (struct result){median(costs), median(yardsticks), median(ratios), 0};
-}
-
-static double time_computation(void)
-{
-    double start = now_ns(CLOCK_THREAD_CPUTIME_ID);
-    unsigned state = sink;
-
-    for (int step = 0; step < COMPUTE_STEPS; step++) {
-        state = state * state + 1;
-    }
-    sink = state;
-    return now_ns(CLOCK_THREAD_CPUTIME_ID) - start;
+    return (struct result){median(costs), median(yardsticks), median(ratios)};
 }
 
 static const struct workload calls[] = {
@@ -189,21 +173,16 @@ static int play(const char *name, const char *events)
             result = time_against(calls[i].action, yardstick);
         }
     }
-    if (strcmp(name, "compute") == 0) {
-        result.cost = time_computation();
-    }
     printf("%f %f %f\n", result.cost, result.yardstick, result.ratio);
     return EXIT_SUCCESS;
 }
 
 static void become_child(const char *library, const char *events, const struct workload *workload)
 {
-    if (library) {
-        setenv("LD_PRELOAD", library, true);
-        setenv("PROFSHIM_EVENTS", events, true);
-        setenv("PROFSHIM_OUTPUT", "/dev/null", true);
-        setenv("PROFSHIM_REPORT", "/dev/null", true);
-    }
+    setenv("LD_PRELOAD", library, true);
+    setenv("PROFSHIM_EVENTS", events, true);
+    setenv("PROFSHIM_OUTPUT", "/dev/null", true);
+    setenv("PROFSHIM_REPORT", "/dev/null", true);
     if (workload->action == library_call) {
         setenv("PROFSHIM_WRAP", "gnu_get_libc_version", true);
     }
@@ -211,13 +190,12 @@ static void become_child(const char *library, const char *events, const struct w
     _exit(EXIT_FAILURE);
 }
 
-/* `library` is NULL for a bare run. `events` is a PROFSHIM_EVENTS setting, "" for the default. */
+/* `events` is a PROFSHIM_EVENTS setting. */
 static struct result run(const char *library, const char *events, const struct workload *workload)
 {
     char printed[128] = "";
     int ends[2];
     int status = 0;
-    double start = now_ns(CLOCK_MONOTONIC);
 
     if (pipe(ends) != 0) {
         exit(EXIT_FAILURE);
@@ -234,7 +212,7 @@ static struct result run(const char *library, const char *events, const struct w
         fprintf(stderr, "the workload \"%s\" cannot run here\n", workload->name);
         exit(EXIT_FAILURE);
     }
-    struct result result = {.wall = now_ns(CLOCK_MONOTONIC) - start};
+    struct result result = {0};
     char *rest = printed;
     result.cost = strtod(rest, &rest);
     result.yardstick = strtod(rest, &rest);
@@ -259,31 +237,6 @@ static void compare_calls(const char *library, const char *events, const char *y
     }
 }
 
-/* The time that the child measured, or else its whole life. */
-static double run_ms(const char *library, const char *name)
-{
-    struct result result = run(library, "", &(struct workload){.name = name});
-
-    return (result.cost > 0 ? result.cost : result.wall) / 1e6;
-}
-
-static double lesser(double one, double other)
-{
-    return one < other ? one : other;
-}
-
-static struct result best_against_bare(const char *library, const char *name)
-{
-    struct result best = {.cost = DBL_MAX, .yardstick = DBL_MAX};
-
-    for (int turn = 0; turn < RUNS; turn++) {
-        best.cost = lesser(best.cost, run_ms(library, name));
-        best.yardstick = lesser(best.yardstick, run_ms(NULL, name));
-    }
-    best.ratio = best.cost / best.yardstick;
-    return best;
-}
-
 int main(int argc, char **argv)
 {
     if (argc == 4 && strcmp(argv[1], "--play") == 0) {
@@ -292,8 +245,6 @@ int main(int argc, char **argv)
     const char *library = argv[argc - 1];
 
     compare_calls(library, "none", "two clock_gettime");
-    show("compute loop, sampled", "bare", best_against_bare(library, "compute"), "ms");
-    show("empty program, report included", "bare", best_against_bare(library, "empty"), "ms");
     compare_calls(library, "page-faults", "two bare reads");
     return EXIT_SUCCESS;
 }
