@@ -15,11 +15,11 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"run", command_run, "profile a command"},
-    {"report", command_report, "show profiles or recordings as text, CSV or JSON"},
+    {"report", command_report, "show profiles or recordings as text, CSV, JSON or HTML"},
     {"compare", command_compare, "compare runs or a suite's variants, and explain the difference"},
     {"suite", command_suite, "run variants of a set of benchmarks, and compare them"},
     {"import", command_import, "make a profile of nvprof's, perf's, Cray's and other tools' files"},
-    {"export", command_export, "write a timeline, folded stacks or a GPU trace"},
+    {"export", command_export, "write a timeline, folded stacks, a GPU trace or the memory map"},
     {"list", command_list, "show the events and metrics that can be measured"},
     {"doctor", command_doctor, "show what works on this machine, and how to mend the rest"},
     {"finish", command_finish, NULL},
@@ -29,7 +29,7 @@ static const struct {
 
 static void print_help(FILE *stream)
 {
-    fputs("Usage: profshim COMMAND [--help] ...\n\n", stream);
+    fputs("Usage: profshim COMMAND [--help] ...\n       profshim --version\n\n", stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (commands[i].summary) {
             fprintf(stream, "  %-8s %s\n", commands[i].name, commands[i].summary);

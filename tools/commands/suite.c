@@ -27,7 +27,8 @@ static int print_help(void)
          "  --file INI              variants with a dir, build command, env and args\n"
          "  --repeat N              timed runs of each, with the variants taking turns (3)\n"
          "  --warm-up N             untimed runs before them (0)\n"
-         "  --only, --exclude LIST  benchmarks by path, last part or folder; * and ? match\n"
+         "  --only LIST             benchmarks by path, last part or folder; * and ? match\n"
+         "  --exclude LIST          leaves such benchmarks out\n"
          "  --timeout S             ends a run and all its processes after S seconds\n"
          "  --build-timeout S       the same for a build\n"
          "  --helper LIST           programs that are neither timed nor judged by their status\n"
@@ -36,7 +37,10 @@ static int print_help(void)
          "  --oversubscribe LIST    such as 110,125: footprint in percent of free GPU memory\n"
          "  --retry                 runs again what had failed or timed out\n"
          "  --dry-run               lists the runs that are to be done, and changes nothing\n"
-         "  --format, --fail-above  as for `profshim compare`\n"
+         "  --fail-above PERCENT    exits with 3 if a variant is that much slower, and it is not "
+         "noise\n"
+         "  --format text|csv|json|html\n"
+         "                          the comparison's format\n"
          "  --report FILE           where the comparison goes");
     return EXIT_SUCCESS;
 }
