@@ -5,6 +5,16 @@ CFLAGS ?= -O2 -g
 # Added to the tool and the unit tests only: a sanitized library cannot be preloaded.
 SANITIZE ?=
 
+# $(call quoted,TEXT) is one word for the shell.
+quoted = '$(subst ','\'',$(1))'
+
+# `make install` keeps the last build's choices, unless its command line makes others. Under sudo
+# the environment is another, and would quietly give a build without CUDA.
+CHOICES := CC CPPFLAGS CFLAGS LDFLAGS SANITIZE CUDA_HOME
+last_built_with = $(shell sed -n 's/^$(1)=//p' $(BUILD)/configuration)
+KEEPS_CHOICES := $(and $(filter install,$(MAKECMDGOALS)),$(wildcard $(BUILD)/configuration))
+$(foreach name,$(if $(KEEPS_CHOICES),$(CHOICES)),$(eval $(name) := $$(call last_built_with,$(name))))
+
 NVCC_ON_PATH := $(realpath $(shell command -v nvcc))
 CUDA_HOME ?= $(or $(NVCC_ON_PATH:/bin/nvcc=),/usr/local/cuda)
 CUDA_INCLUDES := $(wildcard $(CUDA_HOME)/include $(CUDA_HOME)/targets/x86_64-linux/include \
@@ -47,10 +57,10 @@ ifndef HAVE_CUDA
 endif
 
 # Rebuilds everything when the compiler, the flags or the toolkit change.
-CONFIGURATION := $(CC) $(SOURCE_FLAGS) $(CFLAGS) $(LDFLAGS) $(SANITIZE) $(HAVE_CUDA)
+CONFIGURATION := $(foreach name,$(CHOICES) SOURCE_FLAGS HAVE_CUDA,$(call quoted,$(name)=$($(name))))
 $(BUILD)/configuration: FORCE | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
-	@echo '$(CONFIGURATION)' | cmp -s - $@ || echo '$(CONFIGURATION)' > $@
+	@printf '%s\n' $(CONFIGURATION) | cmp -s - $@ || printf '%s\n' $(CONFIGURATION) > $@
 
 $(BUILD)/shim/%.o: % $(BUILD)/configuration
 	@mkdir -p $(@D)
@@ -83,7 +93,9 @@ deps:
 clean:
 	rm -rf $(BUILD)
 
+include tools/install/install.mk
 -include docs/examples/examples.mk
 -include tests/tests.mk
 -include tests/gpu/gpu.mk
+-include tests/install/install.mk
 -include $(SHIM_OBJECTS:.o=.d) $(TOOL_OBJECTS:.o=.d)
