@@ -1,5 +1,5 @@
+#include "tools/analyze/row.h"
 #include "tools/compare/pairs.h"
-#include "tools/render/labels.h"
 #include "tools/support/text.h"
 
 #include <math.h>

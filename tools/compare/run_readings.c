@@ -6,10 +6,10 @@
 
 #include "tools/analyze/definitions.h"
 #include "tools/analyze/event_columns.h"
+#include "tools/analyze/row.h"
 #include "tools/analyze/tables.h"
 #include "tools/compare/remarks.h"
 #include "tools/compare/run_totals.h"
-#include "tools/render/labels.h"
 #include "tools/support/text.h"
 
 #include <math.h>

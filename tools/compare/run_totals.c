@@ -4,10 +4,10 @@
 #include "tools/analyze/gpu_totals.h"
 #include "tools/analyze/launches.h"
 #include "tools/analyze/paging_cells.h"
+#include "tools/analyze/row.h"
 #include "tools/analyze/size_cells.h"
 #include "tools/analyze/tables.h"
 #include "tools/compare/run_time.h"
-#include "tools/render/labels.h"
 #include "tools/support/text.h"
 
 const struct total_definition total_definitions[] = {

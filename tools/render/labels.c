@@ -9,20 +9,6 @@ enum {
     MAX_FULL_NAME = 32
 };
 
-struct cell cell_in(struct row row, const char *column)
-{
-    int position = table_find_column(row.table, column);
-
-    return position >= 0 ? row.cells[position] : (struct cell){0};
-}
-
-const char *text_in(struct row row, const char *column)
-{
-    struct cell cell = cell_in(row, column);
-
-    return cell.state == CELL_VALUE ? cell.text : NULL;
-}
-
 /* Template arguments would crowd out the rest of a long name. The tables have them. */
 static const char *brief(struct pool *pool, const char *name)
 {

@@ -2,16 +2,7 @@
 #ifndef TOOLS_RENDER_LABELS_H
 #define TOOLS_RENDER_LABELS_H
 
-#include "tools/analyze/table.h"
-
-struct row {
-    const struct table *table;
-    const struct cell *cells;
-};
-
-/* Empty, or NULL, if the table has no such column. */
-struct cell cell_in(struct row row, const char *column);
-const char *text_in(struct row row, const char *column);
+#include "tools/analyze/row.h"
 
 const char *function_label(struct pool *pool, struct row row);
 const char *kernel_label(struct pool *pool, struct row row);

@@ -1,7 +1,7 @@
-#include "tools/compare/gate.h"
+#include "tools/commands/gate.h"
 
+#include "tools/analyze/row.h"
 #include "tools/render/grid.h"
-#include "tools/render/labels.h"
 #include "tools/render/views.h"
 #include "tools/support/text.h"
 

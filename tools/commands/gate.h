@@ -1,6 +1,6 @@
 /* --fail-above */
-#ifndef TOOLS_COMPARE_GATE_H
-#define TOOLS_COMPARE_GATE_H
+#ifndef TOOLS_COMMANDS_GATE_H
+#define TOOLS_COMMANDS_GATE_H
 
 #include "tools/compare/comparison.h"
 
