@@ -4,7 +4,6 @@
 #include "tools/analyze/metric_columns.h"
 #include "tools/analyze/rank_columns.h"
 #include "tools/analyze/units.h"
-#include "tools/support/text.h"
 
 #include <string.h>
 
@@ -42,14 +41,4 @@ size_t builder_add_row(struct builder *builder)
     rank_columns_put(builder->ranks, position, builder->row);
     memset(builder->row, 0, builder->table->columns.count * sizeof *builder->row);
     return position;
-}
-
-bool call_is_api(const struct profile_call *call)
-{
-    return !text_equals(call->kind, "main") && !text_equals(call->kind, "region");
-}
-
-bool call_was_counted(const struct profile_call *call)
-{
-    return call->calls > 0 || call->unfinished > 0;
 }

@@ -1,6 +1,6 @@
 #include "tools/analyze/gpu_totals.h"
 
-#include "tools/analyze/builder.h"
+#include "tools/analyze/call_kinds.h"
 #include "tools/analyze/paging_cells.h"
 #include "tools/support/text.h"
 

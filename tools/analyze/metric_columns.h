@@ -2,8 +2,8 @@
 #ifndef TOOLS_ANALYZE_METRIC_COLUMNS_H
 #define TOOLS_ANALYZE_METRIC_COLUMNS_H
 
-#include "tools/analyze/builder.h"
 #include "tools/analyze/metric_set.h"
+#include "tools/analyze/table_definition.h"
 
 /* Names the row's metrics that are below zero. */
 #define NEGATIVE_COLUMN "negative"

@@ -2,7 +2,7 @@
 #ifndef TOOLS_ANALYZE_RANK_COLUMNS_H
 #define TOOLS_ANALYZE_RANK_COLUMNS_H
 
-#include "tools/analyze/builder.h"
+#include "tools/analyze/table_definition.h"
 
 /* The name of the column that the others are about. */
 #define RANK_TIME_COLUMN "rank_time"

@@ -4,82 +4,10 @@
 #include "tools/catalog/cpu_formulas.h"
 #include "tools/support/text.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 static const char *const list_keys[ITEM_KIND_COUNT] = {"events", "metrics", "groups"};
 static const char *const kind_names[ITEM_KIND_COUNT] = {"event", "metric", "group"};
-
-static const char *folded(struct pool *pool, const char *name)
-{
-    char *copy = pool_copy(pool, name);
-
-    for (char *letter = copy; *letter; letter++) {
-        *letter = (char)tolower((unsigned char)*letter);
-    }
-    return copy;
-}
-
-static struct cpu_item *item_at(const struct cpu_items *items, const json_t *position)
-{
-    return position ? &items->list.items[json_integer_value(position)] : NULL;
-}
-
-struct cpu_item *cpu_catalog_find(const struct cpu_catalog *catalog, enum item_kind kind,
-                                  const char *name)
-{
-    return item_at(&catalog->items[kind], json_object_get(catalog->items[kind].by_name, name));
-}
-
-struct cpu_item *cpu_catalog_find_in_any_case(struct cpu_catalog *catalog, enum item_kind kind,
-                                              const char *name)
-{
-    const struct cpu_items *items = &catalog->items[kind];
-    struct cpu_item *exact = cpu_catalog_find(catalog, kind, name);
-
-    return exact ? exact
-                 : item_at(items,
-                           json_object_get(items->by_folded_name, folded(&catalog->pool, name)));
-}
-
-const char *cpu_catalog_models_with(struct cpu_catalog *catalog, const char *name)
-{
-    json_t *models = json_object_get(catalog->models_by_name, folded(&catalog->pool, name));
-    const char *names = NULL;
-
-    for (size_t i = 0; models && i < catalog->files->models.count; i++) {
-        const char *model = catalog->files->models.items[i].name;
-        names = catalog_list_has(models, model) ? text_join(&catalog->pool, names, model) : names;
-    }
-    return names;
-}
-
-static unsigned rank_of(const struct cpu_item *item)
-{
-    return 2 * item->origin + (item->cpus != NULL);
-}
-
-/* Gives the item that it clashes with, or NULL. */
-static const struct cpu_item *add_item(struct cpu_catalog *catalog, enum item_kind kind,
-                                       struct cpu_item item)
-{
-    struct cpu_items *items = &catalog->items[kind];
-    struct cpu_item *known = cpu_catalog_find(catalog, kind, item.name);
-
-    if (!known) {
-        json_int_t position = (json_int_t)items->list.count;
-        json_object_set_new_nocheck(items->by_name, item.name, json_integer(position));
-        json_object_set_new_nocheck(items->by_folded_name, folded(&catalog->pool, item.name),
-                                    json_integer(position));
-        *LIST_PUSH(items->list) = item;
-    } else if (rank_of(known) == rank_of(&item)) {
-        return known;
-    } else if (rank_of(known) < rank_of(&item) && !item.unsupported) {
-        formula_free(known->parsed);
-        *known = item;
-    }
-    return NULL;
-}
 
 static bool is_list_of_texts(const json_t *list)
 {
@@ -157,16 +85,6 @@ static const char *check_models(struct cpu_catalog *catalog, const json_t *cpus)
     return NULL;
 }
 
-static void note_models(struct cpu_catalog *catalog, const struct cpu_item *item)
-{
-    const char *key = folded(&catalog->pool, item->name);
-
-    if (!json_object_get(catalog->models_by_name, key)) {
-        json_object_set_new_nocheck(catalog->models_by_name, key, json_array());
-    }
-    json_array_extend(json_object_get(catalog->models_by_name, key), item->cpus);
-}
-
 static const char *read_item(struct cpu_catalog *catalog, const struct cpu_file *file,
                              enum item_kind kind, json_t *object)
 {
@@ -182,12 +100,12 @@ static const char *read_item(struct cpu_catalog *catalog, const struct cpu_file 
         return problem;
     }
     if (item.cpus && kind != ITEM_EVENT) {
-        note_models(catalog, &item);
+        cpu_catalog_note_models(catalog, &item);
     }
     if (item.cpus && !(catalog->model && catalog_list_has(item.cpus, catalog->model->name))) {
         return NULL;
     }
-    const struct cpu_item *clash = add_item(catalog, kind, item);
+    const struct cpu_item *clash = cpu_catalog_add(catalog, kind, item);
     return clash ? pool_format(&catalog->pool, "it is defined in %s already", clash->path) : NULL;
 }
 
@@ -240,23 +158,6 @@ const char *cpu_catalog_open_specific(struct cpu_catalog *catalog, const struct 
                                       const struct cpu_model *model)
 {
     return read_files(catalog, files, model, false);
-}
-
-void cpu_catalog_define(struct cpu_catalog *catalog, const char *name, const char *formula)
-{
-    const struct cpu_items *metrics = &catalog->items[ITEM_METRIC];
-    struct cpu_item metric = {
-        .name = name,
-        .origin = ORIGIN_INLINE,
-        .formula = formula,
-        .unit = text_ends_with(name, "%") ? "%" : NULL,
-    };
-
-    add_item(catalog, ITEM_METRIC, metric);
-    /* It may have closed a cycle. */
-    for (size_t i = 0; i < metrics->list.count; i++) {
-        metrics->list.items[i].height = 0;
-    }
 }
 
 void cpu_catalog_close(struct cpu_catalog *catalog)

@@ -3,7 +3,7 @@
 #ifndef TOOLS_CATALOG_CPU_FORMULAS_H
 #define TOOLS_CATALOG_CPU_FORMULAS_H
 
-#include "tools/catalog/cpu_catalog.h"
+#include "tools/catalog/cpu_catalog_items.h"
 
 /* These return NULL, or what is wrong and where. */
 const char *cpu_formulas_check(struct cpu_catalog *catalog, struct cpu_item *metric);

@@ -1,49 +1,11 @@
-#include "tools/import/combine.h"
-
+/* The ways in which imported processes turn out to be parts of one run. */
+#include "tools/import/combine_groups.h"
+#include "tools/import/combine_steps.h"
 #include "tools/import/formats.h"
 #include "tools/support/text.h"
 
-#include <string.h>
-
 /* Both tools' clocks have whole seconds. */
 static const int64_t CLOCK_SLACK_NS = 1000000000;
-
-static void delay_points(struct process *process, size_t first, int64_t delay_ns)
-{
-    for (size_t i = first; i < process->points.count; i++) {
-        process->points.items[i].time_ns = amount_sum(process->points.items[i].time_ns, delay_ns);
-    }
-}
-
-void combine_series(struct process *whole, const struct process *part, int64_t delay_ns)
-{
-    int64_t first_track = (int64_t)whole->tracks.count;
-    size_t first_point = whole->points.count;
-
-    for (size_t i = 0; i < part->tracks.count; i++) {
-        *LIST_PUSH(whole->tracks) = part->tracks.items[i];
-    }
-    for (size_t i = 0; i < part->points.count; i++) {
-        struct profile_point *point = LIST_PUSH(whole->points);
-        *point = part->points.items[i];
-        point->track += first_track;
-    }
-    delay_points(whole, first_point, delay_ns);
-    for (size_t i = 0; i < part->notes.count; i++) {
-        *LIST_PUSH(whole->notes) = part->notes.items[i];
-    }
-}
-
-void combine_remove(struct profile *profile, size_t position)
-{
-    struct process *processes = profile->processes.items;
-    struct process removed = processes[position];
-    size_t last = profile->processes.count - 1;
-
-    memmove(&processes[position], &processes[position + 1], (last - position) * sizeof removed);
-    processes[last] = removed;
-    profile_drop_last_process(profile);
-}
 
 static bool is_from(const struct process *process, const struct importer *importer)
 {
@@ -116,7 +78,7 @@ static void join_pqos(struct pool *pool, struct process *perf, const struct proc
     int64_t delay_ns = is_aligned ? pqos->start_unix_ns - perf->start_unix_ns : 0;
 
     if (delay_ns < 0) {
-        delay_points(perf, 0, -delay_ns);
+        combine_delay_points(perf, 0, -delay_ns);
         perf->start_unix_ns = pqos->start_unix_ns;
     }
     combine_series(perf, pqos, delay_ns < 0 ? 0 : delay_ns);

@@ -111,6 +111,8 @@ void cray_log_free(struct cray_log *log);
 struct cray_run cray_run_new(struct cray_log *log, int64_t rank, const char *prefix);
 /* Adds it at first use. Valid until another run does so. */
 struct process *cray_run_process(struct cray_run *run);
+
+/* cray_routing.c */
 void cray_run_take(struct cray_run *run, enum cray_kind kind, const struct cray_message *message);
 /* Completes the process, and leaves the run as new. */
 void cray_run_finish(struct cray_run *run);

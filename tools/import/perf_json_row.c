@@ -1,6 +1,6 @@
 /* perf stat -j. A JSON library would refuse it: numbers have the locale's decimal comma. */
 #include "tools/import/numbers.h"
-#include "tools/import/perf_row.h"
+#include "tools/import/perf_styles.h"
 #include "tools/support/text.h"
 
 #include <string.h>

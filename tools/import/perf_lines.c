@@ -1,6 +1,6 @@
 #include "tools/import/perf_lines.h"
 
-#include "tools/import/perf_row.h"
+#include "tools/import/perf_styles.h"
 #include "tools/profile/profile.h"
 #include "tools/support/text.h"
 

@@ -1,6 +1,6 @@
 /* [time] [scope] value [unit] event [cgroup] [# metric] [( +- spread )] [(percentage)] */
 #include "tools/import/numbers.h"
-#include "tools/import/perf_row.h"
+#include "tools/import/perf_styles.h"
 #include "tools/support/text.h"
 
 #include <ctype.h>

@@ -7,7 +7,6 @@
 #include <string.h>
 
 enum {
-    TIME_DECIMALS = 9,
     /* A kernel worker's name has up to 63 bytes; its number follows. */
     MAX_THREAD_BYTES = 80,
 };
@@ -26,8 +25,8 @@ size_t perf_no_value_length(const char *text)
 
 bool perf_is_time(struct stretch field)
 {
-    return stretch_length(field) > TIME_DECIMALS + 1 && !isdigit((unsigned char)field.end[-10]) &&
-           stretch_to_ns(field) != MISSING;
+    return stretch_length(field) > PERF_TIME_DECIMALS + 1 &&
+           !isdigit((unsigned char)field.end[-10]) && stretch_to_ns(field) != MISSING;
 }
 
 bool perf_is_event(struct stretch field)
@@ -88,37 +87,4 @@ size_t perf_take_scope(const struct fields *fields, size_t first, struct perf_ro
         }
     }
     return first;
-}
-
-static bool parse_in_any_style(const char *line, struct perf_row *row)
-{
-    return perf_parse_json(line, row) || perf_parse_plain(line, row) ||
-           perf_parse_separated(line, row);
-}
-
-/* Where the program's output had no newline, the row follows it, and is found by its time. */
-static const char *find_later_row(const char *line)
-{
-    const char *object = strstr(line, "{\"interval\"");
-
-    for (const char *dot = strchr(line, '.'); dot && !object; dot = strchr(dot + 1, '.')) {
-        const char *start = dot;
-        while (start > line && isdigit((unsigned char)start[-1])) {
-            start--;
-        }
-        if (start > line && start < dot && start[-1] == ' ' &&
-            strspn(dot + 1, DECIMAL_DIGITS) == TIME_DECIMALS) {
-            return start;
-        }
-    }
-    return object;
-}
-
-bool perf_row_parse(const char *line, struct perf_row *row)
-{
-    if (parse_in_any_style(line, row)) {
-        return true;
-    }
-    const char *later = find_later_row(line);
-    return later && parse_in_any_style(later, row) && row->likeness > PERF_LOOSE;
 }

@@ -1,8 +1,12 @@
-/* One line of `perf stat` that gives a count, in whichever of its three styles. */
+/* One line of `perf stat` that gives a count, and the fields that its three styles share. */
 #ifndef TOOLS_IMPORT_PERF_ROW_H
 #define TOOLS_IMPORT_PERF_ROW_H
 
 #include "tools/import/fields.h"
+
+enum {
+    PERF_TIME_DECIMALS = 9
+};
 
 /* A program that prints "42 files" must not add an event. */
 enum perf_likeness {
@@ -38,13 +42,6 @@ struct perf_row {
     struct stretch percent;
 };
 
-/* False if the line is no row. */
-bool perf_row_parse(const char *line, struct perf_row *row);
-
-/* For the styles. */
-bool perf_parse_plain(const char *line, struct perf_row *row);
-bool perf_parse_separated(const char *line, struct perf_row *row);
-bool perf_parse_json(const char *line, struct perf_row *row);
 /* The length of "<not counted>" or the like, if the text starts with it; otherwise 0. */
 size_t perf_no_value_length(const char *text);
 /* Seconds with nine decimals. */

@@ -2,7 +2,7 @@
  * perf stat -x: [time] [scope] value unit event [cgroup] [spread%] run-time percentage [metric].
  * Nothing is quoted, so a decimal comma or an event's name may take several fields.
  */
-#include "tools/import/perf_row.h"
+#include "tools/import/perf_styles.h"
 #include "tools/profile/profile.h"
 #include "tools/support/text.h"
 

@@ -2,8 +2,8 @@
 #include "tools/import/formats.h"
 #include "tools/import/numbers.h"
 #include "tools/import/perf_lines.h"
-#include "tools/import/perf_row.h"
 #include "tools/import/perf_runs.h"
+#include "tools/import/perf_styles.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>

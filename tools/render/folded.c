@@ -1,7 +1,7 @@
 /* One line for each stack, as flame graph tools read them: "main;step;cudaMemcpy 1200", in ns. */
 #include "tools/render/exports.h"
 
-#include "tools/analyze/builder.h"
+#include "tools/analyze/call_kinds.h"
 #include "tools/analyze/own_time.h"
 #include "tools/profile/shelf.h"
 #include "tools/render/gpu_event_names.h"

@@ -1,12 +1,11 @@
-/* The ways in which imported processes turn out to be parts of one run. */
-#ifndef TOOLS_IMPORT_COMBINE_H
-#define TOOLS_IMPORT_COMBINE_H
+/* What the ways of joining imported processes share. */
+#ifndef TOOLS_IMPORT_COMBINE_STEPS_H
+#define TOOLS_IMPORT_COMBINE_STEPS_H
 
 #include "tools/profile/profile.h"
 
-/* Runs of ocount that counted different events of one command. */
-void combine_rotated_groups(struct profile *profile);
-
+/* Moves the points of its series, from the first on, that much later. */
+void combine_delay_points(struct process *process, size_t first, int64_t delay_ns);
 /* Appends the part's series, that much later, and its notes. */
 void combine_series(struct process *whole, const struct process *part, int64_t delay_ns);
 /* The others keep their order. */
