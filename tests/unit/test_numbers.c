@@ -43,7 +43,6 @@ TEST(the_other_numbers_decide_an_ambiguous_one)
 
     numbers_observe(&evidence, "7.654", 1);
     numbers_observe(&evidence, "42", 2);
-    assert_true(numbers_is_ambiguous("1.250"));
     assert_true(read_with(&by_content, evidence, "1.250") == MISSING);
     numbers_observe(&evidence, "0,794", 3);
     assert_true(read_with(&by_content, evidence, "1.250") == 1250);

@@ -111,11 +111,6 @@ void event_columns_put(const struct event_columns *columns, struct cell *row, co
     }
 }
 
-static int64_t amount_in(struct cell cell)
-{
-    return cell.state == CELL_VALUE ? cell.number : MISSING;
-}
-
 /* A row's coverage is that of its least covered event. */
 static void lower_coverage(struct cell *coverage, int64_t basis, int64_t whole)
 {
@@ -136,10 +131,10 @@ void event_columns_finish(const struct event_columns *columns, struct cell *row)
         if (column->sums == 0 || sums[SUM_COUNTED].state == CELL_EMPTY) {
             continue;
         }
-        int64_t basis = amount_in(sums[SUM_BASIS]);
-        int64_t whole = amount_in(sums[SUM_WHOLE]);
+        int64_t basis = cell_amount(sums[SUM_BASIS]);
+        int64_t whole = cell_amount(sums[SUM_WHOLE]);
         cell_add(&row[column->position],
-                 cell_measured(amount_scaled(amount_in(sums[SUM_COUNTED]), basis, whole)));
+                 cell_measured(amount_scaled(cell_amount(sums[SUM_COUNTED]), basis, whole)));
         lower_coverage(&row[columns->coverage], basis, whole);
     }
 }

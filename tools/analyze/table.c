@@ -35,6 +35,11 @@ int64_t cell_number(struct cell cell)
     return cell.state == CELL_VALUE ? cell.number : 0;
 }
 
+int64_t cell_amount(struct cell cell)
+{
+    return cell.state == CELL_VALUE ? cell.number : MISSING;
+}
+
 struct cell cell_mean(struct cell total, struct cell count)
 {
     if (total.state == CELL_UNKNOWN || count.state == CELL_UNKNOWN) {

@@ -106,6 +106,8 @@ void cell_add(struct cell *sum, struct cell cell);
 struct cell cell_mean(struct cell total, struct cell count);
 /* 0 unless it has a value. */
 int64_t cell_number(struct cell cell);
+/* MISSING unless it has a value. */
+int64_t cell_amount(struct cell cell);
 
 void table_add_columns(struct table *table, const struct column *columns, size_t count);
 /* Returns its position. */

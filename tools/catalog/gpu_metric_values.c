@@ -11,7 +11,8 @@ struct group {
     bool needs_every_launch;
 };
 
-void gpu_input_sum_add(struct gpu_input_sum *sum, struct gpu_input_sum more)
+/* Sums of the same input merge by this, whatever its kind. */
+static void gpu_input_sum_add(struct gpu_input_sum *sum, struct gpu_input_sum more)
 {
     sum->sum += more.sum;
     sum->weight += more.weight;

@@ -14,9 +14,6 @@ struct gpu_metric_part {
     const struct gpu_input_sum *input_sums;
 };
 
-/* Sums of the same input merge by this, whatever its kind. */
-void gpu_input_sum_add(struct gpu_input_sum *sum, struct gpu_input_sum more);
-
 /*
  * Merges the inputs of the parts that share a formula, and evaluates it. The results of different
  * formulas, as of different chips, are added for a total and otherwise weighted by duration.

@@ -6,6 +6,7 @@
 #include "tools/profile/shelf.h"
 #include "tools/profile/trace_reader.h"
 #include "tools/resolve/resolve.h"
+#include "tools/support/files.h"
 #include "tools/support/plain_file.h"
 #include "tools/support/text.h"
 
@@ -141,12 +142,7 @@ static bool load_folder(struct loader *loader, const char *folder)
 
 static bool load(struct loader *loader, const char *path)
 {
-    struct stat file;
-
-    if (stat(path, &file) == 0 && S_ISDIR(file.st_mode)) {
-        return load_folder(loader, path);
-    }
-    return load_file(loader, path);
+    return file_is_folder(path) ? load_folder(loader, path) : load_file(loader, path);
 }
 
 static bool is_same_file(const char *one_path, const char *other_path)

@@ -1,16 +1,9 @@
 #include "tools/compare/sources.h"
+#include "tools/support/files.h"
 #include "tools/support/text.h"
 
 #include <dirent.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-
-bool is_folder(const char *path)
-{
-    struct stat file;
-
-    return stat(path, &file) == 0 && S_ISDIR(file.st_mode);
-}
 
 static int is_visible(const struct dirent *entry)
 {
@@ -27,7 +20,7 @@ struct listing folder_list(struct pool *pool, const char *folder, bool wants_fol
 
     for (size_t i = 0; i < count; i++) {
         const char *path = pool_format(pool, "%s%s%s", folder, separator, entries[i]->d_name);
-        if (is_folder(path) == wants_folders) {
+        if (file_is_folder(path) == wants_folders) {
             listing.paths[listing.count++] = path;
         }
         free(entries[i]);

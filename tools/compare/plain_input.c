@@ -4,6 +4,7 @@
 #include "tools/compare/run_time.h"
 #include "tools/compare/runs.h"
 #include "tools/compare/sources.h"
+#include "tools/support/files.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -253,7 +254,7 @@ const char *plain_input_read(struct study *study, const struct source *source, s
 
     if (results_run_is_finished(path)) {
         read_suites_run(&reader, path);
-    } else if (is_folder(path)) {
+    } else if (file_is_folder(path)) {
         read_folder(&reader, path);
     } else {
         read_run(&reader, (const char *[]){path, NULL});

@@ -1,4 +1,5 @@
 #include "tools/compare/sources.h"
+#include "tools/support/files.h"
 #include "tools/support/text.h"
 
 #include <string.h>
@@ -26,7 +27,7 @@ static const char *short_name(const struct source *source, struct pool *pool)
 {
     char *name = basename(without_last_slashes(source->path, pool));
 
-    if (is_folder(source->path)) {
+    if (file_is_folder(source->path)) {
         return name;
     }
     char *extension = strrchr(name, '.');
@@ -45,7 +46,7 @@ static const char *folder_name(const struct source *source, struct pool *pool)
     char *path = without_last_slashes(source->path, pool);
     char *last_slash = strrchr(path, '/');
 
-    if (!last_slash || is_folder(path)) {
+    if (!last_slash || file_is_folder(path)) {
         return NULL;
     }
     *last_slash = '\0';

@@ -2,6 +2,7 @@
 
 #include "tools/compare/remarks.h"
 #include "tools/compare/runs.h"
+#include "tools/support/files.h"
 #include "tools/support/text.h"
 
 #include <errno.h>
@@ -18,7 +19,7 @@ static bool open_source(struct source *source)
     if (!text_equals(source->path, "-") && access(source->path, R_OK) != 0) {
         return complain("cannot read %s: %s", source->path, strerror(errno));
     }
-    if (!is_folder(source->path)) {
+    if (!file_is_folder(source->path)) {
         return true;
     }
     enum recognition recognition = results_folder_open(source);

@@ -39,7 +39,6 @@ struct listing {
 
 /* A folder's files, or its folders, without the hidden ones. It lives in the pool. */
 struct listing folder_list(struct pool *pool, const char *folder, bool wants_folders);
-bool is_folder(const char *path);
 
 /* Whether the source's path is a results folder or a part of one, and can be read as such. */
 enum recognition {

@@ -159,7 +159,7 @@ struct observed side_observe(const struct study *study, const struct side *side,
     return (struct observed){sample.count > 0 ? CELL_VALUE : CELL_UNKNOWN, sample, absent};
 }
 
-struct cell cell_finite(double real)
+static struct cell cell_finite(double real)
 {
     return isfinite(real) ? cell_real(real) : cell_measured(MISSING);
 }

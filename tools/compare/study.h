@@ -108,7 +108,5 @@ struct observed side_observe(const struct study *study, const struct side *side,
                              size_t quantity);
 /* The median, in the form that the quantity's type takes in a table. */
 struct cell observed_cell(struct observed observed, enum column_type type);
-/* Unknown unless it is finite. */
-struct cell cell_finite(double real);
 
 #endif

@@ -187,11 +187,6 @@ static bool differ(struct readings readings)
     return readings.fits_point && readings.fits_comma && readings.with_point != readings.with_comma;
 }
 
-bool numbers_is_ambiguous(const char *text)
-{
-    return differ(read_both_ways(text));
-}
-
 static bool fail_as_ambiguous(const struct import *import, const struct number_evidence *evidence,
                               const char *text, int64_t line)
 {

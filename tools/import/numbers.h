@@ -27,7 +27,6 @@ void numbers_respell_mark(char *line);
 void numbers_observe(struct number_evidence *evidence, const char *text, int64_t line);
 /* True if it is a number with either decimal mark. */
 bool numbers_is_one(const char *text);
-bool numbers_is_ambiguous(const char *text);
 /* For what cannot have a fraction, and so needs no evidence. False if it is anything else. */
 bool numbers_parse_whole(const char *text, int64_t *value);
 /* With a known decimal mark, '.' or ','. False if it is then no number. */

@@ -45,18 +45,13 @@ const char *kernel_label(struct pool *pool, struct row row)
     return strlen(kernel) > MAX_FULL_NAME ? units_kernel(pool, kernel) : kernel;
 }
 
-static int64_t number_or_missing(struct cell cell)
-{
-    return cell.state == CELL_VALUE ? cell.number : MISSING;
-}
-
 const char *place_label(struct pool *pool, struct row row)
 {
     struct profile_frame site = {
         .function = function_label(pool, row),
         .file = text_in(row, "file"),
-        .line = number_or_missing(cell_in(row, "line")),
-        .offset = number_or_missing(cell_in(row, "offset")),
+        .line = cell_amount(cell_in(row, "line")),
+        .offset = cell_amount(cell_in(row, "offset")),
     };
 
     return site.function ? units_place(pool, &site) : "[unknown call]";

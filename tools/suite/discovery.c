@@ -2,6 +2,7 @@
 
 #include "tools/suite/paths.h"
 #include "tools/suite/script.h"
+#include "tools/support/files.h"
 #include "tools/support/text.h"
 
 #include <fnmatch.h>
@@ -167,7 +168,7 @@ bool discovery_find_benchmarks(struct suite *suite)
     for (size_t i = 0; i < suite->variants.count; i++) {
         struct variant *variant = suite->variants.items[i];
         size_t earlier = found.count;
-        if (!paths_is_folder(variant->folder)) {
+        if (!file_is_folder(variant->folder)) {
             return complain("variant %s: %s is no folder", variant->name, variant->folder);
         }
         variant->folder = paths_real(&suite->pool, variant->folder);

@@ -1,5 +1,7 @@
 #include "tools/suite/paths.h"
 
+#include "tools/support/files.h"
+
 #include <errno.h>
 #include <ftw.h>
 #include <limits.h>
@@ -23,7 +25,7 @@ bool paths_make_folder(const char *path)
         *slash = '/';
     }
     free(parents);
-    return mkdir(path, ACCESSPERMS) == 0 || (errno == EEXIST && paths_is_folder(path));
+    return mkdir(path, ACCESSPERMS) == 0 || (errno == EEXIST && file_is_folder(path));
 }
 
 static int remove_entry(const char *path, const struct stat *file, int type, struct FTW *place)
@@ -37,13 +39,6 @@ static int remove_entry(const char *path, const struct stat *file, int type, str
 bool paths_remove_folder(const char *path)
 {
     return nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT;
-}
-
-bool paths_is_folder(const char *path)
-{
-    struct stat file;
-
-    return stat(path, &file) == 0 && S_ISDIR(file.st_mode);
 }
 
 bool paths_is_link(const char *path)

@@ -10,7 +10,6 @@
 bool paths_make_folder(const char *path);
 /* With all that it holds. Links are not followed, and a missing folder is no failure. */
 bool paths_remove_folder(const char *path);
-bool paths_is_folder(const char *path);
 bool paths_is_link(const char *path);
 const char *paths_absolute(struct pool *pool, const char *path);
 /* With links resolved, as far as it exists. */

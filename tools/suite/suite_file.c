@@ -89,7 +89,7 @@ static const char *set_folder(struct reading *reading, const char *value)
         return "this variant has its folder already";
     }
     reading->variant->folder = folder;
-    return paths_is_folder(folder) ? NULL : pool_format(reading->pool, "%s is no folder", folder);
+    return file_is_folder(folder) ? NULL : pool_format(reading->pool, "%s is no folder", folder);
 }
 
 static const char *set_build(struct reading *reading, const char *value)

@@ -92,3 +92,10 @@ void file_unmap(struct file_content content)
         munmap(content.bytes, content.length);
     }
 }
+
+bool file_is_folder(const char *path)
+{
+    struct stat file;
+
+    return stat(path, &file) == 0 && S_ISDIR(file.st_mode);
+}

@@ -18,4 +18,6 @@ bool file_read_descriptor(int descriptor, const char *path, struct file_content 
 bool file_map(const char *path, struct file_content *content);
 void file_unmap(struct file_content content);
 
+bool file_is_folder(const char *path);
+
 #endif
