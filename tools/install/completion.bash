@@ -1,15 +1,20 @@
 # Bash completion for profshim. The names come from the tool's help and lists.
 # The helpers use _profshim's local variables: tool, command, help and current.
 
+# Takes the words, and what is typed already before one. Unlike compgen -W, it expands nothing in
+# them, since a user's catalog may give a metric any name.
 _profshim_offer() {
-    mapfile -t COMPREPLY < <(compgen -W "$1" -- "$current")
+    local words word
+
+    IFS=$' \n' read -r -d '' -a words <<<"$1"
+    for word in "${words[@]}"; do
+        [[ ${2-}$word != "$current"* ]] || COMPREPLY+=("${2-}$word")
+    done
 }
 
 # Completes what follows the last comma.
 _profshim_offer_in_list() {
-    local last=${current##*,}
-
-    mapfile -t COMPREPLY < <(compgen -P "${current%"$last"}" -W "$1" -- "$last")
+    _profshim_offer "$1" "${current%"${current##*,}"}"
 }
 
 _profshim_offer_files() {
