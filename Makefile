@@ -11,8 +11,8 @@ quoted = '$(subst ','\'',$(1))'
 # `make install` keeps the last build's choices, unless its command line makes others. Under sudo
 # the environment is another, and would quietly give a build without CUDA.
 CHOICES := CC CPPFLAGS CFLAGS LDFLAGS SANITIZE CUDA_HOME
-last_built_with = $(shell sed -n 's/^$(1)=//p' $(BUILD)/configuration)
-KEEPS_CHOICES := $(and $(filter install,$(MAKECMDGOALS)),$(wildcard $(BUILD)/configuration))
+last_built_with = $(shell sed -n 's/^$(1)=//p' $(BUILD)/configuration 2>/dev/null)
+KEEPS_CHOICES := $(and $(filter install,$(MAKECMDGOALS)),$(call last_built_with,CC))
 $(foreach name,$(if $(KEEPS_CHOICES),$(CHOICES)),$(eval $(name) := $$(call last_built_with,$(name))))
 
 NVCC_ON_PATH := $(realpath $(shell command -v nvcc))
