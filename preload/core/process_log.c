@@ -49,7 +49,7 @@ static void append(struct process_log_entry *entry, const char *program)
 void process_log_start(enum process_log_event event)
 {
     if (process_log_is_on()) {
-        append(&(struct process_log_entry){.event = event, .pid = getpid()},
+        append(&(struct process_log_entry){.event = (int32_t)event, .pid = getpid()},
                (const char *)getauxval(AT_EXECFN));
     }
 }

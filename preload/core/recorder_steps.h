@@ -85,7 +85,7 @@ static ALWAYS_INLINE void open_call(struct thread_state *thread, record_ref call
 
     open->record = call ? recording_at(call) : NULL;
     open->region = kind == CALL_REGION && call ? call : innermost_region(thread);
-    open->kind = kind;
+    open->kind = (uint16_t)kind;
     open->captured = capture_is_on() || kind == CALL_MAIN;
     thread->open_count++;
     read_events(thread, open->start_events);

@@ -276,6 +276,6 @@ void paging_finish(void)
 
 void paging_forget(void)
 {
-    clock_ns = NULL;
+    atomic_store(&clock_ns, NULL);
     batch_count = 0;
 }
