@@ -9,20 +9,6 @@ enum {
     MAX_FULL_NAME = 32
 };
 
-struct cell cell_in(struct row row, const char *column)
-{
-    int position = table_find_column(row.table, column);
-
-    return position >= 0 ? row.cells[position] : (struct cell){0};
-}
-
-const char *text_in(struct row row, const char *column)
-{
-    struct cell cell = cell_in(row, column);
-
-    return cell.state == CELL_VALUE ? cell.text : NULL;
-}
-
 /* Template arguments would crowd out the rest of a long name. The tables have them. */
 static const char *brief(struct pool *pool, const char *name)
 {
@@ -59,18 +45,13 @@ const char *kernel_label(struct pool *pool, struct row row)
     return strlen(kernel) > MAX_FULL_NAME ? units_kernel(pool, kernel) : kernel;
 }
 
-static int64_t number_or_missing(struct cell cell)
-{
-    return cell.state == CELL_VALUE ? cell.number : MISSING;
-}
-
 const char *place_label(struct pool *pool, struct row row)
 {
     struct profile_frame site = {
         .function = function_label(pool, row),
         .file = text_in(row, "file"),
-        .line = number_or_missing(cell_in(row, "line")),
-        .offset = number_or_missing(cell_in(row, "offset")),
+        .line = cell_amount(cell_in(row, "line")),
+        .offset = cell_amount(cell_in(row, "offset")),
     };
 
     return site.function ? units_place(pool, &site) : "[unknown call]";
