@@ -1,10 +1,11 @@
 #include "tools/resolve/binary.h"
 
 #include "preload/support/index.h"
-#include "tools/support/ranges.h"
+#include "tools/resolve/debug_files.h"
+#include "tools/resolve/symbols.h"
+#include "tools/support/memory.h"
 #include "tools/support/text.h"
 
-#include <elfutils/libdwfl.h>
 #include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,63 +30,14 @@ struct binary {
     uint64_t entry;
     bool is_program;
     LIST(struct section) sections;
-    LIST(struct binary_function) symbols;
+    struct symbols *functions;
+    /* NULL until one is asked for. */
+    struct symbols *variables;
     bool imports_read;
     LIST(const char *) imports;
     /* From a slot's address to its place in `imports`, plus 1. */
     struct index import_slots;
 };
-
-static int no_debug_file(Dwfl_Module *module, void **user_data, const char *name, Dwarf_Addr base,
-                         const char *file, const char *link, GElf_Word checksum, char **found)
-{
-    (void)module;
-    (void)user_data;
-    (void)name;
-    (void)base;
-    (void)file;
-    (void)link;
-    (void)checksum;
-    (void)found;
-    return -1;
-}
-
-static const Dwfl_Callbacks with_debug_files = {.find_debuginfo = dwfl_standard_find_debuginfo};
-static const Dwfl_Callbacks without_debug_files = {.find_debuginfo = no_debug_file};
-
-/* Of several names for one function, the one with the fewest leading underscores comes last. */
-static int compare_symbols(const void *one_item, const void *other_item)
-{
-    const struct binary_function *one = one_item;
-    const struct binary_function *other = other_item;
-
-    if (one->start != other->start) {
-        return one->start < other->start ? -1 : 1;
-    }
-    int preference = (int)strspn(other->symbol, "_") - (int)strspn(one->symbol, "_");
-    return preference != 0 ? preference : strcmp(other->symbol, one->symbol);
-}
-
-static void read_symbols(struct binary *binary)
-{
-    int count = dwfl_module_getsymtab(binary->module);
-
-    for (int i = 0; i < count; i++) {
-        GElf_Sym symbol;
-        GElf_Addr address = 0;
-        const char *name =
-            dwfl_module_getsym_info(binary->module, i, &symbol, &address, NULL, NULL, NULL);
-        if (name && name[0] && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size > 0 &&
-            symbol.st_shndx != SHN_UNDEF) {
-            *LIST_PUSH(binary->symbols) =
-                (struct binary_function){address, address + symbol.st_size, name};
-        }
-    }
-    if (binary->symbols.count > 0) {
-        qsort(binary->symbols.items, binary->symbols.count, sizeof *binary->symbols.items,
-              compare_symbols);
-    }
-}
 
 static void read_sections(struct binary *binary)
 {
@@ -125,8 +77,6 @@ struct binary *binary_open(const char *path, const uint8_t *build_id, size_t bui
     struct binary *binary = memory_allocate(1, sizeof *binary);
     Dwarf_Addr bias = 0;
 
-    /* libdw would otherwise wait for a server, at the end of somebody's job. */
-    unsetenv("DEBUGINFOD_URLS");
     binary->session =
         memory_or_die(dwfl_begin(wants_debug_info ? &with_debug_files : &without_debug_files));
     binary->module = dwfl_report_elf(binary->session, path, path, -1, 0, true);
@@ -137,7 +87,7 @@ struct binary *binary_open(const char *path, const uint8_t *build_id, size_t bui
         return NULL;
     }
     read_sections(binary);
-    read_symbols(binary);
+    binary->functions = symbols_read(binary->module, STT_FUNC);
     return binary;
 }
 
@@ -146,7 +96,8 @@ void binary_close(struct binary *binary)
     if (binary) {
         dwfl_end(binary->session);
         free(binary->sections.items);
-        free(binary->symbols.items);
+        symbols_free(binary->functions);
+        symbols_free(binary->variables);
         free(binary->imports.items);
         index_clear(&binary->import_slots);
         free(binary);
@@ -160,12 +111,12 @@ Dwarf *binary_dwarf(struct binary *binary, uint64_t *bias)
 
 const char *binary_object_at(struct binary *binary, uint64_t address, uint64_t *offset)
 {
-    GElf_Sym symbol;
-    const char *name =
-        dwfl_module_addrinfo(binary->module, address, offset, &symbol, NULL, NULL, NULL);
-
-    return name && GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && *offset < symbol.st_size ? name
-                                                                                          : NULL;
+    if (!binary->variables) {
+        binary->variables = symbols_read(binary->module, STT_OBJECT);
+    }
+    const struct symbol *symbol = symbols_find(binary->variables, address);
+    *offset = symbol ? address - symbol->start : 0;
+    return symbol ? symbol->name : NULL;
 }
 
 Dwarf_Frame *binary_frame_at(struct binary *binary, uint64_t address)
@@ -234,23 +185,17 @@ static bool find_in_unwind_index(const struct binary *binary, uint64_t address,
 bool binary_find_function(const struct binary *binary, uint64_t address,
                           struct binary_function *function)
 {
-    const struct binary_function *symbol =
-        ranges_find(binary->symbols.items, binary->symbols.count, sizeof *symbol, address);
+    const struct symbol *symbol = symbols_find(binary->functions, address);
 
     if (symbol) {
-        *function = *symbol;
+        *function = (struct binary_function){symbol->start, symbol->end, symbol->name};
     }
     return symbol || find_in_unwind_index(binary, address, function);
 }
 
 bool binary_has_symbol_with(const struct binary *binary, const char *text)
 {
-    for (size_t i = 0; i < binary->symbols.count; i++) {
-        if (strstr(binary->symbols.items[i].symbol, text)) {
-            return true;
-        }
-    }
-    return false;
+    return symbols_any_contains(binary->functions, text);
 }
 
 bool binary_is_scaffolding(const struct binary *binary, uint64_t address)

@@ -8,7 +8,6 @@
 
 struct binary;
 
-/* Begins like a struct range. */
 struct binary_function {
     uint64_t start;
     uint64_t end;

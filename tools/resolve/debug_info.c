@@ -4,24 +4,20 @@
  */
 #include "tools/resolve/debug_info.h"
 
+#include "tools/resolve/debug_entries.h"
+#include "tools/resolve/memo.h"
 #include "tools/resolve/qualified_names.h"
-#include "tools/support/ranges.h"
 #include "tools/support/text.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
 
-struct function_range {
-    struct range range;
-    Dwarf_Die function;
-    /* For a directive's outlined body, the function that it was written in; else the same. */
-    Dwarf_Die owner;
-};
-
 struct unit {
     Dwarf_Die die;
-    bool indexed;
-    LIST(struct function_range) functions;
+    /* The rest is set by unit_at. */
+    bool is_read;
+    int language;
+    const char *folder;
 };
 
 struct unit_range {
@@ -33,17 +29,12 @@ struct debug_info {
     uint64_t bias;
     LIST(struct unit) units;
     LIST(struct unit_range) ranges;
+    struct debug_entries entries;
+    /* What is known of functions and of files, found by their unit and their entry or name. */
+    struct memo functions;
+    struct memo paths;
     struct pool pool;
 };
-
-/* Start `position` at 0. Skips the ranges of code that the linker discarded, which begin at 0. */
-static bool next_range(Dwarf_Die *die, ptrdiff_t *position, Dwarf_Addr *base, struct range *range)
-{
-    do {
-        *position = dwarf_ranges(die, *position, base, &range->start, &range->end);
-    } while (*position > 0 && (range->start <= 1 || range->start >= range->end));
-    return *position > 0;
-}
 
 struct debug_info *debug_info_open(struct binary *binary)
 {
@@ -58,11 +49,8 @@ struct debug_info *debug_info_open(struct binary *binary)
     struct debug_info *info = memory_allocate(1, sizeof *info);
     info->bias = bias;
     while (dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
-        ptrdiff_t position = 0;
-        Dwarf_Addr base = 0;
-        struct range range;
-        while (next_range(&die, &position, &base, &range)) {
-            *LIST_PUSH(info->ranges) = (struct unit_range){range, info->units.count};
+        for (struct code_ranges ranges = {.entry = &die}; code_ranges_next(&ranges);) {
+            *LIST_PUSH(info->ranges) = (struct unit_range){ranges.range, info->units.count};
         }
         LIST_PUSH(info->units)->die = die;
     }
@@ -75,59 +63,13 @@ void debug_info_close(struct debug_info *info)
     if (!info) {
         return;
     }
-    for (size_t i = 0; i < info->units.count; i++) {
-        free(info->units.items[i].functions.items);
-    }
+    debug_entries_free(&info->entries);
+    memo_free(&info->functions);
+    memo_free(&info->paths);
     free(info->units.items);
     free(info->ranges.items);
     pool_free(&info->pool);
     free(info);
-}
-
-static void index_function(struct unit *unit, Dwarf_Die *function, Dwarf_Die *owner)
-{
-    ptrdiff_t position = 0;
-    Dwarf_Addr base = 0;
-    struct range range;
-
-    while (next_range(function, &position, &base, &range)) {
-        *LIST_PUSH(unit->functions) = (struct function_range){range, *function, *owner};
-    }
-}
-
-static void index_children(struct unit *unit, Dwarf_Die *parent, Dwarf_Die *enclosing)
-{
-    Dwarf_Die child;
-
-    for (int status = dwarf_child(parent, &child); status == 0;
-         status = dwarf_siblingof(&child, &child)) {
-        int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_subprogram && !dwarf_hasattr(&child, DW_AT_declaration)) {
-            bool outlined = enclosing && text_contains(dwarf_diename(&child), "._omp_fn.");
-            index_function(unit, &child, outlined ? enclosing : &child);
-            index_children(unit, &child, outlined ? enclosing : &child);
-        } else if (tag != DW_TAG_inlined_subroutine && dwarf_haschildren(&child) > 0) {
-            index_children(unit, &child, enclosing);
-        }
-    }
-}
-
-static bool find_inlined_call(Dwarf_Die *scope, Dwarf_Addr address, Dwarf_Die *call)
-{
-    Dwarf_Die child;
-
-    for (int status = dwarf_child(scope, &child); status == 0;
-         status = dwarf_siblingof(&child, &child)) {
-        int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&child, address) > 0) {
-            *call = child;
-            return true;
-        }
-        if (tag == DW_TAG_lexical_block && find_inlined_call(&child, address, call)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static const char *text_attribute(Dwarf_Die *die, unsigned name)
@@ -146,30 +88,41 @@ static int number_attribute(Dwarf_Die *die, unsigned name)
                                                                                       : 0;
 }
 
-static const char *full_path(struct debug_info *info, struct unit *unit, const char *file)
+static struct unit *unit_at(struct debug_info *info, size_t position)
 {
-    const char *folder = text_attribute(&unit->die, DW_AT_comp_dir);
+    struct unit *unit = &info->units.items[position];
 
+    if (!unit->is_read) {
+        unit->is_read = true;
+        unit->language = dwarf_srclang(&unit->die);
+        unit->folder = text_attribute(&unit->die, DW_AT_comp_dir);
+    }
+    return unit;
+}
+
+static const char *full_path(struct debug_info *info, const struct unit *unit, const char *file)
+{
     while (text_starts_with(file, "./")) {
         file += 2;
     }
-    return file && file[0] != '/' && folder ? pool_format(&info->pool, "%s/%s", folder, file)
-                                            : file;
+    if (!file || file[0] == '/' || !unit->folder) {
+        return file;
+    }
+    const char *path = memo_find(&info->paths, MEMO_KEY(unit, file));
+    return path ? path
+                : memo_keep(&info->paths, MEMO_KEY(unit, file),
+                            pool_format(&info->pool, "%s/%s", unit->folder, file));
 }
 
-static bool is_fortran(struct unit *unit)
+static bool is_fortran(int language)
 {
-    int language = dwarf_srclang(&unit->die);
-
     return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
            language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
            language == DW_LANG_Fortran08;
 }
 
-static bool is_cpp(struct unit *unit)
+static bool is_cpp(int language)
 {
-    int language = dwarf_srclang(&unit->die);
-
     return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
            language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
 }
@@ -182,18 +135,42 @@ static struct source_scope describe(struct debug_info *info, struct unit *unit, 
         .linkage_name =
             linkage_name ? linkage_name : text_attribute(function, DW_AT_MIPS_linkage_name),
         .function_line = number_attribute(function, DW_AT_decl_line),
-        .is_fortran = is_fortran(unit),
+        .is_fortran = is_fortran(unit->language),
     };
 
-    if (scope.name && is_cpp(unit) &&
+    if (scope.name && is_cpp(unit->language) &&
         (!scope.linkage_name || text_starts_with(scope.linkage_name, "_ZZ"))) {
-        scope.name = qualified_name(&info->pool, function);
+        scope.name = qualified_name(&info->pool, &info->entries, function);
         scope.is_qualified = true;
         if (scope.function_line == 0) {
-            scope.function_line = line_of_enclosing_class(function);
+            scope.function_line = line_of_enclosing_class(&info->entries, function);
         }
     }
     return scope;
+}
+
+static struct source_scope describe_once(struct debug_info *info, struct unit *unit,
+                                         Dwarf_Die *function)
+{
+    const struct source_scope *known = memo_find(&info->functions, MEMO_KEY(unit, function->addr));
+
+    if (known) {
+        return *known;
+    }
+    struct source_scope *scope = pool_allocate(&info->pool, 1, sizeof *scope);
+    *scope = describe(info, unit, function);
+    memo_keep(&info->functions, MEMO_KEY(unit, function->addr), scope);
+    return *scope;
+}
+
+/* The entry that all inlined copies of the function share. */
+static Dwarf_Die origin_of(Dwarf_Die *call)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Die origin;
+
+    return dwarf_formref_die(dwarf_attr(call, DW_AT_abstract_origin, &attribute), &origin) ? origin
+                                                                                           : *call;
 }
 
 static void place_at_call(struct debug_info *info, struct unit *unit, Dwarf_Die *call,
@@ -219,34 +196,45 @@ static void place_at_address(struct debug_info *info, struct unit *unit, Dwarf_A
     }
 }
 
+static struct unit *find_unit(struct debug_info *info, Dwarf_Addr address)
+{
+    const struct unit_range *found =
+        ranges_find(info->ranges.items, info->ranges.count, sizeof *found, address);
+
+    return found ? unit_at(info, found->unit) : NULL;
+}
+
+bool debug_info_find_function(struct debug_info *info, uint64_t address,
+                              struct debug_function *function)
+{
+    struct unit *unit = find_unit(info, address - info->bias);
+    Dwarf_Die owner;
+
+    function->address = address - info->bias;
+    return unit && debug_entries_find_function(&info->entries, &unit->die, function->address,
+                                               &function->entry, &owner);
+}
+
 size_t debug_info_scopes(struct debug_info *info, uint64_t address,
                          struct source_scope scopes[MAX_INLINE_DEPTH])
 {
     address -= info->bias;
-    const struct unit_range *in_unit =
-        ranges_find(info->ranges.items, info->ranges.count, sizeof *in_unit, address);
-    if (!in_unit) {
+    struct unit *unit = find_unit(info, address);
+    Dwarf_Die scope;
+    Dwarf_Die owner;
+    size_t count = 1;
+
+    if (!unit) {
         return 0;
     }
-    struct unit *unit = &info->units.items[in_unit->unit];
-    if (!unit->indexed) {
-        unit->indexed = true;
-        index_children(unit, &unit->die, NULL);
-        ranges_sort(unit->functions.items, unit->functions.count, sizeof *unit->functions.items);
-    }
-
-    const struct function_range *found =
-        ranges_find(unit->functions.items, unit->functions.count, sizeof *found, address);
-    size_t count = 1;
     scopes[0] = (struct source_scope){0};
-    if (found) {
-        Dwarf_Die scope = found->function;
-        Dwarf_Die owner = found->owner;
-        scopes[0] = describe(info, unit, &owner);
-        for (Dwarf_Die call; count < MAX_INLINE_DEPTH && find_inlined_call(&scope, address, &call);
-             scope = call) {
-            place_at_call(info, unit, &call, &scopes[count - 1]);
-            scopes[count++] = describe(info, unit, &call);
+    if (debug_entries_find_function(&info->entries, &unit->die, address, &scope, &owner)) {
+        scopes[0] = describe_once(info, unit, &owner);
+        while (count < MAX_INLINE_DEPTH &&
+               debug_entries_find_inlined_call(&info->entries, &scope, address, &scope)) {
+            Dwarf_Die origin = origin_of(&scope);
+            place_at_call(info, unit, &scope, &scopes[count - 1]);
+            scopes[count++] = describe_once(info, unit, &origin);
         }
     }
     place_at_address(info, unit, address, &scopes[count - 1]);
@@ -257,8 +245,7 @@ static bool find_variable(Dwarf_Die *scope, const char *name, Dwarf_Die *variabl
 {
     Dwarf_Die child;
 
-    for (int status = dwarf_child(scope, &child); status == 0;
-         status = dwarf_siblingof(&child, &child)) {
+    FOR_EACH_CHILD (&child, scope) {
         int tag = dwarf_tag(&child);
         if (tag == DW_TAG_variable && text_equals(dwarf_diename(&child), name)) {
             *variable = child;
@@ -274,7 +261,7 @@ static bool find_variable(Dwarf_Die *scope, const char *name, Dwarf_Die *variabl
 bool debug_info_find_variable(struct debug_info *info, const char *name, struct source_scope *place)
 {
     for (size_t i = 0; i < info->units.count; i++) {
-        struct unit *unit = &info->units.items[i];
+        struct unit *unit = unit_at(info, i);
         Dwarf_Die variable;
         /* What nvcc hands to the host's compiler. */
         if (text_contains(dwarf_diename(&unit->die), ".cudafe1.") &&

@@ -22,6 +22,12 @@ struct source_scope {
     bool is_qualified;
 };
 
+struct debug_function {
+    Dwarf_Die entry;
+    /* The address that was asked for, as the entry knows it. */
+    Dwarf_Addr address;
+};
+
 /* NULL if the binary has none. */
 struct debug_info *debug_info_open(struct binary *binary);
 void debug_info_close(struct debug_info *info);
@@ -29,6 +35,9 @@ void debug_info_close(struct debug_info *info);
 /* The real function first, then those inlined into it. Returns how many; 0 if none is known. */
 size_t debug_info_scopes(struct debug_info *info, uint64_t address,
                          struct source_scope scopes[MAX_INLINE_DEPTH]);
+/* The real function, or the outlined body of a directive. */
+bool debug_info_find_function(struct debug_info *info, uint64_t address,
+                              struct debug_function *function);
 /* Gives the file and line of a CUDA source's global variable, whose name is not qualified. */
 bool debug_info_find_variable(struct debug_info *info, const char *name,
                               struct source_scope *place);

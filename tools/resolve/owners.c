@@ -4,6 +4,8 @@
 
 #include <fnmatch.h>
 
+#define LAUNCH_STUB_NAME "__@(device_stub_|wrapper__device_stub_|cudaLaunchKernel_helper)*"
+
 struct rule {
     const char *pattern;
     enum owner owner;
@@ -29,16 +31,23 @@ static const struct rule module_rules[] = {
     {"@(ld-linux*|ld-2.*|\\[vdso\\])", OWNER_SYSTEM},
 };
 
+/* Every function meets these. fnmatch is slow with a pattern that begins with alternatives. */
 static const struct rule name_rules[] = {
-    {"?(*::)@(__device_stub_|__wrapper__device_stub_|__cudaLaunchKernel_helper)*",
-     OWNER_LAUNCH_STUB},
-    {"@(libcudart_static_|__cudart|cudart::)*", OWNER_CUDA_INTERNAL},
-    {"@(__cuda[A-Z]|__nv_|__sti____cuda)*", OWNER_CUDA},
-    {"@(thrust|cub)::*", OWNER_CUDA_TEMPLATE},
-    {"@(GOACC_|goacc_|__pgi_uacc_)*", OWNER_OPENACC},
-    {"@(GOMP_|gomp_)*", OWNER_SYSTEM},
+    {LAUNCH_STUB_NAME, OWNER_LAUNCH_STUB},
+    {"*::" LAUNCH_STUB_NAME, OWNER_LAUNCH_STUB},
+    {"libcudart_static_*", OWNER_CUDA_INTERNAL},
+    {"__cudart*", OWNER_CUDA_INTERNAL},
+    {"cudart::*", OWNER_CUDA_INTERNAL},
+    {"__@(cuda[A-Z]|nv_|sti____cuda)*", OWNER_CUDA},
+    {"thrust::*", OWNER_CUDA_TEMPLATE},
+    {"cub::*", OWNER_CUDA_TEMPLATE},
+    {"GOACC_*", OWNER_OPENACC},
+    {"goacc_*", OWNER_OPENACC},
+    {"__pgi_uacc_*", OWNER_OPENACC},
+    {"GOMP_*", OWNER_SYSTEM},
+    {"gomp_*", OWNER_SYSTEM},
     {"profshim_@(begin|end)", OWNER_SHIM},
-    {"@(nvtx3::*|nvtx?(Domain)Range@(Push|Start)@(A|W|Ex)?(_impl_init_*))", OWNER_SYSTEM},
+    {"nvtx@(3::*|?(Domain)Range@(Push|Start)@(A|W|Ex)?(_impl_init_*))", OWNER_SYSTEM},
 };
 
 /* For code without debug information, which has no file to tell by. */
@@ -59,10 +68,15 @@ static const struct rule import_rules[] = {
 
 static const struct rule file_rules[] = {
     {"*.cudafe1.stub.c", OWNER_LAUNCH_STUB},
-    {"*/@(cuda_runtime|cuda_?(device_)runtime_api|crt/host_runtime|crt/device_functions).h",
-     OWNER_CUDA},
-    {"*/include/@(thrust|cub|cccl|cuda/std)/*", OWNER_CUDA_TEMPLATE},
-    {"@(*/include/c++/*|/usr/include/*bits/*|*/lib/gcc/*|*/lib/clang/*)", OWNER_SYSTEM},
+    {"*/cuda_@(runtime|?(device_)runtime_api).h", OWNER_CUDA},
+    {"*/crt/@(host_runtime|device_functions).h", OWNER_CUDA},
+    {"*/include/thrust/*", OWNER_CUDA_TEMPLATE},
+    {"*/include/cub/*", OWNER_CUDA_TEMPLATE},
+    {"*/include/cccl/*", OWNER_CUDA_TEMPLATE},
+    {"*/include/cuda/std/*", OWNER_CUDA_TEMPLATE},
+    {"*/include/c++/*", OWNER_SYSTEM},
+    {"/usr/include/*bits/*", OWNER_SYSTEM},
+    {"*/lib/@(gcc|clang)/*", OWNER_SYSTEM},
 };
 
 static enum owner match(const struct rule *rules, size_t count, const char *text)

@@ -32,21 +32,29 @@ static struct code_module *new_module(struct places *places, const struct record
     return module;
 }
 
-static struct code_module *find_module(struct places *places, record_ref ref)
+static struct code_module *module_like(struct places *places, const struct record_module *record)
 {
     const struct recording *recording = places->recording;
-    const struct record_module *record = recording_record(recording, ref);
 
     for (size_t i = 0; i < places->modules.count; i++) {
         const struct record_module *known = places->modules.items[i]->record;
-        if (known == record ||
-            (memcmp(known->build_id, record->build_id, sizeof known->build_id) == 0 &&
-             text_equals(recording_text(recording, known->path),
-                         recording_text(recording, record->path)))) {
+        if (memcmp(known->build_id, record->build_id, sizeof known->build_id) == 0 &&
+            text_equals(recording_text(recording, known->path),
+                        recording_text(recording, record->path))) {
             return places->modules.items[i];
         }
     }
     return new_module(places, record);
+}
+
+static struct code_module *find_module(struct places *places, record_ref ref)
+{
+    struct index_key key = {ref, 0};
+    struct code_module *module = memo_find(&places->modules_by_record, key);
+
+    return module ? module
+                  : memo_keep(&places->modules_by_record, key,
+                              module_like(places, recording_record(places->recording, ref)));
 }
 
 static void open_module(struct code_module *module)
@@ -90,21 +98,53 @@ static int64_t line_or_missing(int line)
     return line > 0 ? line : MISSING;
 }
 
-static struct scope make_scope(struct places *places, const struct place *place,
-                               const struct source_scope *source, const char *symbol, bool inlined)
+static struct scope new_function(struct places *places, const struct place *place,
+                                 const struct source_scope *source, const char *symbol)
 {
-    const struct code_module *module = place->module;
     struct scope scope = {
         .frame = blank_frame,
         .symbol = symbol,
-        .owner = module->owner,
+        .owner = place->module->owner,
         .outlined = text_contains(symbol, "._omp_fn."),
-        .module = module,
+        .module = place->module,
         .number = MISSING,
     };
 
     scope.frame.function = text_as_utf8(places->texts, choose_name(places, place, source, symbol));
     scope.frame.file = text_as_utf8(places->texts, source->file);
+    if (scope.owner == OWNER_USER) {
+        scope.owner = owner_of_function(scope.frame.function, source->file);
+    }
+    return scope;
+}
+
+/* What a function's places in one file have in common, which is slow to work out. */
+static struct scope function_in_file(struct places *places, const struct place *place,
+                                     const struct source_scope *source, const char *symbol)
+{
+    numbering_add_number(&places->function_keys, (intptr_t)place->module);
+    numbering_add_text(&places->function_keys, symbol);
+    numbering_add_text(&places->function_keys, source->name);
+    numbering_add_text(&places->function_keys, source->file);
+    numbering_add_number(&places->function_keys, source->is_qualified);
+    numbering_add_number(&places->function_keys, source->is_fortran);
+    numbering_add_number(&places->function_keys,
+                         symbol || source->name ? 0 : (int64_t)place->function_start);
+    size_t number = numbering_finish_key(&places->function_keys);
+
+    if (number == places->functions.count) {
+        struct scope function = new_function(places, place, source, symbol);
+        *LIST_PUSH(places->functions) = function;
+    }
+    return places->functions.items[number];
+}
+
+static struct scope make_scope(struct places *places, const struct place *place,
+                               const struct source_scope *source, const char *symbol, bool inlined)
+{
+    const struct code_module *module = place->module;
+    struct scope scope = function_in_file(places, place, source, symbol);
+
     scope.frame.line = line_or_missing(source->line);
     scope.frame.function_line = line_or_missing(source->function_line);
     scope.frame.inlined = inlined;
@@ -112,10 +152,9 @@ static struct scope make_scope(struct places *places, const struct place *place,
         scope.frame.module = module->name;
         scope.frame.offset = (int64_t)((place->address - place->function_start) & INT64_MAX);
     }
-    if (scope.owner == OWNER_USER) {
-        scope.owner = module->binary && binary_is_scaffolding(module->binary, place->address)
-                          ? OWNER_SYSTEM
-                          : owner_of_function(scope.frame.function, source->file);
+    if (module->owner == OWNER_USER && module->binary &&
+        binary_is_scaffolding(module->binary, place->address)) {
+        scope.owner = OWNER_SYSTEM;
     }
     return scope;
 }
@@ -175,13 +214,12 @@ struct scope *places_named_scope(struct places *places, const char *name, enum o
 
 struct place *places_at(struct places *places, struct code_module *module, uint64_t address)
 {
-    struct index_key key = {(uintptr_t)module, address};
-    uint32_t position = index_find(&places->positions, key);
+    struct place *place = memo_find(&places->known, MEMO_KEY(module, address));
 
-    if (position != 0) {
-        return places->known.items[position - 1];
+    if (place) {
+        return place;
     }
-    struct place *place = pool_allocate(&places->pool, 1, sizeof *place);
+    place = pool_allocate(&places->pool, 1, sizeof *place);
     place->module = module;
     place->address = address;
     if (module) {
@@ -192,9 +230,7 @@ struct place *places_at(struct places *places, struct code_module *module, uint6
             OWNER_USER);
         place->scope_count = 1;
     }
-    *LIST_PUSH(places->known) = place;
-    index_insert(&places->positions, key, (uint32_t)places->known.count);
-    return place;
+    return memo_keep(&places->known, MEMO_KEY(module, address), place);
 }
 
 struct place *places_of_frame(struct places *places, const struct record_frame *frame)
@@ -211,7 +247,9 @@ void places_free(struct places *places)
         binary_close(places->modules.items[i]->system_binary);
     }
     free(places->modules.items);
-    free(places->known.items);
-    index_clear(&places->positions);
+    memo_free(&places->modules_by_record);
+    memo_free(&places->known);
+    free(places->functions.items);
+    numbering_free(&places->function_keys);
     pool_free(&places->pool);
 }

@@ -2,11 +2,12 @@
 #ifndef TOOLS_RESOLVE_PLACES_H
 #define TOOLS_RESOLVE_PLACES_H
 
-#include "preload/support/index.h"
 #include "tools/profile/profile.h"
 #include "tools/resolve/debug_info.h"
+#include "tools/resolve/memo.h"
 #include "tools/resolve/owners.h"
 #include "tools/resolve/recording_reader.h"
+#include "tools/support/numbering.h"
 
 struct code_module {
     const struct record_module *record;
@@ -52,8 +53,10 @@ struct places {
     /* Lets a stripped program's main be named. */
     const struct record_frame *main_frame;
     LIST(struct code_module *) modules;
-    LIST(struct place *) known;
-    struct index positions;
+    struct memo modules_by_record;
+    struct memo known;
+    LIST(struct scope) functions;
+    struct numbering function_keys;
     struct pool pool;
 };
 

@@ -25,28 +25,6 @@ static Dwarf_Die declaration_of(Dwarf_Die function)
     return function;
 }
 
-/* Entries lie in depth-first order, so the last child that starts no later than it holds it. */
-static bool find_parent(Dwarf_Die *entry, Dwarf_Die *parent)
-{
-    Dwarf_Off wanted = dwarf_dieoffset(entry);
-    Dwarf_Die child;
-
-    if (!dwarf_diecu(entry, parent, NULL, NULL)) {
-        return false;
-    }
-    while (dwarf_child(parent, &child) == 0 && dwarf_dieoffset(&child) < wanted) {
-        Dwarf_Die next;
-        while (dwarf_siblingof(&child, &next) == 0 && dwarf_dieoffset(&next) <= wanted) {
-            child = next;
-        }
-        if (dwarf_dieoffset(&child) == wanted) {
-            break;
-        }
-        *parent = child;
-    }
-    return dwarf_tag(parent) != DW_TAG_compile_unit && dwarf_tag(parent) != DW_TAG_partial_unit;
-}
-
 static bool is_unnamed_class(Dwarf_Die *entry)
 {
     int tag = dwarf_tag(entry);
@@ -54,14 +32,14 @@ static bool is_unnamed_class(Dwarf_Die *entry)
     return (tag == DW_TAG_structure_type || tag == DW_TAG_class_type) && !dwarf_diename(entry);
 }
 
-const char *qualified_name(struct pool *pool, Dwarf_Die *function)
+const char *qualified_name(struct pool *pool, struct debug_entries *entries, Dwarf_Die *function)
 {
     Dwarf_Die entry = declaration_of(*function);
     Dwarf_Die parent;
     const char *name = NULL;
 
     for (int step = 0; step < MAX_STEPS; step++) {
-        bool has_parent = find_parent(&entry, &parent);
+        bool has_parent = debug_entries_find_parent(entries, &entry, &parent);
         const char *part = dwarf_diename(&entry);
         if (has_parent && text_starts_with(part, "operator()") && is_unnamed_class(&parent)) {
             part = "lambda";
@@ -77,13 +55,13 @@ const char *qualified_name(struct pool *pool, Dwarf_Die *function)
     return name ? name : dwarf_diename(function);
 }
 
-int line_of_enclosing_class(Dwarf_Die *function)
+int line_of_enclosing_class(struct debug_entries *entries, Dwarf_Die *function)
 {
     Dwarf_Die entry = declaration_of(*function);
     Dwarf_Die parent;
     int line = 0;
 
-    if (find_parent(&entry, &parent) && is_unnamed_class(&parent)) {
+    if (debug_entries_find_parent(entries, &entry, &parent) && is_unnamed_class(&parent)) {
         dwarf_decl_line(&parent, &line);
     }
     return line;

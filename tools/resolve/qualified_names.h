@@ -2,13 +2,11 @@
 #ifndef TOOLS_RESOLVE_QUALIFIED_NAMES_H
 #define TOOLS_RESOLVE_QUALIFIED_NAMES_H
 
-#include "tools/support/memory.h"
-
-#include <elfutils/libdw.h>
+#include "tools/resolve/debug_entries.h"
 
 /* "Solver::step", or "main::lambda". The function must have a name. */
-const char *qualified_name(struct pool *pool, Dwarf_Die *function);
+const char *qualified_name(struct pool *pool, struct debug_entries *entries, Dwarf_Die *function);
 /* GCC gives a lambda no line, but its class has one. 0 if there is none. */
-int line_of_enclosing_class(Dwarf_Die *function);
+int line_of_enclosing_class(struct debug_entries *entries, Dwarf_Die *function);
 
 #endif

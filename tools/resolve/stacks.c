@@ -41,22 +41,25 @@ static bool is_wrapped_function(const struct place *place)
     return !place->module && place->scopes[0].symbol;
 }
 
-static struct stack fill_gap(struct places *places, const struct place *caller,
-                             const struct place *callee)
+static struct stack *fill_gap(struct places *places, const struct place *caller,
+                              const struct place *callee)
 {
     struct tail_calls found = tail_calls_between(places, caller, callee);
-    struct stack gap = {0};
+    struct stack *gap = pool_allocate(&places->pool, 1, sizeof *gap);
 
     /* Elsewhere, another name for the callee is more likely an alias than a function. */
     if (found.import && (is_api_wrapper(&callee->scopes[0]) || is_wrapped_function(callee))) {
         const char *name = name_of_function(&places->pool, found.import);
-        push_scope(&gap, places_named_scope(places, name, owner_of_import(name)));
+        push_scope(gap, places_named_scope(places, name, owner_of_import(name)));
     } else if (found.ambiguous) {
-        push_scope(&gap, without_line(places, &found.jumps[0]->scopes[0]));
+        push_scope(gap, without_line(places, &found.jumps[0]->scopes[0]));
     } else {
         for (size_t i = 0; i < found.count; i++) {
-            push_place(&gap, found.jumps[i]);
+            push_place(gap, found.jumps[i]);
         }
+    }
+    if (gap->entries.items) {
+        pool_adopt(&places->pool, gap->entries.items);
     }
     return gap;
 }
@@ -64,16 +67,12 @@ static struct stack fill_gap(struct places *places, const struct place *caller,
 static void push_gap(struct stack_builder *builder, const struct place *caller,
                      const struct place *callee)
 {
-    struct index_key key = {(uintptr_t)caller, (uintptr_t)callee};
-    size_t position = index_find(&builder->gap_positions, key);
+    const struct stack *gap = memo_find(&builder->gaps, MEMO_KEY(caller, callee));
 
-    if (position == 0) {
-        struct stack gap = fill_gap(builder->places, caller, callee);
-        *LIST_PUSH(builder->gaps) = gap;
-        position = builder->gaps.count;
-        index_insert(&builder->gap_positions, key, (uint32_t)position);
+    if (!gap) {
+        gap = memo_keep(&builder->gaps, MEMO_KEY(caller, callee),
+                        fill_gap(builder->places, caller, callee));
     }
-    const struct stack *gap = &builder->gaps.items[position - 1];
     for (size_t i = 0; i < gap->entries.count; i++) {
         push_scope(&builder->stack, gap->entries.items[i].scope);
     }
@@ -115,18 +114,16 @@ struct stack *stack_of_path(struct stack_builder *builder, record_ref path)
 static const struct place *wrapped_place(struct stack_builder *builder, const char *symbol)
 {
     struct index_key key = {index_hash_text(symbol), 0};
-    size_t position = index_find(&builder->wrapped_positions, key);
+    struct place *place = memo_find(&builder->wrapped, key);
 
-    if (position == 0) {
-        struct place *place = pool_allocate(&builder->places->pool, 1, sizeof *place);
-        place->scopes = places_named_scope(builder->places, symbol, OWNER_USER);
-        place->scopes->symbol = symbol;
-        place->scope_count = 1;
-        *LIST_PUSH(builder->wrapped) = place;
-        position = builder->wrapped.count;
-        index_insert(&builder->wrapped_positions, key, (uint32_t)position);
+    if (place) {
+        return place;
     }
-    return builder->wrapped.items[position - 1];
+    place = pool_allocate(&builder->places->pool, 1, sizeof *place);
+    place->scopes = places_named_scope(builder->places, symbol, OWNER_USER);
+    place->scopes->symbol = symbol;
+    place->scope_count = 1;
+    return memo_keep(&builder->wrapped, key, place);
 }
 
 struct stack *stack_of_wrapped_call(struct stack_builder *builder, record_ref path,
@@ -142,15 +139,10 @@ struct stack *stack_of_wrapped_call(struct stack_builder *builder, record_ref pa
 
 void stack_builder_free(struct stack_builder *builder)
 {
-    for (size_t i = 0; i < builder->gaps.count; i++) {
-        free(builder->gaps.items[i].entries.items);
-    }
-    free(builder->gaps.items);
-    free(builder->wrapped.items);
-    index_clear(&builder->wrapped_positions);
+    memo_free(&builder->gaps);
+    memo_free(&builder->wrapped);
     free(builder->chain.items);
     free(builder->stack.entries.items);
-    index_clear(&builder->gap_positions);
 }
 
 size_t stack_user_depth(const struct stack *stack)

@@ -18,12 +18,10 @@ struct stack {
 /* Set `places`, and zero the rest. */
 struct stack_builder {
     struct places *places;
-    /* What was found between pairs of places. */
-    LIST(struct stack) gaps;
-    struct index gap_positions;
+    /* The stacks that were found between pairs of places. */
+    struct memo gaps;
     /* Places that stand for wrapped functions, found by their names' hashes. */
-    LIST(struct place *) wrapped;
-    struct index wrapped_positions;
+    struct memo wrapped;
     LIST(struct place *) chain;
     struct stack stack;
 };

@@ -1,5 +1,6 @@
 #include "tools/resolve/variable_names.h"
 
+#include "tools/resolve/debug_entries.h"
 #include "tools/resolve/names.h"
 
 #include <dwarf.h>
@@ -74,24 +75,19 @@ static bool is_based_on_frame_address(Dwarf_Die *function, Dwarf_Addr address)
 }
 
 /* Inner scopes win, and those that do not hold the address may share its slots. */
-static struct variable_name search_scope(Dwarf_Die *scope, Dwarf_Addr address, int64_t offset,
-                                         bool in_function)
+static struct variable_name search_scope(Dwarf_Die *scope, Dwarf_Addr address, int64_t offset)
 {
     struct variable_name found = {0};
     Dwarf_Die child;
 
-    for (int status = dwarf_child(scope, &child); status == 0;
-         status = dwarf_siblingof(&child, &child)) {
+    FOR_EACH_CHILD (&child, scope) {
         int tag = dwarf_tag(&child);
         bool is_variable = tag == DW_TAG_variable || tag == DW_TAG_formal_parameter;
         struct variable_name inner = {0};
-        if (is_variable && in_function && !found.name) {
+        if (is_variable && !found.name) {
             found = match_variable(&child, address, offset);
-        } else if (!is_variable && dwarf_haschildren(&child) > 0) {
-            bool is_here = dwarf_haspc(&child, address) > 0 &&
-                           (tag == DW_TAG_subprogram ? is_based_on_frame_address(&child, address)
-                                                     : in_function);
-            inner = search_scope(&child, address, offset, is_here);
+        } else if (!is_variable && dwarf_haspc(&child, address) > 0) {
+            inner = search_scope(&child, address, offset);
         }
         if (inner.name) {
             return inner;
@@ -100,19 +96,18 @@ static struct variable_name search_scope(Dwarf_Die *scope, Dwarf_Addr address, i
     return found;
 }
 
-static struct variable_name name_local(struct binary *binary, uint64_t address,
+static struct variable_name name_local(const struct code_module *module, uint64_t address,
                                        const struct record_variable *record)
 {
-    uint64_t bias = 0;
-    Dwarf *dwarf = binary_dwarf(binary, &bias);
-    Dwarf_Die unit;
+    struct debug_function function;
     int64_t offset = 0;
 
-    if (!dwarf || !dwarf_addrdie(dwarf, address - bias, &unit) ||
-        !find_frame_offset(binary, address, record, &offset)) {
+    if (!module->debug_info || !debug_info_find_function(module->debug_info, address, &function) ||
+        !is_based_on_frame_address(&function.entry, function.address) ||
+        !find_frame_offset(module->binary, address, record, &offset)) {
         return (struct variable_name){0};
     }
-    return search_scope(&unit, address - bias, offset, false);
+    return search_scope(&function.entry, function.address, offset);
 }
 
 struct variable_name variable_name_of(struct places *places, const struct record_variable *record)
@@ -128,7 +123,7 @@ struct variable_name variable_name_of(struct places *places, const struct record
         return found;
     }
     if (record->place == VARIABLE_LOCAL) {
-        return module->debug_info ? name_local(module->binary, frame->address, record) : found;
+        return name_local(module, frame->address, record);
     }
     const char *symbol = binary_object_at(module->binary, frame->address, &found.offset);
     found.name = symbol ? name_of_function(&places->pool, symbol) : NULL;

@@ -1,0 +1,25 @@
+/* A binary's symbols of one type. They are not sorted: most runs ask for very few of them. */
+#ifndef TOOLS_RESOLVE_SYMBOLS_H
+#define TOOLS_RESOLVE_SYMBOLS_H
+
+#include <elfutils/libdwfl.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct symbols;
+
+struct symbol {
+    uint64_t start;
+    uint64_t end;
+    const char *name;
+};
+
+/* `type` is STT_FUNC or STT_OBJECT. The names last as long as the module. */
+struct symbols *symbols_read(Dwfl_Module *module, int type);
+void symbols_free(struct symbols *symbols);
+
+/* The last to start at or before the address, if it holds it. Or NULL. */
+const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address);
+bool symbols_any_contains(struct symbols *symbols, const char *text);
+
+#endif
