@@ -9,7 +9,7 @@ static bool *find_firsts(const struct process *process)
 {
     const struct profile_gpu_work *works = process->gpu_work.items;
     bool *holds_first = memory_allocate(process->gpu_work.count, sizeof *holds_first);
-    size_t *sites = site_numbers_of(process);
+    size_t *sites = process->gpu_work.count > 0 ? site_numbers_of(process) : NULL;
     LIST(size_t) earliest = {0};
     struct numbering groups = {0};
 

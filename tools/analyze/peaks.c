@@ -71,7 +71,7 @@ static int64_t peak_of(const struct group *group)
 int64_t *peaks_of_sites(const struct process *process)
 {
     size_t count = process->allocations.count;
-    size_t *sites = site_numbers_of(process);
+    size_t *sites = count > 0 ? site_numbers_of(process) : NULL;
     size_t *group_of = memory_allocate(count, sizeof *group_of);
     struct group *groups = memory_allocate(count, sizeof *groups);
     int64_t *peaks = memory_allocate(count, sizeof *peaks);

@@ -1,20 +1,16 @@
 #include "tools/support/numbering.h"
 
-#include "tools/support/memory.h"
-
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
 static void append(struct numbering *numbering, const char *bytes, size_t length)
 {
-    if (numbering->key_length + length >= numbering->key_capacity) {
-        numbering->key_capacity = 2 * (numbering->key_length + length + 1);
-        numbering->key = memory_or_die(realloc(numbering->key, numbering->key_capacity));
+    if (numbering->length + length > numbering->capacity) {
+        numbering->capacity = 2 * (numbering->length + length);
+        numbering->keys = memory_or_die(realloc(numbering->keys, numbering->capacity));
     }
-    memcpy(numbering->key + numbering->key_length, bytes, length);
-    numbering->key_length += length;
-    numbering->key[numbering->key_length] = '\0';
+    memcpy(numbering->keys + numbering->length, bytes, length);
+    numbering->length += length;
 }
 
 /* Six bits to a byte, none of them NUL, with the top bit set on the last. */
@@ -33,32 +29,38 @@ void numbering_add_number(struct numbering *numbering, int64_t number)
 
 void numbering_add_text(struct numbering *numbering, const char *text)
 {
-    numbering_add_number(numbering, text ? (int64_t)strlen(text) : -1);
-    if (text) {
-        append(numbering, text, strlen(text));
+    size_t length = text ? strlen(text) : 0;
+
+    numbering_add_number(numbering, text ? (int64_t)length : -1);
+    if (length > 0) {
+        append(numbering, text, length);
     }
 }
 
 size_t numbering_finish_key(struct numbering *numbering)
 {
-    if (!numbering->numbers) {
-        numbering->numbers = memory_or_die(json_object());
-    }
-    const char *key = numbering->key_length ? numbering->key : "";
-    json_t *number = json_object_get(numbering->numbers, key);
-    if (!number) {
-        number = memory_or_die(json_integer((json_int_t)json_object_size(numbering->numbers)));
-        if (json_object_set_new_nocheck(numbering->numbers, key, number) != 0) {
-            memory_or_die(NULL);
+    append(numbering, "", 1);
+    const char *key = numbering->keys + numbering->finished_length;
+    struct index_key slot = {index_hash_text(key), 0};
+
+    for (uint32_t found; (found = index_find(&numbering->numbers, slot)) != 0; slot.low++) {
+        if (strcmp(numbering->keys + numbering->starts.items[found - 1], key) == 0) {
+            numbering->length = numbering->finished_length;
+            return found - 1;
         }
     }
-    numbering->key_length = 0;
-    return (size_t)json_integer_value(number);
+    *LIST_PUSH(numbering->starts) = numbering->finished_length;
+    numbering->finished_length = numbering->length;
+    if (!index_insert(&numbering->numbers, slot, (uint32_t)numbering->starts.count)) {
+        memory_or_die(NULL);
+    }
+    return numbering->starts.count - 1;
 }
 
 void numbering_free(struct numbering *numbering)
 {
-    json_decref(numbering->numbers);
-    free(numbering->key);
+    index_clear(&numbering->numbers);
+    free(numbering->starts.items);
+    free(numbering->keys);
     *numbering = (struct numbering){0};
 }

@@ -2,14 +2,18 @@
 #ifndef TOOLS_SUPPORT_NUMBERING_H
 #define TOOLS_SUPPORT_NUMBERING_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "preload/support/index.h"
+#include "tools/support/memory.h"
 
 struct numbering {
-    struct json_t *numbers;
-    char *key;
-    size_t key_length;
-    size_t key_capacity;
+    /* The distinct keys as texts, one after another, and then the one being built. */
+    char *keys;
+    size_t finished_length;
+    size_t length;
+    size_t capacity;
+    LIST(size_t) starts;
+    /* From a key's hash, and how many earlier keys share that, to its number plus 1. */
+    struct index numbers;
 };
 
 /* NULL is a value of its own. */
