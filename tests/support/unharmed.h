@@ -31,13 +31,13 @@ static inline const char *preloading(void **state)
                                     : "LD_PRELOAD=$SHIM";
 }
 
-static inline void assert_lines_in_order(const char *whole, const char *lines)
+static inline void assert_lines_in_order(const char *rest, const char *lines)
 {
     while (*lines) {
         int length = (int)strcspn(lines, "\n");
         const char *line = text("%.*s", length, lines);
-        assert_contains(whole, line);
-        whole = strstr(whole, line) + length;
+        assert_contains(rest, line);
+        rest = strstr(rest, line) + length;
         lines += length + (lines[length] == '\n');
     }
 }
