@@ -3,12 +3,15 @@
 #include "include/settings_table.h"
 #include "preload/support/libc.h"
 #include "preload/support/programs.h"
+#include "preload/support/system.h"
 
 #include <errno.h>
-#include <stdint.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
+#define INTERNAL_FIRST_TIME INTERNAL_PREFIX "FIRST_TIME"
+#define INTERNAL_PROGRAM INTERNAL_PREFIX "PROGRAM"
 #define SLURM_RANK "SLURM_PROCID"
 /* In place of the first pid, when the run began with a launcher. */
 #define NO_PID_YET 0
@@ -94,6 +97,28 @@ static void read_folder(bool is_inherited)
     }
 }
 
+static void read_start_time(bool is_inherited)
+{
+    const char *value = libc()->getenv(INTERNAL_FIRST_TIME);
+    char digits[24];
+
+    if (is_inherited && value) {
+        lineage.start_unix_ns = strtoull(value, NULL, 10);
+        return;
+    }
+    lineage.start_unix_ns = system_clock_ns(CLOCK_REALTIME);
+    snprintf(digits, sizeof digits, "%" PRIu64, lineage.start_unix_ns);
+    libc()->setenv(INTERNAL_FIRST_TIME, digits, true);
+}
+
+static void exchange_program_name(void)
+{
+    const char *earlier = libc()->getenv(INTERNAL_PROGRAM);
+
+    snprintf(lineage.earlier_program, sizeof lineage.earlier_program, "%s", earlier ? earlier : "");
+    libc()->setenv(INTERNAL_PROGRAM, program_invocation_short_name, true);
+}
+
 void lineage_read(void)
 {
     int first_pid = read_number(INTERNAL_FIRST_PID);
@@ -105,6 +130,8 @@ void lineage_read(void)
     copy_variable(INTERNAL_PROCESS_LOG, lineage.process_log);
     lineage.pass = read_pass();
     read_folder(first_pid >= NO_PID_YET);
+    read_start_time(first_pid >= NO_PID_YET);
+    exchange_program_name();
     if (first_pid == getpid()) {
         copy_variable(INTERNAL_FIRST_RECORDING, lineage.earlier_recording);
     }

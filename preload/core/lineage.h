@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 struct lineage {
     /*
@@ -19,6 +20,10 @@ struct lineage {
     char folder[PATH_MAX];
     /* What the first process recorded before it replaced itself with this program, or "". */
     char earlier_recording[PATH_MAX];
+    /* The last program before this one, in this process or an ancestor, or "". */
+    char earlier_program[NAME_MAX + 1];
+    /* When the first process started. */
+    uint64_t start_unix_ns;
     /* Where `profshim run` wants to hear of recordings, or "". */
     char recording_list[PATH_MAX];
     /* Where `profshim suite` wants to hear of processes, or "". */

@@ -36,22 +36,31 @@ static bool is_folder(const char *path)
     return stat(path, &file) == 0 && S_ISDIR(file.st_mode);
 }
 
-static void choose_profile(const struct pattern_values *values)
+/* Returns NULL, or why the setting was passed over. */
+static const char *name_profile(const struct pattern_values *values, char wanted[PATH_MAX],
+                                char by_default[PATH_MAX])
 {
     const char *pattern = settings_text(SETTING_OUTPUT);
-    const char *problem = pattern ? path_pattern_expand(pattern, values, wanted_path) : NULL;
+    const char *problem = pattern ? path_pattern_expand(pattern, values, wanted) : NULL;
 
-    path_pattern_expand(DEFAULT_PATTERN, values, default_path);
-    if (problem) {
-        note_bad_setting("PROFSHIM_OUTPUT=%s: %s; using the default name", pattern, problem);
-    }
+    path_pattern_expand(DEFAULT_PATTERN, values, by_default);
     if (!pattern || problem) {
-        memcpy(wanted_path, default_path, sizeof wanted_path);
-    } else if (is_folder(wanted_path)) {
-        size_t length = strlen(wanted_path);
-        length -= wanted_path[length - 1] == '/';
-        snprintf(wanted_path + length, sizeof wanted_path - length, "%s",
-                 strrchr(default_path, '/'));
+        memcpy(wanted, by_default, strlen(by_default) + 1);
+    } else if (is_folder(wanted)) {
+        size_t length = strlen(wanted);
+        length -= wanted[length - 1] == '/';
+        snprintf(wanted + length, PATH_MAX - length, "%s", strrchr(by_default, '/'));
+    }
+    return problem;
+}
+
+static void choose_profile(const struct pattern_values *values)
+{
+    const char *problem = name_profile(values, wanted_path, default_path);
+
+    if (problem) {
+        note_bad_setting("PROFSHIM_OUTPUT=%s: %s; using the default name",
+                         settings_text(SETTING_OUTPUT), problem);
     }
 }
 
@@ -110,7 +119,8 @@ void outputs_start_report(void)
 }
 
 /* The wanted name first, then with the pid, then with the pid and a number. */
-static void name_attempt(const char *wanted, int attempt)
+static void name_attempt(const char *wanted, int attempt, char profile[PATH_MAX],
+                         char recorded[PATH_MAX])
 {
     size_t stem = strlen(wanted);
     char tag[32] = "";
@@ -124,9 +134,8 @@ static void name_attempt(const char *wanted, int attempt)
     } else if (attempt > 1) {
         snprintf(tag, sizeof tag, ".%d-%d", recording->pid, attempt);
     }
-    snprintf(profile_path, sizeof profile_path, "%.*s%s%s", (int)stem, wanted, tag, wanted + stem);
-    snprintf(recording_path, sizeof recording_path, "%.*s%s%s", (int)stem, wanted, tag,
-             RECORDING_SUFFIX);
+    snprintf(profile, PATH_MAX, "%.*s%s%s", (int)stem, wanted, tag, wanted + stem);
+    snprintf(recorded, PATH_MAX, "%.*s%s%s", (int)stem, wanted, tag, RECORDING_SUFFIX);
 }
 
 static bool holds_data(const char *path)
@@ -136,11 +145,31 @@ static bool holds_data(const char *path)
     return stat(path, &file) == 0 && file.st_size > 0;
 }
 
+bool outputs_find_recording(const struct pattern_values *values, bool (*is_sought)(const char *),
+                            char path[PATH_MAX])
+{
+    char wanted[PATH_MAX];
+    char profile[PATH_MAX];
+
+    name_profile(values, wanted, profile);
+    for (int attempt = 0; attempt < MAX_NAME_ATTEMPTS; attempt++) {
+        name_attempt(wanted, attempt, profile, path);
+        if (is_sought(path)) {
+            return true;
+        }
+        /* The wanted name may have been given up since; those with our pid are taken in order. */
+        if (attempt > 0 && !holds_data(path) && !holds_data(profile)) {
+            break;
+        }
+    }
+    return false;
+}
+
 /* Whoever creates the recording owns the profile's name. Returns a descriptor, or -1 with errno. */
 static int create_recording(const char *wanted)
 {
     for (int attempt = 0; attempt < MAX_NAME_ATTEMPTS; attempt++) {
-        name_attempt(wanted, attempt);
+        name_attempt(wanted, attempt, profile_path, recording_path);
         int descriptor = system_open(recording_path, O_RDWR | O_CREAT | O_EXCL);
         if (descriptor >= 0 && !holds_data(profile_path)) {
             return descriptor;

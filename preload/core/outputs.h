@@ -24,6 +24,10 @@ void outputs_earn_report_by_cpu(void);
 /* Lets `profshim run` know that the library was loaded, and where the recording is, if any. */
 void outputs_tell_run(void);
 
+/* Looks among the names that this process may have given a recording when it had these values. */
+bool outputs_find_recording(const struct pattern_values *values, bool (*is_sought)(const char *),
+                            char path[PATH_MAX]);
+
 /* "" while the recording is in memory only. */
 const char *outputs_recording_path(void);
 

@@ -107,6 +107,19 @@ bool recording_start(void)
     return true;
 }
 
+void recording_abandon(void)
+{
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED;
+
+    lock_reset(&lock);
+    file = -1;
+    settled = true;
+    if (recording &&
+        mmap(recording, usable_bytes, PROT_READ | PROT_WRITE, flags, -1, 0) != MAP_FAILED) {
+        recording->used_bytes = sizeof *recording;
+    }
+}
+
 int recording_settle(int descriptor)
 {
     int error = 0;

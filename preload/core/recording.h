@@ -15,6 +15,8 @@ extern struct recording_header *recording;
 
 /* Begins an empty draft. In the child of a fork, this lets go of the parent's recording. */
 bool recording_start(void);
+/* For a child that is not measured: whatever it still writes goes to memory that nobody reads. */
+void recording_abandon(void);
 
 /*
  * Moves the draft into the empty file, which it then owns, or with -1 leaves it in memory for good.

@@ -1,10 +1,12 @@
 #include "preload/core/session.h"
 
 #include "preload/core/capture.h"
+#include "preload/core/ending.h"
 #include "preload/core/events.h"
 #include "preload/core/lineage.h"
 #include "preload/core/notes.h"
 #include "preload/core/outputs.h"
+#include "preload/core/predecessor.h"
 #include "preload/core/process_log.h"
 #include "preload/core/recorder.h"
 #include "preload/core/reporter.h"
@@ -18,8 +20,6 @@
 #include "preload/unwind/libunwind_probe.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <stdio_ext.h>
 #include <string.h>
 #include <sys/utsname.h>
 
@@ -28,11 +28,8 @@ enum {
     FINISHING_STACK_BYTES = 64 << 10,
 };
 
-atomic_bool session_running;
-
 static pid_t measured_pid;
-/* libc's own stream. The program may point `stdout` at another, and close that. */
-static FILE *original_stdout;
+static bool measures_child;
 static uint64_t cpu_at_start_ns;
 static void (*main_end_action)(void);
 
@@ -87,6 +84,8 @@ static void start_clocks(void)
 static void before_fork(void)
 {
     rules_before_fork();
+    /* A signal handler may fork from inside our bookkeeping, and its child may return there. */
+    measures_child = session_running && !(current_thread && current_thread->busy);
 }
 
 static void after_fork_in_parent(void)
@@ -106,14 +105,17 @@ static void after_fork_in_child(void)
     sampler_end_parking();
     notes_mute_bad_settings();
     call_tree_forget_modules();
-    if (session_running && recording_start()) {
+    if (measures_child && recording_start()) {
         describe_process();
         start_clocks();
         threads_restart_in_child();
         series_restart_in_child();
+        session_running = true;
     } else {
         session_running = false;
         current_thread = NULL;
+        trace_file_start(false);
+        recording_abandon();
     }
     system_change_signal_mask(SIG_SETMASK, mask);
     errno = saved_errno;
@@ -125,27 +127,9 @@ bool session_watch_forks(void)
     static bool failed;
 
     if (!atomic_flag_test_and_set(&tried)) {
-        failed = libc()->__register_atfork(before_fork, after_fork_in_parent, after_fork_in_child,
-                                           NULL) != 0;
+        failed = pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0;
     }
     return !failed;
-}
-
-static void finish_at_exit(int exit_status, void *unused)
-{
-    /* A closed pipe may end the program at this flush, as it would have; but report first. */
-    signal_mask mask = system_change_signal_mask(SIG_BLOCK, SIGNAL_BIT(SIGPIPE));
-
-    (void)unused;
-    /* exit flushes only after its handlers, which would put the report before the output. */
-    if (ftrylockfile(original_stdout) == 0) {
-        if (__fpending(original_stdout) > 0) {
-            fflush(original_stdout);
-        }
-        funlockfile(original_stdout);
-    }
-    session_finish(exit_status);
-    system_change_signal_mask(SIG_SETMASK, mask);
 }
 
 static void claim_first_outputs(void)
@@ -175,7 +159,6 @@ static void start(void)
     if (reporter_is_this_program()) {
         return;
     }
-    original_stdout = stdout;
     clock_start();
     lineage_read();
     process_log_start(PROCESS_LOG_EXEC);
@@ -184,8 +167,7 @@ static void start(void)
         return;
     }
     notes_find_stderr(lineage.is_first);
-    /* Registered before the program's handlers and the loader's, so it runs after them all. */
-    if (!recording_start() || !threads_start() || on_exit(finish_at_exit, NULL) != 0 ||
+    if (!recording_start() || !threads_start() || !ending_watch_exit(session_finish) ||
         !session_watch_forks()) {
         note_warn("not profiling: out of memory; raise `ulimit -v`");
         return;
@@ -204,11 +186,13 @@ static void start(void)
     } else if (process_log_wants_profile()) {
         outputs_claim();
     }
+    predecessor_report();
     sampler_start(settings_sample_hz(), events_plan()->group_count > 1);
     threads_adopt(0);
     /* Again, now without our own start-up. The first time was for a kill in between. */
     start_clocks();
     series_start();
+    running_flag_clear_in_children();
     session_running = true;
 }
 
@@ -294,10 +278,13 @@ static void finish(void *status)
 void session_finish(int exit_status)
 {
     static _Alignas(16) char stack[FINISHING_STACK_BYTES];
+    signal_mask mask = system_change_signal_mask(SIG_BLOCK, ~(signal_mask)0);
 
-    if (is_measured_process() && atomic_exchange(&session_running, false)) {
-        signal_mask mask = system_change_signal_mask(SIG_BLOCK, ~(signal_mask)0);
+    if (is_measured_process() && ending_begin()) {
+        session_running = false;
         machine_call_on_stack(finish, &exit_status, stack + sizeof stack);
-        system_change_signal_mask(SIG_SETMASK, mask);
+        ending_complete();
     }
+    ending_give_way();
+    system_change_signal_mask(SIG_SETMASK, mask);
 }

@@ -2,9 +2,8 @@
 #ifndef PRELOAD_CORE_SESSION_H
 #define PRELOAD_CORE_SESSION_H
 
+#include "preload/core/running_flag.h"
 #include "preload/core/thread_state.h"
-
-extern atomic_bool session_running;
 
 /*
  * Other libraries' constructors run before ours and may call what we intercept, so every way in

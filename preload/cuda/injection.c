@@ -2,6 +2,8 @@
  * When CUPTI is started and drained. The driver calls us from cuInit, so a program that never
  * starts a GPU never loads CUPTI.
  */
+#include "preload/cuda/injection.h"
+
 #include "preload/core/notes.h"
 #include "preload/core/reporter.h"
 #include "preload/core/session.h"
@@ -146,11 +148,15 @@ int InitializeInjection(void)
     return 1;
 }
 
-__attribute__((constructor)) static void offer_to_driver(void)
+__attribute__((constructor)) void injection_offer(void)
 {
-    if (session_start()) {
+    static atomic_bool offered;
+
+    if (!offered && session_start() && !atomic_exchange(&offered, true)) {
+        int saved_errno = errno;
         libc()->setenv(INJECTION_VARIABLE, reporter_library_path(), false);
         session_on_main_end(on_main_end);
         pthread_atfork(NULL, NULL, after_fork_in_child);
+        errno = saved_errno;
     }
 }

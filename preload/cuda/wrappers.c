@@ -4,6 +4,7 @@
 #include "preload/cuda/calls.h"
 #include "preload/cuda/driver.h"
 #include "preload/cuda/effects.h"
+#include "preload/cuda/injection.h"
 
 enum {
     /* No measured call has more; the longest is cudaMemset3DAsync. Spare words do no harm. */
@@ -28,6 +29,7 @@ static __attribute__((noinline)) uintptr_t measure(const struct arguments *argum
     if (!target) {
         return ERROR_NO_LIBRARY;
     }
+    injection_offer();
     struct thread_state *thread = session_thread();
     struct operation operation = cuda_call_operation(call, cuda_arguments);
     bool entered = thread && recorder_enter(thread, &operation, origin);

@@ -1,4 +1,5 @@
 /* The beginning of the program, and its ways of ending. */
+#include "preload/core/ending.h"
 #include "preload/core/recorder.h"
 #include "preload/core/session.h"
 #include "preload/support/libc.h"
@@ -6,7 +7,7 @@
 #include <errno.h>
 
 static main_function *programs_main;
-static int quick_exit_status;
+static THREAD_LOCAL int quick_exit_status;
 
 static void finish_at_quick_exit(void)
 {
@@ -20,6 +21,12 @@ __attribute__((constructor)) static void start_shim(void)
     }
 }
 
+static void before_exit(int status)
+{
+    session_end_main();
+    ending_before_exit(status);
+}
+
 static int measured_main(int argc, char **argv, char **environment)
 {
     int saved_errno = errno;
@@ -30,7 +37,7 @@ static int measured_main(int argc, char **argv, char **environment)
     }
     errno = saved_errno;
     int status = programs_main(argc, argv, environment);
-    session_end_main();
+    before_exit(status);
     return status;
 }
 
@@ -43,15 +50,21 @@ EXPORTED int __libc_start_main(main_function *main, int argc, char **argv, main_
 
 EXPORTED void exit(int status)
 {
-    session_end_main();
+    before_exit(status);
     libc()->exit(status);
     __builtin_unreachable();
 }
 
 EXPORTED void quick_exit(int status)
 {
+    static atomic_flag is_called = ATOMIC_FLAG_INIT;
+
     quick_exit_status = status;
     session_end_main();
+    /* The handler is the first caller's; with none left, libc would end the process at once. */
+    if (atomic_flag_test_and_set(&is_called)) {
+        session_finish(status);
+    }
     libc()->quick_exit(status);
     __builtin_unreachable();
 }

@@ -20,12 +20,14 @@ int __register_atfork(void (*before)(void), void (*in_parent)(void), void (*in_c
 int __libc_start_main(main_function *main, int argc, char **argv, main_function *init,
                       void (*fini)(void), void (*loader_fini)(void), void *stack_end);
 #if !__GLIBC_PREREQ(2, 34)
+pid_t _Fork(void);
 int close_range(unsigned first, unsigned last, int flags);
 void closefrom(int first);
 #endif
 
 /* Not all are intercepted: shells replace setenv with one that breaks before their main. */
 #define LIBC_FUNCTIONS(X)                                                                          \
+    X(_Fork)                                                                                       \
     X(__libc_start_main)                                                                           \
     X(__register_atfork)                                                                           \
     X(__sysv_signal)                                                                               \

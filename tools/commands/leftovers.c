@@ -12,21 +12,28 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+/* A process whose first thread has ended has the same state, and more threads. */
+static bool is_zombie(pid_t pid)
+{
+    char path[64];
+    char status[4096];
+
+    snprintf(path, sizeof path, "/proc/%d/status", pid);
+    system_read_file(path, status, sizeof status);
+    return text_contains(status, "\nState:\tZ") && text_contains(status, "\nThreads:\t1\n");
+}
+
 /* A daemon may outlive the command, and a process on another node cannot be asked. */
 static bool has_died(const struct recording *recording)
 {
     struct utsname system;
-    char path[64];
-    char status[512];
 
     if (uname(&system) != 0 ||
         !text_equals(recording_property(recording, TEXT_HOST), system.nodename)) {
         return false;
     }
-    snprintf(path, sizeof path, "/proc/%d/stat", recording->header->pid);
-    system_read_file(path, status, sizeof status);
-    bool is_zombie = text_starts_with(strrchr(status, ')'), ") Z");
-    return is_zombie || (kill(recording->header->pid, 0) != 0 && errno == ESRCH);
+    return is_zombie(recording->header->pid) ||
+           (kill(recording->header->pid, 0) != 0 && errno == ESRCH);
 }
 
 /* A process that execs gives its recording's name up, and takes it again. */

@@ -1,0 +1,116 @@
+#include "preload/core/ending.h"
+
+#include "preload/support/system.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdio_ext.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    /* So many threads may be between taking a handler from libc's list and putting one back. */
+    HANDLER_COPIES = 8,
+    WAITING_STEP_MS = 50,
+    /* After the report, libc's last steps may need a lock that a waiting thread holds. */
+    WAITING_GRACE_MS = 500,
+};
+
+static void (*finish_process)(int exit_status);
+/* libc's own stream. The program may point `stdout` at another, and close that. */
+static FILE *original_stdout;
+static atomic_bool handler_has_run;
+
+/* Pids, so that the child of a fork starts afresh. */
+static _Atomic pid_t begun_in;
+static _Atomic pid_t completed_in;
+/* The thread reports, or has waited for the one that does. */
+static THREAD_LOCAL pid_t may_end;
+static signal_mask pending_at_beginning;
+
+static void flush_and_finish(int exit_status)
+{
+    /* A closed pipe may end the program at this flush, as it would have; but report first. */
+    signal_mask mask = system_change_signal_mask(SIG_BLOCK, SIGNAL_BIT(SIGPIPE));
+
+    /* exit flushes only after its handlers, which would put the report before the output. */
+    if (ftrylockfile(original_stdout) == 0) {
+        if (__fpending(original_stdout) > 0) {
+            fflush(original_stdout);
+        }
+        funlockfile(original_stdout);
+    }
+    finish_process(exit_status);
+    system_change_signal_mask(SIG_SETMASK, mask);
+}
+
+/* A thread that finds libc's list empty ends the process at once, so each leaves one behind. */
+static void handle_exit(int exit_status, void *unused)
+{
+    static THREAD_LOCAL bool has_left_one;
+
+    handler_has_run = true;
+    if (!has_left_one) {
+        has_left_one = true;
+        on_exit(handle_exit, unused);
+    }
+    flush_and_finish(exit_status);
+}
+
+bool ending_watch_exit(void (*finish)(int exit_status))
+{
+    bool watching = true;
+
+    finish_process = finish;
+    original_stdout = stdout;
+    for (int copy = 0; copy < HANDLER_COPIES && watching; copy++) {
+        watching = on_exit(handle_exit, NULL) == 0;
+    }
+    return watching;
+}
+
+/* The child of a vfork uses up its parent's handlers if it calls exit. */
+void ending_before_exit(int exit_status)
+{
+    if (handler_has_run) {
+        flush_and_finish(exit_status);
+    }
+}
+
+bool ending_begin(void)
+{
+    pid_t pid = getpid();
+
+    if (atomic_exchange(&begun_in, pid) == pid) {
+        return false;
+    }
+    may_end = pid;
+    syscall(SYS_rt_sigpending, &pending_at_beginning, sizeof pending_at_beginning);
+    return true;
+}
+
+void ending_complete(void)
+{
+    /* A shell stops its script at these two only if they have ended the command. */
+    signal_mask late = ~(pending_at_beginning | SIGNAL_BIT(SIGINT) | SIGNAL_BIT(SIGQUIT));
+
+    while (syscall(SYS_rt_sigtimedwait, &late, NULL, &(struct timespec){0}, sizeof late) > 0) {
+    }
+    completed_in = getpid();
+}
+
+void ending_give_way(void)
+{
+    pid_t pid = getpid();
+
+    if (begun_in != pid || may_end == pid) {
+        return;
+    }
+    may_end = pid;
+    for (int waited_ms = 0; waited_ms < WAITING_GRACE_MS;
+         waited_ms += completed_in == pid ? WAITING_STEP_MS : 0) {
+        syscall(SYS_nanosleep, &(struct timespec){0, WAITING_STEP_MS * 1000 * 1000}, NULL);
+    }
+}

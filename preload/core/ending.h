@@ -1,0 +1,22 @@
+/* Sees to it that the process ends once: one thread reports, and no other cuts it short. */
+#ifndef PRELOAD_CORE_ENDING_H
+#define PRELOAD_CORE_ENDING_H
+
+#include <stdbool.h>
+
+/*
+ * Has exit call `finish` after the handlers that are registered later, which are the program's and
+ * the loader's. It may be called more than once, and by several threads.
+ */
+bool ending_watch_exit(void (*finish)(int exit_status));
+/* Call before libc's exit, which may have no handler of ours left. */
+void ending_before_exit(int exit_status);
+
+/* These three are safe in signal handlers. The first is true for one thread of a process. */
+bool ending_begin(void);
+/* Drops the signals that came during the report: they would have found the process gone. */
+void ending_complete(void);
+/* If another thread has begun, waits for it to end the process. Returns if it is slow to. */
+void ending_give_way(void);
+
+#endif

@@ -1,0 +1,111 @@
+/* A child counts only its own calls, and leaves its parent's counters and pipes alone. */
+#include "tests/support/unharmed.h"
+
+#define PARENTS_CALLS "api=shared|calls=10"
+#define CHILDS_CALLS "api=shared|calls=7"
+#define CHILDRENS_PROFILES "p.*.json"
+
+enum {
+    PAGES_AFTERWARDS = 300,
+    /* A sample's frame may touch a new page of the stack. */
+    SPARE_PAGES = 10,
+};
+
+static void run_and_check_parent(void **state, const char *scenario)
+{
+    assert_int_equal(unharmed(state, text("$UNDER $PROGRAMS/children %s", scenario)).status, 0);
+    assert_lacks(files(), ".rec");
+    json_t *sites = table("sites");
+
+    row(table("processes"), "exit=0");
+    row(sites, PARENTS_CALLS);
+    assert_in_range(number(row(sites, "api=afterwards|calls=1"), "page-faults"), PAGES_AFTERWARDS,
+                    PAGES_AFTERWARDS + SPARE_PAGES);
+    assert_true(number(row(table("functions"), "function=work_afterwards"), "cpu_total_ns") > 0);
+}
+
+TEST(each_kind_of_child_has_its_own_profile)
+{
+    static const char *const ways[] = {"fork",   "_Fork", "vfork",         "posix_spawn",
+                                       "system", "popen", "fork-work-exec"};
+
+    for (size_t i = 0; i < sizeof ways / sizeof ways[0]; i++) {
+        run_and_check_parent(state, ways[i]);
+        row(table_of("sites", CHILDRENS_PROFILES), CHILDS_CALLS);
+    }
+}
+
+TEST(a_child_of_a_bare_clone_is_not_measured)
+{
+    for (const char *const *way = (const char *[]){"clone", "system-call", NULL}; *way; way++) {
+        run_and_check_parent(state, *way);
+        assert_int_equal(occurrences(files(), ".json"), 1);
+    }
+}
+
+TEST(a_vforked_child_that_calls_exit_leaves_the_report_to_its_parent)
+{
+    run_and_check_parent(state, "vfork-exit");
+}
+
+TEST(forks_find_other_threads_in_the_library)
+{
+    run_and_check_parent(state, "beside-threads");
+    json_t *sites = table_of("sites", CHILDRENS_PROFILES);
+
+    assert_int_equal(count_rows(table_of("processes", CHILDRENS_PROFILES), "exit=3"), 12);
+    row(sites, "api=shared|calls=84");
+    assert_int_equal(count_rows(sites, "kind=region"), 1);
+}
+
+TEST(a_child_may_return_from_the_signal_handler_that_forked_it)
+{
+    run_and_check_parent(state, "handler");
+}
+
+TEST(run_leaves_a_child_alone_whose_first_thread_has_ended)
+{
+    struct outcome run =
+        shell("mkfifo go; { { $TOOL run -o p.json -- $PROGRAMS/children loses-first-thread < go; "
+              "ls; } | cat 4> go; } 3>&1 | cat");
+
+    assert_contains(run.out, ".rec\n");
+    assert_lacks(run.err, "unfinished");
+    row(table_of("processes", CHILDRENS_PROFILES), "exit=0");
+}
+
+/*
+ * The daemon goes on only once its output's reader has seen the end, which a descriptor of ours
+ * would prevent. It keeps descriptor 3, so the last cat waits for its report.
+ */
+TEST(a_daemon_lets_go_of_its_pipes_and_both_sides_are_reported)
+{
+    for (const char *const *way = (const char *[]){"daemon", "double-fork", NULL}; *way; way++) {
+        struct outcome run = unharmed(
+            state,
+            text("mkfifo go; { $UNDER $PROGRAMS/children %s < go 2>&1 | cat 4> go > ../log; }"
+                 " 3>&1 | cat; rm go; head -n 1 ../log",
+                 *way));
+        assert_string_equal(run.out, "before the child\n");
+        assert_lacks(files(), ".rec");
+        row(table("processes"), "exit=0");
+        row(table("sites"), PARENTS_CALLS);
+        row(table_of("processes", CHILDRENS_PROFILES), "exit=3");
+        row(table_of("sites", CHILDRENS_PROFILES), CHILDS_CALLS);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        E2E_TEST_BOTH_WAYS(each_kind_of_child_has_its_own_profile),
+        E2E_TEST_BOTH_WAYS(a_child_of_a_bare_clone_is_not_measured),
+        E2E_TEST_BOTH_WAYS(a_vforked_child_that_calls_exit_leaves_the_report_to_its_parent),
+        E2E_TEST_BOTH_WAYS(forks_find_other_threads_in_the_library),
+        E2E_TEST_BOTH_WAYS(a_child_may_return_from_the_signal_handler_that_forked_it),
+        E2E_TEST(run_leaves_a_child_alone_whose_first_thread_has_ended),
+        E2E_TEST_BOTH_WAYS(a_daemon_lets_go_of_its_pipes_and_both_sides_are_reported),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
