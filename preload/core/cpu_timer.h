@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <time.h>
 
 /* Few programs use it, and it is ignored by default, so a reset handler cannot kill anyone. */
 #define SAMPLER_SIGNAL SIGURG
@@ -19,12 +20,22 @@ enum timer_purpose {
 struct cpu_timer {
     int id;
     bool exists;
+    bool is_paused;
+    /* Stays set after a pause, until its user clears it. */
+    bool was_paused;
+    /* For its user to set at each signal. */
+    bool has_fired;
+    /* While it is paused, what it goes on with. */
+    struct itimerspec rest;
 };
 
-/* Forgets any earlier timer, such as a fork's parent's. False if none can be made. */
+/* Forgets any earlier timer, such as a fork's parent's, but not its pause. False if none can be
+ * made. */
 bool cpu_timer_make(struct cpu_timer *timer, enum timer_purpose purpose);
 /* It fires after the period, and again after each further one. */
-void cpu_timer_set(const struct cpu_timer *timer, uint64_t period_ns);
+void cpu_timer_set(struct cpu_timer *timer, uint64_t period_ns);
+void cpu_timer_pause(struct cpu_timer *timer);
+void cpu_timer_resume(struct cpu_timer *timer);
 void cpu_timer_delete(struct cpu_timer *timer);
 enum timer_purpose cpu_timer_purpose(const siginfo_t *signal);
 

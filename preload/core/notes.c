@@ -22,7 +22,7 @@ enum {
 };
 
 static struct stat original_stderr;
-static int stderr_copy = -1;
+static _Atomic int stderr_copy = -1;
 static bool bad_settings_muted;
 
 void notes_find_stderr(bool keep_copy)
@@ -41,12 +41,26 @@ static bool is_original_stderr(int descriptor)
            file.st_ino == original_stderr.st_ino;
 }
 
+void notes_let_go_of_pipe(void)
+{
+    bool has_reader = S_ISFIFO(original_stderr.st_mode) || S_ISSOCK(original_stderr.st_mode);
+
+    if (has_reader && descriptor_is_listed(stderr_copy) && descriptors_belong_to_caller()) {
+        descriptor_release(atomic_exchange(&stderr_copy, -1));
+    }
+}
+
 int notes_stderr(void)
 {
-    if (descriptor_is_ours(stderr_copy) && is_original_stderr(stderr_copy)) {
-        return stderr_copy;
+    int copy = stderr_copy;
+
+    if (descriptor_is_ours(copy) && is_original_stderr(copy)) {
+        return copy;
     }
-    return is_original_stderr(STDERR_FILENO) ? STDERR_FILENO : -1;
+    if (is_original_stderr(STDERR_FILENO)) {
+        return STDERR_FILENO;
+    }
+    return is_original_stderr(STDOUT_FILENO) ? STDOUT_FILENO : -1;
 }
 
 void notes_mute_bad_settings(void)

@@ -26,6 +26,8 @@ PRINTF_LIKE void note_loss(const char *format, ...);
 
 /* Remembers which file is stderr. With a copy, it stays in reach if the program closes it. */
 void notes_find_stderr(bool keep_copy);
+/* The program is closing stderr. If that is a pipe, its reader may be waiting for the end. */
+void notes_let_go_of_pipe(void);
 /* A descriptor for that file, or -1. */
 int notes_stderr(void);
 void notes_mute_bad_settings(void);

@@ -18,9 +18,8 @@ COLD void recorder_catch_up(struct thread_state *thread)
     errno = saved_errno;
 }
 
-COLD record_ref recorder_find_call_slowly(struct thread_state *thread,
-                                          const struct operation *operation,
-                                          struct memo_start start, record_ref path)
+static COLD record_ref add_call(struct thread_state *thread, const struct operation *operation,
+                                struct memo_start start, record_ref path)
 {
     int saved_errno = errno;
     uint64_t events[RECORDING_MAX_EVENTS];
@@ -42,6 +41,35 @@ COLD record_ref recorder_find_call_slowly(struct thread_state *thread,
     thread_discount_since(thread, events);
     errno = saved_errno;
     return call;
+}
+
+struct new_call {
+    struct thread_state *thread;
+    const struct operation *operation;
+    struct memo_start start;
+    record_ref path;
+    record_ref added;
+};
+
+static void add_call_aside(void *argument)
+{
+    struct new_call *call = argument;
+
+    call->added = add_call(call->thread, call->operation, call->start, call->path);
+}
+
+COLD record_ref recorder_find_call_slowly(struct thread_state *thread,
+                                          const struct operation *operation,
+                                          struct memo_start start, record_ref path)
+{
+    struct new_call call = {thread, operation, start, path, 0};
+
+    if (call_stacks_is_within(thread->stack, (uintptr_t)&call)) {
+        return add_call(thread, operation, start, path);
+    }
+    /* A handler's or a coroutine's stack may have no room for unwinding. */
+    following_work_aside(thread, add_call_aside, &call);
+    return call.added;
 }
 
 static COLD void close_down_to(struct thread_state *thread, uint32_t level)

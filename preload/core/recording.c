@@ -50,6 +50,9 @@ static int back_with_file(size_t offset, size_t bytes)
     if (!system_file_may_grow(file, bytes)) {
         return EFBIG;
     }
+    if (!system_disk_can_spare(file, bytes)) {
+        return ENOSPC;
+    }
     if (!system_write_all(file, memory, bytes)) {
         return errno;
     }

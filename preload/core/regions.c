@@ -1,5 +1,6 @@
 #include "preload/core/regions.h"
 
+#include "preload/core/following.h"
 #include "preload/core/notes.h"
 #include "preload/core/recorder_steps.h"
 
@@ -52,6 +53,7 @@ void region_begin(struct thread_state *thread, const char *name, uint64_t token,
     struct call_origin origin = {.caller = caller};
 
     if (thread->busy) {
+        following_explain_busy();
         return;
     }
     start_being_busy(thread);

@@ -20,6 +20,9 @@ enum {
     CHILD_STACK_BYTES = 32 << 10,
     CANNOT_RUN = 127,
     MAX_WORDS = 6,
+    TOOL_DESCRIPTORS = 128,
+    /* An output may be named as /dev/fd/9. */
+    SHELL_DESCRIPTORS = 10,
 };
 
 struct child_stacks {
@@ -132,6 +135,18 @@ static int wait_for(pid_t child)
     return status;
 }
 
+/* The program may have used up its descriptors, and the tool needs some. */
+static void free_highest_descriptors(void)
+{
+    struct rlimit limit = {0};
+
+    getrlimit(RLIMIT_NOFILE, &limit);
+    for (rlim_t freed = 1; freed <= TOOL_DESCRIPTORS && freed + SHELL_DESCRIPTORS <= limit.rlim_cur;
+         freed++) {
+        system_close((int)(limit.rlim_cur - freed));
+    }
+}
+
 /* exec makes any process signal its parent when it ends, so the tool needs a parent of ours. */
 static int look_after_tool(void *argument)
 {
@@ -145,6 +160,7 @@ static int look_after_tool(void *argument)
         system_close(STDERR_FILENO);
         copy_descriptor((int)syscall(SYS_openat, AT_FDCWD, "/dev/null", O_WRONLY), STDERR_FILENO);
     }
+    free_highest_descriptors();
     /* The pipe takes these two numbers, however many files the program has open. */
     system_close(STDIN_FILENO);
     system_close(STDOUT_FILENO);

@@ -4,17 +4,19 @@
 #include "preload/core/capture.h"
 #include "preload/core/notes.h"
 #include "preload/core/outputs.h"
-#include "preload/support/libc.h"
+#include "preload/core/shared_signal.h"
 #include "preload/unwind/modules.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 enum {
     /* Irregular recursion makes new paths for ever. Past this size, samples keep a few frames. */
     ROOMY_RECORDING_BYTES = 64 << 20,
     SHORT_PATH_FRAMES = 4,
+    /* Longer than a sample can be late for the kernel's tick. */
+    LONG_PAUSE_NS = 20 * 1000 * 1000,
     PARKING_STEP_MS = 50,
     PARKING_GRACE_MS = 500,
 };
@@ -27,10 +29,8 @@ struct interruption {
 };
 
 static uint64_t period_ns;
-static bool installed;
 static atomic_bool stopped;
 static atomic_bool parking;
-static struct sigaction programs_action;
 
 static record_ref interrupted_path(struct thread_state *thread, const ucontext_t *context)
 {
@@ -78,12 +78,24 @@ static void carry_faults_over(const struct thread_state *thread, struct thread_t
     }
 }
 
+/* What ran while the signal was blocked is unknown, and must not go to whatever runs next. */
+static bool follows_long_pause(const struct thread_state *thread, uint64_t cpu_ns)
+{
+    if (!thread->sample_timer.was_paused ||
+        cpu_ns < thread->last_sample.cpu_ns + period_ns + LONG_PAUSE_NS) {
+        return false;
+    }
+    NOTE_ONCE("some CPU time is in no function: samples use SIGURG, which the program blocked");
+    return true;
+}
+
 static void take_sample(struct thread_state *thread, const ucontext_t *context,
                         const struct thread_totals *now)
 {
     struct thread_totals reached = *now;
     bool held = recording_hold();
-    record_ref sample = capture_is_on() ? find_sample(thread, context) : 0;
+    bool is_charged = capture_is_on() && !follows_long_pause(thread, now->cpu_ns);
+    record_ref sample = is_charged ? find_sample(thread, context) : 0;
 
     if (sample && !context) {
         carry_faults_over(thread, &reached);
@@ -91,6 +103,7 @@ static void take_sample(struct thread_state *thread, const ucontext_t *context,
     if (sample) {
         charge(recording_at(sample), &thread->last_sample, &reached);
     }
+    thread->sample_timer.was_paused = thread->sample_timer.is_paused;
     thread->last_sample = reached;
     thread_store_totals(thread, now);
     recording_heartbeat();
@@ -123,36 +136,6 @@ void sampler_catch_up(struct thread_state *thread)
     }
 }
 
-static bool is_handler(const struct sigaction *action)
-{
-    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
-}
-
-static void pass_on(siginfo_t *information, ucontext_t *context)
-{
-    struct sigaction action = programs_action;
-    signal_mask interrupted;
-    signal_mask wanted;
-
-    if (!is_handler(&action)) {
-        return;
-    }
-    if (action.sa_flags & (int)SA_RESETHAND) {
-        programs_action.sa_handler = SIG_DFL;
-    }
-    memcpy(&interrupted, &context->uc_sigmask, sizeof interrupted);
-    memcpy(&wanted, &action.sa_mask, sizeof wanted);
-    if (!(action.sa_flags & SA_NODEFER)) {
-        wanted |= SIGNAL_BIT(SAMPLER_SIGNAL);
-    }
-    system_change_signal_mask(SIG_SETMASK, interrupted | wanted);
-    if (action.sa_flags & SA_SIGINFO) {
-        action.sa_sigaction(SAMPLER_SIGNAL, information, context);
-    } else {
-        action.sa_handler(SAMPLER_SIGNAL);
-    }
-}
-
 /* If the exit turns out to need a lock that this thread holds, it gets it after a while. */
 static void park(void)
 {
@@ -165,23 +148,30 @@ static void park(void)
     errno = saved_errno;
 }
 
+bool sampler_absorbs(const siginfo_t *information)
+{
+    if (parking) {
+        park();
+        return true;
+    }
+    return cpu_timer_purpose(information) != TIMER_NOT_OURS;
+}
+
 static void on_signal(int number, siginfo_t *information, void *context)
 {
     struct thread_state *thread = current_thread;
     int due = (int)cpu_timer_purpose(information);
 
     (void)number;
-    if (information->si_code == SI_TKILL && parking) {
-        park();
-        return;
-    }
-    if (due == TIMER_NOT_OURS) {
-        pass_on(information, context);
+    if (!sampler_absorbs(information)) {
+        shared_signal_pass_on(information, context);
         return;
     }
     if (!thread || stopped) {
         return;
     }
+    struct cpu_timer *timer = due == TIMER_SAMPLE ? &thread->sample_timer : &thread->rotation.timer;
+    timer->has_fired = true;
     if (thread->busy) {
         thread->sample_due |= due;
         return;
@@ -193,62 +183,43 @@ static void on_signal(int number, siginfo_t *information, void *context)
     errno = saved_errno;
 }
 
-static void install_handler(void)
-{
-    const int mirrored_flags = SA_RESTART | SA_ONSTACK;
-    struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO};
-
-    ours.sa_flags |=
-        is_handler(&programs_action) ? programs_action.sa_flags & mirrored_flags : SA_RESTART;
-    /* Unlike sigfillset, this also holds back thread cancellation. */
-    memset(&ours.sa_mask, 0xff, sizeof ours.sa_mask);
-    libc()->sigaction(SAMPLER_SIGNAL, &ours, NULL);
-}
-
 void sampler_start(unsigned hz, bool rotates)
 {
     period_ns = hz > 0 ? NS_PER_SECOND / hz : 0;
     if (hz > 0 || rotates) {
-        libc()->sigaction(SAMPLER_SIGNAL, NULL, &programs_action);
-        install_handler();
-        installed = true;
+        shared_signal_install(on_signal);
+    }
+}
+
+/* A pause that lasts to the thread's end is followed by no sample. */
+static void explain_last_pause(const struct thread_state *thread)
+{
+    if (thread && period_ns != 0) {
+        follows_long_pause(thread, system_clock_ns(thread->counters.thread.cpu_clock));
     }
 }
 
 void sampler_stop(void)
 {
     stopped = true;
+    explain_last_pause(current_thread);
 }
 
 void sampler_park_thread(const struct thread_state *thread)
 {
     if (!atomic_exchange(&parking, true)) {
-        install_handler();
+        shared_signal_install(on_signal);
     }
-    syscall(SYS_tgkill, getpid(), thread->counters.thread.id, SAMPLER_SIGNAL);
+    explain_last_pause(thread);
+    /* It has the signal blocked, and would take ours for one of the program's. */
+    if (!thread->sample_timer.is_paused) {
+        syscall(SYS_tgkill, getpid(), thread->counters.thread.id, SAMPLER_SIGNAL);
+    }
 }
 
 void sampler_end_parking(void)
 {
     parking = false;
-}
-
-bool sampler_is_installed(void)
-{
-    return installed;
-}
-
-void sampler_exchange_action(const struct sigaction *action, struct sigaction *previous)
-{
-    struct sigaction before = programs_action;
-
-    if (action) {
-        programs_action = *action;
-        install_handler();
-    }
-    if (previous) {
-        *previous = before;
-    }
 }
 
 void sampler_start_thread(struct thread_state *thread)
@@ -259,10 +230,15 @@ void sampler_start_thread(struct thread_state *thread)
         NOTE_ONCE("some threads are not sampled: no timer could be made; raise `ulimit -i`");
     }
     cpu_timer_set(&thread->sample_timer, period_ns);
+    /* The child of a fork has its parent's mask. */
+    if (thread->sample_timer.is_paused) {
+        cpu_timer_pause(&thread->rotation.timer);
+    }
 }
 
 void sampler_stop_thread(struct thread_state *thread)
 {
+    explain_last_pause(thread);
     cpu_timer_delete(&thread->sample_timer);
     cpu_timer_delete(&thread->rotation.timer);
 }

@@ -8,7 +8,6 @@
 void sampler_start(unsigned hz, bool rotates);
 /* No sample is taken after this. */
 void sampler_stop(void);
-bool sampler_is_installed(void);
 
 /*
  * Holds another thread still until shortly after sampler_end_parking. Left to run during the
@@ -24,7 +23,7 @@ void sampler_stop_thread(struct thread_state *thread);
 /* Does what fell due while the thread was busy. A sample is charged to the shim. */
 void sampler_catch_up(struct thread_state *thread);
 
-/* sigaction for SAMPLER_SIGNAL as the program sees it. Signals that are not ours are passed on. */
-void sampler_exchange_action(const struct sigaction *action, struct sigaction *previous);
+/* Whether a SAMPLER_SIGNAL is not for the program. If it asks the thread to park, it parks. */
+bool sampler_absorbs(const siginfo_t *information);
 
 #endif

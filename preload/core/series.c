@@ -21,6 +21,8 @@ enum {
     INTERVALS_BEFORE_DOUBLING = 10000,
     /* How soon it notices that the program's threads have all ended. */
     LONGEST_SLEEP_NS = 50 * NS_PER_MS,
+    ROOMY_ADDRESS_SPACE_BYTES = 1 << 30,
+    SMALL_STACK_BYTES = 1 << 20,
     /* libc's setuid and its kin wait until every thread has answered this. */
     ID_CHANGE_SIGNAL = __SIGRTMIN + 1,
 };
@@ -122,13 +124,28 @@ static void *keep_time(void *unused)
     return unused;
 }
 
+/* As the last thread it runs the exit handlers, so it has the usual stack unless space is dear. */
+static void choose_stack(pthread_attr_t *attributes)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < ROOMY_ADDRESS_SPACE_BYTES) {
+        pthread_attr_setstacksize(attributes, SMALL_STACK_BYTES);
+    }
+}
+
 static void start_thread(void)
 {
+    pthread_attr_t attributes;
     pthread_t thread;
+
+    pthread_attr_init(&attributes);
+    choose_stack(&attributes);
     /* It inherits this mask, and so takes none of the program's signals. */
     signal_mask mask = system_change_signal_mask(SIG_BLOCK, ~(signal_mask)0);
-    int error = libc()->pthread_create(&thread, NULL, keep_time, NULL);
+    int error = libc()->pthread_create(&thread, &attributes, keep_time, NULL);
 
+    pthread_attr_destroy(&attributes);
     system_change_signal_mask(SIG_SETMASK, mask);
     if (error == 0) {
         pthread_detach(thread);

@@ -6,6 +6,7 @@
 #include "preload/core/regions.h"
 #include "preload/core/sampler.h"
 #include "preload/core/settings.h"
+#include "preload/core/shared_signal.h"
 #include "preload/support/lock.h"
 
 #include <stdio.h>
@@ -192,9 +193,7 @@ struct thread_state *threads_adopt(size_t stack_bytes)
 
     if (current_thread) {
         pthread_setspecific(end_of_thread, current_thread);
-        if (sampler_is_installed()) {
-            system_change_signal_mask(SIG_UNBLOCK, SIGNAL_BIT(SAMPLER_SIGNAL));
-        }
+        shared_signal_adopt_mask();
     } else {
         NOTE_ONCE("some threads are not measured: out of memory; raise `ulimit -v`");
     }

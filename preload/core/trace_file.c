@@ -11,6 +11,8 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     PAGE_BYTES = 4096
@@ -19,7 +21,9 @@ enum {
 atomic_bool trace_wanted;
 
 static struct lock lock = LOCK_INITIALISER;
+static char path[PATH_MAX];
 static int file = -1;
+static struct stat as_created;
 static off_t file_bytes;
 static struct trace_header *header;
 
@@ -32,13 +36,31 @@ void trace_file_start(bool wanted)
     trace_wanted = wanted;
 }
 
+/* For when the program has closed it, or taken its number. */
+static bool reopen_file(void)
+{
+    struct stat found;
+    int reopened = descriptor_adopt(system_open(path, O_RDWR | O_APPEND));
+
+    if (fstat(reopened, &found) != 0 || found.st_dev != as_created.st_dev ||
+        found.st_ino != as_created.st_ino) {
+        descriptor_release(reopened);
+        return false;
+    }
+    file = reopened;
+    return true;
+}
+
 /* Writing the bytes claims their blocks; a full disk would otherwise be SIGBUS later. */
 static int write_chunk(const void *start, size_t start_bytes)
 {
     static char zeros[TRACE_CHUNK_BYTES];
 
-    if (!descriptor_is_ours(file)) {
+    if (!descriptor_is_ours(file) && !reopen_file()) {
         return EBADF;
+    }
+    if (!system_disk_can_spare(file, TRACE_CHUNK_BYTES)) {
+        return ENOSPC;
     }
     if (!system_file_may_grow(file, TRACE_CHUNK_BYTES)) {
         return EFBIG;
@@ -61,7 +83,6 @@ static void *map_last_chunk(void)
 
 static int create_file(void)
 {
-    static char path[PATH_MAX];
     const char *recording_path = outputs_recording_path();
     struct trace_header first = {
         .version = TRACE_VERSION,
@@ -82,8 +103,13 @@ static int create_file(void)
     }
     file = descriptor_adopt(created);
     if (file < 0) {
-        return created < 0 ? errno : EMFILE;
+        int error = errno;
+        if (created >= 0) {
+            unlink(path);
+        }
+        return error;
     }
+    fstat(file, &as_created);
     recording_add_text(TEXT_TRACE_PATH, path);
     memcpy(first.magic, TRACE_MAGIC, sizeof first.magic);
     int error = write_chunk(&first, sizeof first);
@@ -112,6 +138,18 @@ static int map_new_chunk(struct trace_stream *stream)
     return 0;
 }
 
+static void explain_early_end(int error)
+{
+    if (error == EBADF || error == EMFILE) {
+        note_add("the trace ends early: no descriptor is left for it; raise `ulimit -n`");
+    } else if (outputs_recording_path()[0] == '\0') {
+        note_add("there is no trace: it goes beside the recording, which is not in a file");
+    } else {
+        note_add("the trace ends early: %s; set PROFSHIM_OUTPUT to a folder with room",
+                 system_error_text(error));
+    }
+}
+
 bool trace_file_extend(struct trace_stream *stream)
 {
     int saved_errno = errno;
@@ -129,8 +167,7 @@ bool trace_file_extend(struct trace_stream *stream)
         }
         if (error != 0) {
             trace_wanted = false;
-            note_add("the trace ends early: %s; set PROFSHIM_OUTPUT to a folder with room",
-                     system_error_text(error));
+            explain_early_end(error);
         }
         lock_release(&lock);
     }

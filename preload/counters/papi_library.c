@@ -166,11 +166,25 @@ static bool initialise(void)
     return papi.library_init(version) == version;
 }
 
+/* PAPI ends the process if it cannot open a file that describes the processor. */
+static bool can_open_files(int count)
+{
+    int descriptor = system_open("/", O_PATH);
+    bool can = descriptor >= 0 && (count == 1 || can_open_files(count - 1));
+
+    system_close(descriptor);
+    return can;
+}
+
 const char *papi_library_load(const char *path)
 {
     static char reason[256];
-    void *handle = open_library(path);
+    const int files_at_once = 4;
 
+    if (!can_open_files(files_at_once)) {
+        return "too many open files";
+    }
+    void *handle = open_library(path);
     if (!handle) {
         snprintf(reason, sizeof reason, "%s", dlerror());
         return path ? reason : "libpapi was not found";

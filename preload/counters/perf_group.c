@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <stddef.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -15,41 +14,15 @@ enum {
     HARMLESS_GAP_PERCENT = 1,
 };
 
-/* The usual soft limit is too low for many threads' groups. The program keeps seeing its own. */
-static int copy_past_soft_limit(int descriptor)
-{
-    struct rlimit programs;
-    struct rlimit found;
-
-    if (getrlimit(RLIMIT_NOFILE, &programs) != 0 || programs.rlim_cur == programs.rlim_max) {
-        return -1;
-    }
-    struct rlimit raised = {programs.rlim_max, programs.rlim_max};
-    if (prlimit(0, RLIMIT_NOFILE, &raised, &programs) != 0) {
-        return -1;
-    }
-    int copy = descriptor_copy(descriptor);
-    /* Another thread may have set a limit meanwhile, which is then the one to keep. */
-    if (prlimit(0, RLIMIT_NOFILE, &programs, &found) == 0 && found.rlim_cur != raised.rlim_cur) {
-        setrlimit(RLIMIT_NOFILE, &found);
-    }
-    return copy;
-}
+/* Less than a program needs to close its descriptors and to open files up to our numbers. */
+enum {
+    TRUSTED_NS = 20 * 1000
+};
 
 int perf_open(const struct perf_event_attr *attributes, int leader)
 {
-    int opened = (int)syscall(SYS_perf_event_open, attributes, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);
-
-    if (opened < 0) {
-        return -1;
-    }
-    int copy = descriptor_copy(opened);
-    copy = copy >= 0 ? copy : copy_past_soft_limit(opened);
-    system_close(opened);
-    if (copy < 0) {
-        errno = EMFILE;
-    }
-    return copy;
+    return descriptor_adopt(
+        (int)syscall(SYS_perf_event_open, attributes, 0, -1, leader, PERF_FLAG_FD_CLOEXEC));
 }
 
 int perf_group_add(struct perf_group *group, const struct perf_event_attr *counter)
@@ -68,6 +41,9 @@ int perf_group_add(struct perf_group *group, const struct perf_event_attr *count
     int descriptor = perf_open(&attributes, leads ? -1 : group->descriptors[0]);
     if (descriptor < 0) {
         return errno;
+    }
+    if (leads) {
+        group->trusted_ticks = (uint64_t)(TRUSTED_NS / clock_ns_per_tick());
     }
     group->descriptors[group->count++] = descriptor;
     return 0;

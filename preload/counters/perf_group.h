@@ -7,6 +7,7 @@
 #ifndef PRELOAD_COUNTERS_PERF_GROUP_H
 #define PRELOAD_COUNTERS_PERF_GROUP_H
 
+#include "preload/support/clock.h"
 #include "preload/support/descriptors.h"
 
 #include <linux/perf_event.h>
@@ -24,6 +25,9 @@ enum {
 struct perf_group {
     int count;
     int descriptors[GROUP_MAX_COUNTERS];
+    /* For this long after a reading, the leader's number cannot have gone to another file. */
+    uint64_t trusted_ticks;
+    uint64_t read_at_ticks;
 };
 
 /* As the kernel gives it. */
@@ -47,13 +51,20 @@ void perf_group_close(struct perf_group *group);
  * A member that the program has taken over is gone from the reading, which is then too short.
  * Inline, since each return after a system call is mispredicted.
  */
-static inline bool perf_group_read(const struct perf_group *group, struct group_reading *reading)
+static inline bool perf_group_read(struct perf_group *group, struct group_reading *reading)
 {
     size_t bytes =
         offsetof(struct group_reading, values) + (size_t)group->count * sizeof reading->values[0];
+    int leader = group->descriptors[0];
+    uint64_t now = clock_ticks();
+    bool is_trusted =
+        now - __atomic_load_n(&group->read_at_ticks, __ATOMIC_RELAXED) < group->trusted_ticks;
 
-    return descriptor_is_ours(group->descriptors[0]) &&
-           syscall(SYS_read, group->descriptors[0], reading, bytes) == (long)bytes;
+    if (!(is_trusted ? descriptor_is_listed(leader) : descriptor_is_ours(leader))) {
+        return false;
+    }
+    __atomic_store_n(&group->read_at_ticks, now, __ATOMIC_RELAXED);
+    return syscall(SYS_read, leader, reading, bytes) == (long)bytes;
 }
 
 #endif

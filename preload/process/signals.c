@@ -1,72 +1,184 @@
 /* Lets the program use the sampler's signal as if it were its own. */
 #include "preload/core/sampler.h"
+#include "preload/core/shared_signal.h"
 #include "preload/support/libc.h"
 #include "preload/unwind/libunwind_probe.h"
 
+/* The signals to whose handlers' masks ours was added. */
+static _Atomic signal_mask shielded;
+
 static bool is_samplers(int number)
 {
-    return number == SAMPLER_SIGNAL && sampler_is_installed();
+    return number == SAMPLER_SIGNAL && shared_signal_is_installed();
+}
+
+/*
+ * An alternate stack often has no room for a second signal's frame. A handler that defers nothing
+ * may jump out without restoring the mask, which would then stop the samples for good.
+ */
+static bool needs_shield(const struct sigaction *action)
+{
+    return shared_signal_is_installed() &&
+           (action->sa_flags & (SA_ONSTACK | SA_NODEFER)) == SA_ONSTACK &&
+           !sigismember(&action->sa_mask, SAMPLER_SIGNAL);
+}
+
+static int exchange_other_action(int number, const struct sigaction *action,
+                                 struct sigaction *previous)
+{
+    bool shields = action && needs_shield(action);
+    struct sigaction copy;
+
+    if (shields) {
+        copy = *action;
+        sigaddset(&copy.sa_mask, SAMPLER_SIGNAL);
+    }
+    if (libc()->sigaction(number, shields ? &copy : action, previous) != 0) {
+        return -1;
+    }
+    if (previous && shielded & SIGNAL_BIT(number)) {
+        sigdelset(&previous->sa_mask, SAMPLER_SIGNAL);
+    }
+    if (shields) {
+        shielded |= SIGNAL_BIT(number);
+    } else if (action) {
+        shielded &= ~SIGNAL_BIT(number);
+    }
+    return 0;
 }
 
 EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *previous)
 {
     if (!is_samplers(number)) {
-        return libc()->sigaction(number, action, previous);
+        return exchange_other_action(number, action, previous);
     }
-    sampler_exchange_action(action, previous);
+    shared_signal_exchange_action(action, previous);
     return 0;
 }
 
 static sighandler_t exchange_handler(sighandler_t handler, int flags)
 {
+    struct sigaction action = {.sa_handler = handler, .sa_flags = flags};
     struct sigaction previous;
 
-    sampler_exchange_action(&(struct sigaction){.sa_handler = handler, .sa_flags = flags},
-                            &previous);
+    /* As libc's signal does. */
+    if (flags & SA_RESTART) {
+        sigaddset(&action.sa_mask, SAMPLER_SIGNAL);
+    }
+    shared_signal_exchange_action(&action, &previous);
     return previous.sa_handler;
 }
 
 EXPORTED sighandler_t signal(int number, sighandler_t handler)
 {
-    return is_samplers(number) ? exchange_handler(handler, SA_RESTART)
-                               : libc()->signal(number, handler);
+    return is_samplers(number) && handler != SIG_ERR ? exchange_handler(handler, SA_RESTART)
+                                                     : libc()->signal(number, handler);
 }
 
 /* What signal means in a program compiled as strict ISO C. */
 EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
-    return is_samplers(number) ? exchange_handler(handler, (int)(SA_RESETHAND | SA_NODEFER))
-                               : libc()->__sysv_signal(number, handler);
+    return is_samplers(number) && handler != SIG_ERR
+               ? exchange_handler(handler, (int)(SA_RESETHAND | SA_NODEFER))
+               : libc()->__sysv_signal(number, handler);
 }
 
-/*
- * A thread that blocks every signal would go unsampled, and its sigwait would be handed ours.
- * SIGVTALRM, which hardly anyone means to block, tells such a blanket from a choice.
- */
-static const sigset_t *spare_sampler(int how, const sigset_t *set, sigset_t *copy)
+/* Headers hide it from programs that ask for a recent POSIX. */
+sighandler_t bsd_signal(int number, sighandler_t handler);
+
+EXPORTED sighandler_t bsd_signal(int number, sighandler_t handler)
 {
-    if (!set || how == SIG_UNBLOCK || !sampler_is_installed() || !sigismember(set, SIGVTALRM)) {
-        return set;
+    return signal(number, handler);
+}
+
+EXPORTED sighandler_t ssignal(int number, sighandler_t handler)
+{
+    return signal(number, handler);
+}
+
+EXPORTED sighandler_t sysv_signal(int number, sighandler_t handler)
+{
+    return __sysv_signal(number, handler);
+}
+
+EXPORTED int sigignore(int number)
+{
+    return sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+}
+
+EXPORTED sighandler_t sigset(int number, sighandler_t handler)
+{
+    bool holds = handler == SIG_HOLD;
+    struct sigaction previous;
+    sigset_t only;
+    sigset_t before;
+
+    sigemptyset(&only);
+    if (sigaddset(&only, number) != 0 ||
+        sigaction(number, holds ? NULL : &(struct sigaction){.sa_handler = handler}, &previous) !=
+            0 ||
+        sigprocmask(holds ? SIG_BLOCK : SIG_UNBLOCK, &only, &before) != 0) {
+        return SIG_ERR;
     }
-    *copy = *set;
-    sigdelset(copy, SAMPLER_SIGNAL);
-    return copy;
+    return sigismember(&before, number) ? SIG_HOLD : previous.sa_handler;
 }
 
 EXPORTED int sigprocmask(int how, const sigset_t *set, sigset_t *previous)
 {
-    sigset_t copy;
-
     /* We have blocked every signal, and libunwind's idea of all of them would let some through. */
-    if (libunwind_probe_is_running) {
-        return 0;
+    int error = libunwind_probe_is_running ? 0 : shared_signal_change_mask(how, set, previous);
+
+    if (error != 0) {
+        errno = error;
+        return -1;
     }
-    return libc()->sigprocmask(how, spare_sampler(how, set, &copy), previous);
+    return 0;
 }
 
 EXPORTED int pthread_sigmask(int how, const sigset_t *set, sigset_t *previous)
 {
-    sigset_t copy;
+    return shared_signal_change_mask(how, set, previous);
+}
 
-    return libc()->pthread_sigmask(how, spare_sampler(how, set, &copy), previous);
+EXPORTED int sigtimedwait(const sigset_t *set, siginfo_t *information,
+                          const struct timespec *timeout)
+{
+    siginfo_t unwanted;
+    siginfo_t *taken = information ? information : &unwanted;
+    int number;
+
+    do {
+        number = libc()->sigtimedwait(set, taken, timeout);
+    } while (number == SAMPLER_SIGNAL && sampler_absorbs(taken));
+    return number;
+}
+
+EXPORTED int sigwaitinfo(const sigset_t *set, siginfo_t *information)
+{
+    return sigtimedwait(set, information, NULL);
+}
+
+EXPORTED int sigwait(const sigset_t *set, int *number)
+{
+    int taken;
+
+    do {
+        taken = sigtimedwait(set, NULL, NULL);
+    } while (taken < 0 && errno == EINTR);
+    if (taken < 0) {
+        return errno;
+    }
+    *number = taken;
+    return 0;
+}
+
+/* What is read from it cannot be sorted, so it gets the signal only if it asks for it by name. */
+EXPORTED int signalfd(int descriptor, const sigset_t *set, int flags)
+{
+    sigset_t copy = *set;
+
+    if (shared_signal_is_blanket(set)) {
+        sigdelset(&copy, SAMPLER_SIGNAL);
+    }
+    return libc()->signalfd(descriptor, &copy, flags);
 }

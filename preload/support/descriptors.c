@@ -4,8 +4,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/perf_event.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -25,33 +27,48 @@ enum ownership {
 };
 
 static _Atomic unsigned char ownership[TRACKED_NUMBERS];
+static _Atomic uint64_t identities[TRACKED_NUMBERS];
 static _Atomic int highest_ever = -1;
+static _Atomic pid_t owner;
+
+/* Tells one open file from another, and is 0 for none. All counters share an inode. */
+static uint64_t identity_of(int descriptor)
+{
+    int saved_errno = errno;
+    uint64_t identity = 0;
+    struct stat file;
+
+    if (syscall(SYS_ioctl, descriptor, PERF_EVENT_IOC_ID, &identity) != 0 &&
+        fstat(descriptor, &file) == 0) {
+        identity = ~((uint64_t)file.st_dev << 32 ^ file.st_ino);
+    }
+    errno = saved_errno;
+    return identity;
+}
 
 /* Leaves the program at least half of its limit. */
-static int floor_number(void)
+static int floor_under(rlim_t limit)
 {
-    struct rlimit limit;
-
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur / 2 >= PREFERRED_FLOOR) {
+    if (limit / 2 >= PREFERRED_FLOOR) {
         return PREFERRED_FLOOR;
     }
-    return limit.rlim_cur / 2 > LOWEST_FLOOR ? (int)(limit.rlim_cur / 2) : LOWEST_FLOOR;
+    return limit / 2 > LOWEST_FLOOR ? (int)(limit / 2) : LOWEST_FLOOR;
 }
 
 static void mark_ours(int descriptor)
 {
     int highest = highest_ever;
 
+    owner = getpid();
+    identities[descriptor] = identity_of(descriptor);
     ownership[descriptor] = OURS;
     while (highest < descriptor &&
            !atomic_compare_exchange_weak(&highest_ever, &highest, descriptor)) {
     }
 }
 
-int descriptor_copy(int descriptor)
+static int copy_from(int descriptor, int lowest)
 {
-    int lowest = floor_number();
-
     while (lowest < TRACKED_NUMBERS) {
         int copy = (int)syscall(SYS_fcntl, descriptor, F_DUPFD_CLOEXEC, lowest);
         if (copy < 0) {
@@ -64,8 +81,49 @@ int descriptor_copy(int descriptor)
         system_close(copy);
         lowest = copy + 1;
     }
-    errno = EMFILE;
     return -1;
+}
+
+/* A number there costs the program nothing. The limit is raised only for a moment. */
+static int copy_past_soft_limit(int descriptor, struct rlimit programs)
+{
+    struct rlimit raised = {programs.rlim_max, programs.rlim_max};
+    struct rlimit found;
+
+    if (programs.rlim_cur >= programs.rlim_max || programs.rlim_cur >= TRACKED_NUMBERS ||
+        prlimit(0, RLIMIT_NOFILE, &raised, &programs) != 0) {
+        return -1;
+    }
+    int lowest = floor_under(raised.rlim_cur);
+    int copy =
+        copy_from(descriptor, programs.rlim_cur > (rlim_t)lowest ? (int)programs.rlim_cur : lowest);
+    /* Another thread may have set a limit meanwhile, which is then the one to keep. */
+    if (prlimit(0, RLIMIT_NOFILE, &programs, &found) == 0 && found.rlim_cur != raised.rlim_cur) {
+        setrlimit(RLIMIT_NOFILE, &found);
+    }
+    return copy;
+}
+
+int descriptor_copy(int descriptor)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    int copy = -1;
+
+    getrlimit(RLIMIT_NOFILE, &limit);
+    /* The main thread opens most of ours at start-up, when nobody can see the raised limit. */
+    if (limit.rlim_cur <= PREFERRED_FLOOR && system_thread_id() == getpid()) {
+        copy = copy_past_soft_limit(descriptor, limit);
+    }
+    if (copy < 0) {
+        copy = copy_from(descriptor, floor_under(limit.rlim_cur));
+    }
+    if (copy < 0) {
+        copy = copy_past_soft_limit(descriptor, limit);
+    }
+    if (copy < 0) {
+        errno = EMFILE;
+    }
+    return copy;
 }
 
 int descriptor_adopt(int descriptor)
@@ -83,6 +141,8 @@ void descriptor_release(int descriptor)
     if (descriptor_is_ours(descriptor)) {
         ownership[descriptor] = NOT_OURS;
         system_close(descriptor);
+    } else if (descriptor_is_listed(descriptor)) {
+        ownership[descriptor] = SURRENDERED;
     }
 }
 
@@ -93,15 +153,25 @@ void descriptors_release_all(void)
     }
 }
 
-bool descriptor_is_ours(int descriptor)
+bool descriptors_belong_to_caller(void)
+{
+    return owner == getpid();
+}
+
+bool descriptor_is_listed(int descriptor)
 {
     return descriptor >= 0 && descriptor < TRACKED_NUMBERS && ownership[descriptor] == OURS;
+}
+
+bool descriptor_is_ours(int descriptor)
+{
+    return descriptor_is_listed(descriptor) && identity_of(descriptor) == identities[descriptor];
 }
 
 int descriptor_next_ours(unsigned first)
 {
     for (long descriptor = first; descriptor <= highest_ever; descriptor++) {
-        if (ownership[descriptor] == OURS) {
+        if (descriptor_is_ours((int)descriptor)) {
             return (int)descriptor;
         }
     }
@@ -110,7 +180,7 @@ int descriptor_next_ours(unsigned first)
 
 void descriptor_surrender(int descriptor)
 {
-    if (descriptor_is_ours(descriptor)) {
+    if (descriptor_is_listed(descriptor) && descriptors_belong_to_caller()) {
         ownership[descriptor] = SURRENDERED;
     }
 }

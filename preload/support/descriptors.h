@@ -16,6 +16,12 @@ int descriptor_adopt(int descriptor);
 void descriptor_release(int descriptor);
 void descriptors_release_all(void);
 
+/* False in the child of a vfork, which shares our list but has descriptors of its own. */
+bool descriptors_belong_to_caller(void);
+
+/* Takes no system call, and so cannot know that the program has bypassed libc to close it. */
+bool descriptor_is_listed(int descriptor);
+/* Also asks the kernel whether it is still the same file. Keeps errno. */
 bool descriptor_is_ours(int descriptor);
 /* The lowest of ours that is not below `first`, or -1. */
 int descriptor_next_ours(unsigned first);

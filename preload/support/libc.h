@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <threads.h>
 #include <unistd.h>
@@ -46,7 +47,9 @@ void closefrom(int first);
     X(setenv)                                                                                      \
     X(sigaction)                                                                                   \
     X(signal)                                                                                      \
+    X(signalfd)                                                                                    \
     X(sigprocmask)                                                                                 \
+    X(sigtimedwait)                                                                                \
     X(thrd_create)                                                                                 \
     X(wait)                                                                                        \
     X(wait3)                                                                                       \

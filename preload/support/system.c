@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -53,6 +54,18 @@ bool system_file_may_grow(int descriptor, size_t bytes)
 
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 && fstat(descriptor, &file) == 0 &&
            (size_t)file.st_size + bytes <= limit.rlim_cur;
+}
+
+bool system_disk_can_spare(int descriptor, size_t bytes)
+{
+    struct statfs disk;
+    struct stat file;
+
+    /* Some file systems do not know their size. */
+    if (fstatfs(descriptor, &disk) != 0 || disk.f_blocks == 0 || fstat(descriptor, &file) != 0) {
+        return true;
+    }
+    return disk.f_bavail * (uint64_t)disk.f_bsize >= (uint64_t)file.st_size + 2 * bytes;
 }
 
 size_t system_read_file(const char *path, char *buffer, size_t capacity)

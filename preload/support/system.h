@@ -27,6 +27,8 @@ ssize_t system_read(int descriptor, void *buffer, size_t bytes);
 bool system_write_all(int descriptor, const void *buffer, size_t bytes);
 /* Whether the file size limit allows it. Passing the limit would raise SIGXFSZ in the program. */
 bool system_file_may_grow(int descriptor, size_t bytes);
+/* Whether the grown file would leave as much room as it takes. The program needs some too. */
+bool system_disk_can_spare(int descriptor, size_t bytes);
 /* Reads as much as fits and ends it with a NUL; returns the length, 0 on failure. */
 size_t system_read_file(const char *path, char *buffer, size_t capacity);
 

@@ -187,10 +187,12 @@ TEST(the_library_needs_only_libc)
         foreign.out,
         "GOMP_PLUGIN_acc_thread "
         "_Exit __cyg_profile_func_enter __cyg_profile_func_exit __gmon_start__ "
-        "__libc_start_main __register_atfork __sysv_signal _exit close close_range closefrom "
+        "__libc_start_main __register_atfork __sysv_signal _exit bsd_signal close close_range "
+        "closefrom "
         "dlclose dup2 "
         "dup3 exit fcntl fcntl64 fork profshim_region_begin profshim_region_end pthread_create "
-        "pthread_sigmask quick_exit sigaction signal sigprocmask thrd_create wait wait3 wait4 "
+        "pthread_sigmask quick_exit sigaction sigignore signal signalfd sigprocmask sigset "
+        "sigtimedwait sigwait sigwaitinfo ssignal sysv_signal thrd_create wait wait3 wait4 "
         "waitpid\n");
 }
 

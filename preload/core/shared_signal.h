@@ -1,0 +1,28 @@
+/*
+ * Shares SAMPLER_SIGNAL with the program, which sees its own action and mask, and gets its own
+ * signals when it would have. Safe in signal handlers, and keeps errno unless a call fails.
+ *
+ * A blanket mask, which blocks about everything, leaves the signal open for samples, unless the
+ * program has shown that it cares. Wherever the signal is really blocked, the thread's timers
+ * pause, since a pending sample would end the program's next sigsuspend or ppoll.
+ */
+#ifndef PRELOAD_CORE_SHARED_SIGNAL_H
+#define PRELOAD_CORE_SHARED_SIGNAL_H
+
+#include <signal.h>
+#include <stdbool.h>
+
+void shared_signal_install(void (*handler)(int, siginfo_t *, void *));
+bool shared_signal_is_installed(void);
+/* For our handler, with a signal that is the program's. */
+void shared_signal_pass_on(siginfo_t *information, ucontext_t *context);
+
+/* sigaction for the signal, and pthread_sigmask, as the program sees them. */
+void shared_signal_exchange_action(const struct sigaction *action, struct sigaction *previous);
+int shared_signal_change_mask(int how, const sigset_t *set, sigset_t *previous);
+/* For a thread that has just begun to be measured. */
+void shared_signal_adopt_mask(void);
+
+bool shared_signal_is_blanket(const sigset_t *set);
+
+#endif

@@ -1,0 +1,1 @@
+$(call c_program,descriptor-host,hosts/descriptor_host.c)
