@@ -86,5 +86,6 @@ include tests/fuzz/fuzz.mk
 include tests/bench/cray.mk
 include tests/bench/html.mk
 include tests/bench/merge.mk
+include tests/threads.mk
 include tests/lint.mk
 -include $(UNIT_OBJECTS:.o=.d) $(TESTS:=.d)

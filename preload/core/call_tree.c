@@ -28,6 +28,10 @@ static record_ref record_module(uint16_t number)
 {
     const struct module *module = modules_get(number);
 
+    if (module->path[0] == '\0' && modules_have_run_out()) {
+        NOTE_ONCE("code in libraries past the first %d has no names, and call paths end there",
+                  MODULES_MAX_FILES);
+    }
     if (module_records[number] == 0 && module->path[0] != '\0') {
         record_ref path = recording_add_text(TEXT_NAME, module->path);
         struct record_module *record = path ? recording_append(sizeof *record) : NULL;
@@ -86,7 +90,7 @@ record_ref call_tree_add_instruction(struct index *known, uintptr_t pc)
 {
     struct frame_rule rule;
 
-    if (!rules_find(pc, modules_epoch(), &rule)) {
+    if (!rules_find(pc, modules_epoch(), false, &rule)) {
         return 0;
     }
     return add_frame(known, 0, (struct walk_frame){.pc = pc, .module = rule.module});

@@ -1,5 +1,6 @@
 #include "preload/core/interceptor.h"
 
+#include "preload/support/dynamic_section.h"
 #include "preload/support/libc.h"
 #include "preload/unwind/modules.h"
 
@@ -13,17 +14,26 @@ struct binding {
     uintptr_t end;
     const void *_Atomic target;
     _Atomic uint64_t epoch;
+    /* How many modules the loader had removed when the target was found. */
+    _Atomic uint64_t removals;
     struct binding *next;
 };
 
 struct search {
     uintptr_t caller;
     const char *library;
+    /* Optional. */
+    const char *symbol;
     /* What was found. The names are the loader's. */
     uintptr_t start;
     uintptr_t end;
     const char *caller_path;
     const char *library_path;
+    uint64_t removals;
+    bool is_past_shim;
+    /* The symbol in the library, and whether some other module may have a claim to it. */
+    const void *definition;
+    bool is_contested;
 };
 
 /* Wheels rename what they bundle, as in libgomp-a34b3233.so.1. */
@@ -36,31 +46,59 @@ static bool is_named(const char *path, const char *library)
            !strstr(name, "-plugin-");
 }
 
+static const Elf64_Phdr *segment_holding(const struct dl_phdr_info *module, uintptr_t address)
+{
+    for (int i = 0; i < module->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &module->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD &&
+            address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
+            return segment;
+        }
+    }
+    return NULL;
+}
+
+static void look_for_definition(struct search *search, const struct dl_phdr_info *module)
+{
+    struct dynamic_section section = dynamic_section_of(module);
+    const Elf64_Sym *symbol = NULL;
+
+    search->is_contested |= !dynamic_section_address(section, DT_GNU_HASH);
+    while ((symbol = dynamic_section_find(section, search->symbol, symbol)) != NULL) {
+        search->is_contested |= search->definition || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC ||
+                                !is_named(module->dlpi_name, search->library);
+        search->definition = (const void *)(section.bias + symbol->st_value);
+    }
+}
+
 static int visit_module(struct dl_phdr_info *module, size_t size, void *argument)
 {
     struct search *search = argument;
+    const Elf64_Phdr *segment = segment_holding(module, search->caller);
 
     (void)size;
+    search->removals = module->dlpi_subs;
     if (!search->library_path && is_named(module->dlpi_name, search->library)) {
         search->library_path = module->dlpi_name;
     }
-    for (int i = 0; i < module->dlpi_phnum; i++) {
-        const Elf64_Phdr *segment = &module->dlpi_phdr[i];
-        uintptr_t start = module->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && search->caller - start < segment->p_memsz) {
-            search->start = start;
-            search->end = start + segment->p_memsz;
-            search->caller_path = module->dlpi_name;
-        }
+    if (segment) {
+        search->start = module->dlpi_addr + segment->p_vaddr;
+        search->end = search->start + segment->p_memsz;
+        search->caller_path = module->dlpi_name;
     }
+    if (search->symbol && search->is_past_shim) {
+        look_for_definition(search, module);
+    }
+    search->is_past_shim |= segment_holding(module, (uintptr_t)visit_module) != NULL;
     return 0;
 }
 
-static bool is_in_library(const void *function, const char *library)
+bool interceptor_is_in_library(const void *code, const char *library)
 {
-    Dl_info place;
+    struct search search = {.caller = (uintptr_t)code, .library = library};
 
-    return dladdr(function, &place) && is_named(place.dli_fname, library);
+    dl_iterate_phdr(visit_module, &search);
+    return search.caller_path && is_named(search.caller_path, library);
 }
 
 /* Searches a loaded library and what it depends on. The program itself has the path "". */
@@ -90,12 +128,12 @@ static long major_version(const void *function)
     return suffix ? strtol(suffix + strlen(".so."), NULL, 10) : 0;
 }
 
-static const void *resolve(const struct intercepted *intercepted, const struct search *search)
+static const void *ask_loader(const struct intercepted *intercepted, const struct search *search)
 {
     const void *next = dlsym(RTLD_NEXT, intercepted->symbol);
 
     /* Another wrapper comes before the real library, as it would without us. */
-    if (next && !is_in_library(next, intercepted->library)) {
+    if (next && !interceptor_is_in_library(next, intercepted->library)) {
         return next;
     }
     /* A plugin's own copy serves it, unless the same version is also there for all to use. */
@@ -107,21 +145,39 @@ static const void *resolve(const struct intercepted *intercepted, const struct s
     return next ? next : find_through(search->library_path, intercepted->symbol);
 }
 
+/*
+ * dlsym forgets the program's dlerror, and waits for any constructor or destructor that is running,
+ * which may be waiting for this thread. So the loader is asked only when there is a choice.
+ */
+static const void *resolve(const struct intercepted *intercepted, const struct search *search)
+{
+    if (!search->is_contested) {
+        return search->definition;
+    }
+    const void *target = ask_loader(intercepted, search);
+    dlerror();
+    return target;
+}
+
 static COLD const void *bind_caller(struct intercepted *intercepted, const void *caller,
                                     uint64_t epoch)
 {
     int saved_errno = errno;
-    struct search search = {.caller = (uintptr_t)caller, .library = intercepted->library};
+    struct search search = {.caller = (uintptr_t)caller,
+                            .library = intercepted->library,
+                            .symbol = intercepted->symbol};
 
     search.start = search.caller;
     search.end = search.caller + 1;
     dl_iterate_phdr(visit_module, &search);
-    const void *target = resolve(intercepted, &search);
-    dlerror();
 
     struct binding *binding = intercepted->bindings;
     while (binding && (binding->start != search.start || binding->end != search.end)) {
         binding = binding->next;
+    }
+    const void *target = binding && binding->removals == search.removals ? binding->target : NULL;
+    if (!target) {
+        target = resolve(intercepted, &search);
     }
     if (target && !binding && (binding = calloc(1, sizeof *binding)) != NULL) {
         binding->start = search.start;
@@ -132,6 +188,7 @@ static COLD const void *bind_caller(struct intercepted *intercepted, const void 
     }
     if (target && binding) {
         binding->target = target;
+        binding->removals = search.removals;
         binding->epoch = epoch;
     }
     errno = saved_errno;

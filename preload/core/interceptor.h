@@ -52,6 +52,8 @@ static inline const void *interceptor_caller(const struct arguments *arguments)
 
 /* What the caller would have reached without us, or NULL if no such library is loaded. */
 const void *interceptor_target(struct intercepted *intercepted, const void *caller);
+/* Unlike dladdr, it does not wait for constructors and destructors. */
+bool interceptor_is_in_library(const void *code, const char *library);
 
 static inline uintptr_t interceptor_forward(const void *target, const struct arguments *arguments,
                                             size_t word_count)

@@ -18,30 +18,43 @@ COLD void recorder_catch_up(struct thread_state *thread)
     errno = saved_errno;
 }
 
-COLD record_ref recorder_find_call_slowly(struct thread_state *thread,
-                                          const struct operation *operation,
-                                          struct memo_start start, record_ref path)
-{
-    int saved_errno = errno;
-    uint64_t events[RECORDING_MAX_EVENTS];
+struct search {
+    struct thread_state *thread;
+    const struct operation *operation;
+    struct memo_start start;
+    record_ref path;
+    record_ref call;
+};
 
-    thread_read_events(thread, events);
-    outputs_earn_report();
+static void search_slowly(void *argument)
+{
+    struct search *search = argument;
+    struct thread_state *thread = search->thread;
+    struct memo_start start = search->start;
+    record_ref path = search->path;
+
     if (path == 0) {
         walk_from_frame(&thread->walk, start.frame, thread->stack, start.epoch);
         path = call_tree_add_path(thread, thread->walk.frames, thread->walk.frame_count);
         memo_store(&thread->memo, start, &thread->walk, path);
     }
-    record_ref call =
-        path ? call_tree_add_call(thread, path, innermost_region(thread), operation) : 0;
-    if (call == 0) {
+    search->call =
+        path ? call_tree_add_call(thread, path, innermost_region(thread), search->operation) : 0;
+    if (search->call == 0) {
         __atomic_fetch_add(&recording->lost_calls, 1, __ATOMIC_RELAXED);
     }
     /* Its first use may fault, which must not happen after the call's events have been read. */
     memset(&thread->open[thread->open_count], 0, sizeof thread->open[0]);
-    thread_discount_since(thread, events);
-    errno = saved_errno;
-    return call;
+}
+
+COLD record_ref recorder_find_call_slowly(struct thread_state *thread,
+                                          const struct operation *operation,
+                                          struct memo_start start, record_ref path)
+{
+    struct search search = {.thread = thread, .operation = operation, .start = start, .path = path};
+
+    following_work_aside(thread, search_slowly, &search);
+    return search.call;
 }
 
 static COLD void close_down_to(struct thread_state *thread, uint32_t level)

@@ -59,7 +59,7 @@ struct thread_state {
     struct stack_bounds stack;
 
     /* Events that our own slow work caused, which are left out of every count. */
-    uint64_t own_events[RECORDING_MAX_EVENTS];
+    _Atomic uint64_t own_events[RECORDING_MAX_EVENTS];
     struct record_thread *record;
     /* What to take from a reading to get the record's totals. */
     struct thread_totals origin;

@@ -11,6 +11,8 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* Past this, a new thread adds to the record of an ended one, so that the recording stays small. */
 enum {
@@ -26,22 +28,11 @@ static pthread_key_t end_of_thread;
 /* For threads_sum_events: what ended threads counted, less what any had before it was measured. */
 static uint64_t ended_events[RECORDING_MAX_EVENTS];
 
-static struct thread_state *take_state(void)
-{
-    struct thread_state *thread = states;
-
-    while (thread && thread->in_use) {
-        thread = thread->next;
-    }
-    if (!thread) {
-        thread = system_allocate(sizeof *thread);
-        if (thread) {
-            thread->next = states;
-            states = thread;
-        }
-    }
-    return thread;
-}
+/* Other destructors may run after ours and make calls, so a thread's state waits until it is gone.
+ */
+static THREAD_LOCAL struct thread_state *ended_state;
+/* A thread has come back like that, and libc may have no round of destructors left for it. */
+static bool may_vanish;
 
 /* A thread's first allocation makes libc reserve 64 MiB for it, which `ulimit -v` may not allow. */
 static struct stack_bounds find_stack(size_t known_bytes)
@@ -113,10 +104,11 @@ static void add_events(struct thread_state *thread, int64_t sign, uint64_t *sums
 static bool begin_measuring(struct thread_state *thread)
 {
     bool held = recording_hold();
-    bool assigned = assign_record(thread);
+    bool is_new = thread != ended_state;
+    bool assigned = !is_new || assign_record(thread);
 
     if (assigned) {
-        thread->record->threads++;
+        thread->record->threads += is_new;
         store_name(thread);
         sampler_start_thread(thread);
         add_events(thread, -1, ended_events);
@@ -142,6 +134,18 @@ static void store_totals(struct thread_state *thread)
     recording_let_go(held);
 }
 
+static void retire(struct thread_state *thread)
+{
+    sampler_stop_thread(thread);
+    add_events(thread, 1, ended_events);
+    counter_set_close(&thread->counters);
+    /* It was cancelled inside our bookkeeping, which the next thread must not carry on with. */
+    if (thread->busy) {
+        index_clear(&thread->records);
+    }
+    thread->in_use = false;
+}
+
 static void end_thread(void *state)
 {
     struct thread_state *thread = state;
@@ -150,16 +154,59 @@ static void end_thread(void *state)
     if (thread != current_thread) {
         return;
     }
+    /* An asynchronous cancellation may still arrive. */
+    signal_mask mask = system_change_signal_mask(SIG_BLOCK, ~(signal_mask)0);
     regions_leave_to_others(thread);
     recorder_end_all(thread);
     lock_acquire(&lock);
-    sampler_stop_thread(thread);
     store_totals(thread);
-    add_events(thread, 1, ended_events);
     current_thread = NULL;
-    counter_set_close(&thread->counters);
-    thread->in_use = false;
+    ended_state = thread;
+    retire(thread);
     lock_release(&lock);
+    system_change_signal_mask(SIG_SETMASK, mask);
+}
+
+static bool is_gone(const struct thread_state *thread)
+{
+    return syscall(SYS_tgkill, recording->pid, thread->counters.thread.id, 0) != 0 &&
+           errno == ESRCH;
+}
+
+static bool is_running(struct thread_state *thread)
+{
+    if (thread->in_use && may_vanish && is_gone(thread)) {
+        retire(thread);
+    }
+    return thread->in_use;
+}
+
+static struct thread_state *take_state(void)
+{
+    struct thread_state *thread = states;
+
+    while (thread && (is_running(thread) || !is_gone(thread))) {
+        thread = thread->next;
+    }
+    if (!thread) {
+        thread = system_allocate(sizeof *thread);
+        if (thread) {
+            thread->next = states;
+            states = thread;
+        }
+    }
+    return thread;
+}
+
+static void forget_calls(struct thread_state *thread)
+{
+    recorder_disown_all(thread);
+    thread->busy = false;
+    thread->unrecorded_regions = 0;
+    thread->calls.busy_at = 0;
+    thread->calls.lent = (struct stack_bounds){0};
+    thread->walk.excess_steps = 0;
+    memo_clear(&thread->memo);
 }
 
 bool threads_start(void)
@@ -169,16 +216,14 @@ bool threads_start(void)
 
 struct thread_state *threads_adopt(size_t stack_bytes)
 {
-    struct stack_bounds stack = find_stack(stack_bytes);
+    struct stack_bounds stack = ended_state ? ended_state->stack : find_stack(stack_bytes);
 
     lock_acquire(&lock);
-    struct thread_state *thread = take_state();
+    struct thread_state *thread = ended_state ? ended_state : take_state();
+    may_vanish |= ended_state != NULL;
     if (thread) {
         thread->stack = stack;
-        thread->busy = false;
-        thread->open_count = 0;
-        thread->api_level = 0;
-        memo_clear(&thread->memo);
+        forget_calls(thread);
         rotation_start(&thread->rotation, &thread->counters, events_plan());
         current_thread = thread;
         thread->in_use = begin_measuring(thread);
@@ -208,6 +253,7 @@ void threads_restart_in_child(void)
     lock_reset(&lock);
     record_count = 0;
     states = thread;
+    ended_state = NULL;
     if (thread) {
         thread->next = NULL;
         thread->record = NULL;
@@ -224,7 +270,7 @@ void threads_finish(void)
 {
     lock_acquire(&lock);
     for (struct thread_state *thread = states; thread; thread = thread->next) {
-        if (thread->in_use && thread != current_thread) {
+        if (is_running(thread) && thread != current_thread) {
             sampler_park_thread(thread);
         }
     }
@@ -253,8 +299,8 @@ bool threads_any_left(void)
     bool any = false;
 
     lock_acquire(&lock);
-    for (const struct thread_state *thread = states; thread && !any; thread = thread->next) {
-        any = thread->in_use;
+    for (struct thread_state *thread = states; thread && !any; thread = thread->next) {
+        any = is_running(thread);
     }
     lock_release(&lock);
     return any;

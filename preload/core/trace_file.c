@@ -116,13 +116,14 @@ bool trace_file_extend(struct trace_stream *stream)
 {
     int saved_errno = errno;
 
+    /* Also keeps a cancellation from leaving the next thread an unmapped chunk. */
+    lock_acquire(&lock);
     if (stream->chunk) {
         munmap(stream->chunk, TRACE_CHUNK_BYTES);
     }
     *stream = (struct trace_stream){0};
     /* A process that has earned no report leaves no trace either. */
     if (recording_is_settled()) {
-        lock_acquire(&lock);
         int error = trace_is_on() ? map_new_chunk(stream) : 0;
         if (error != 0 && header) {
             header->ended_early = true;
@@ -132,8 +133,8 @@ bool trace_file_extend(struct trace_stream *stream)
             note_add("the trace ends early: %s; set PROFSHIM_OUTPUT to a folder with room",
                      system_error_text(error));
         }
-        lock_release(&lock);
     }
+    lock_release(&lock);
     errno = saved_errno;
     return stream->chunk != NULL;
 }

@@ -95,7 +95,8 @@ static record_ref add_path(struct thread_state *thread, struct memo_start start)
     struct walk *walk = &thread->walk;
 
     walk_from_frame(walk, start.frame, thread->stack, start.epoch);
-    if (recording->used_bytes > ROOMY_RECORDING_BYTES && walk->frame_count > SHORT_PATH_FRAMES) {
+    if (__atomic_load_n(&recording->used_bytes, __ATOMIC_RELAXED) > ROOMY_RECORDING_BYTES &&
+        walk->frame_count > SHORT_PATH_FRAMES) {
         NOTE_ONCE("too many distinct call paths: later wrapped calls keep their innermost %d "
                   "frames; name fewer functions in PROFSHIM_WRAP",
                   SHORT_PATH_FRAMES);

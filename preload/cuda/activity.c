@@ -1,5 +1,6 @@
 #include "preload/cuda/activity.h"
 
+#include "include/recording_gpu_metrics.h"
 #include "preload/core/notes.h"
 #include "preload/core/outputs.h"
 #include "preload/core/recording.h"
@@ -165,15 +166,16 @@ static void CUPTIAPI take_buffer_back(CUcontext context, uint32_t stream, uint8_
     system_free(buffer, bytes);
 }
 
+/* The plain kernel kind would make kernels run one at a time. */
+static const CUpti_ActivityKind kinds[] = {
+    CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+    CUPTI_ACTIVITY_KIND_MEMCPY,
+    CUPTI_ACTIVITY_KIND_MEMCPY2,
+    CUPTI_ACTIVITY_KIND_MEMSET,
+};
+
 bool activity_start(void)
 {
-    /* The plain kernel kind would make kernels run one at a time. */
-    static const CUpti_ActivityKind kinds[] = {
-        CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-        CUPTI_ACTIVITY_KIND_MEMCPY,
-        CUPTI_ACTIVITY_KIND_MEMCPY2,
-        CUPTI_ACTIVITY_KIND_MEMSET,
-    };
     CUptiResult result = cupti.ActivityRegisterCallbacks(lend_buffer, take_buffer_back);
 
     for (size_t i = 0; i < sizeof kinds / sizeof kinds[0] && result == CUPTI_SUCCESS; i++) {
@@ -198,4 +200,43 @@ bool activity_flush(bool force)
 
     count_dropped(NULL, 0);
     return flushed;
+}
+
+/* Sums over a part of the run would pass for the whole. */
+static void withdraw_records(enum record_type type)
+{
+    bool held = recording_hold();
+    uint64_t end = __atomic_load_n(&recording->used_bytes, __ATOMIC_ACQUIRE);
+
+    for (record_ref ref = recording->header_bytes; ref < end;) {
+        struct record_head *head = recording_at(ref);
+        if (__atomic_load_n(&head->type, __ATOMIC_RELAXED) == type) {
+            recording_publish(head, RECORD_UNUSED);
+        }
+        ref += head->bytes;
+    }
+    recording_let_go(held);
+}
+
+void activity_abandon(void)
+{
+    const uint32_t flags = RECORDING_GPU_TIMED | RECORDING_GPU_FLUSHED | RECORDING_PAGING_COUNTED |
+                           RECORDING_PAGING_SEEN;
+
+    for (size_t i = 0; i < sizeof kinds / sizeof kinds[0]; i++) {
+        cupti.ActivityDisable(kinds[i]);
+    }
+    cupti.ActivityDisable(CUPTI_ACTIVITY_KIND_MEMORY2);
+    if (recording->flags & RECORDING_PAGING_COUNTED) {
+        cupti.ActivityDisable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
+    }
+    /* A buffer of ours must not reach another's callback. */
+    activity_flush(true);
+    paging_finish();
+    /* No record may outlive one that it refers to. */
+    withdraw_records(RECORD_GPU_MEASUREMENT);
+    withdraw_records(RECORD_KERNEL_PAGING);
+    withdraw_records(RECORD_PAGING);
+    withdraw_records(RECORD_GPU_WORK);
+    __atomic_fetch_and(&recording->flags, ~flags, __ATOMIC_RELAXED);
 }

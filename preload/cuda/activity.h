@@ -10,6 +10,8 @@
 bool activity_start(void);
 /* Forcing also brings out unfinished work, without its times. Never from a resource callback. */
 bool activity_flush(bool force);
+/* Stops for good, and leaves GPU time n/a. */
+void activity_abandon(void);
 
 void activity_read_buffer(uint8_t *buffer, size_t bytes);
 

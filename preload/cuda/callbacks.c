@@ -33,6 +33,7 @@ enum {
 
 /* By is_driver, then id. */
 static const struct cuda_call *calls_by_id[2][MAX_CALLBACK_ID];
+static CUpti_SubscriberHandle subscriber;
 static bool stopped;
 static atomic_bool main_has_ended;
 static THREAD_LOCAL bool ignored;
@@ -205,7 +206,7 @@ static void CUPTIAPI on_callback_with_metrics(void *unused, CUpti_CallbackDomain
 }
 
 /* An older CUPTI refuses the ids that it does not have, which is no loss. */
-static void enable_call(CUpti_SubscriberHandle subscriber, const struct cuda_call *call)
+static void enable_call(const struct cuda_call *call)
 {
     CUpti_CallbackDomain domain =
         call->is_driver ? CUPTI_CB_DOMAIN_DRIVER_API : CUPTI_CB_DOMAIN_RUNTIME_API;
@@ -219,7 +220,6 @@ static void enable_call(CUpti_SubscriberHandle subscriber, const struct cuda_cal
 bool callbacks_start(void)
 {
     CUpti_CallbackFunc callback = metrics_are_wanted() ? on_callback_with_metrics : on_callback;
-    CUpti_SubscriberHandle subscriber = NULL;
 
     if (!cupti_library_subscribe(callback, &subscriber)) {
         return false;
@@ -229,7 +229,7 @@ bool callbacks_start(void)
         metric_callbacks_enable(subscriber);
     }
     for (size_t i = 0; i < cuda_call_count; i++) {
-        enable_call(subscriber, &cuda_calls[i]);
+        enable_call(&cuda_calls[i]);
     }
     cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API,
                          CUPTI_DRIVER_TRACE_CBID_cuCtxDestroy_v2);
@@ -254,6 +254,11 @@ void callbacks_expect_teardown(void)
 void callbacks_stop(void)
 {
     stopped = true;
+}
+
+void callbacks_unsubscribe(void)
+{
+    cupti.Unsubscribe(subscriber);
 }
 
 void callbacks_ignore_this_thread(void)

@@ -6,6 +6,7 @@
 
 /* On failure, says why in a note. */
 bool callbacks_start(void);
+void callbacks_unsubscribe(void);
 /* For the child of a fork, in which CUPTI must not be called. */
 void callbacks_stop(void);
 /* For a thread of our own, whose calls are not the program's. */

@@ -8,6 +8,7 @@
 
 #define CUPTI_FUNCTIONS(X)                                                                         \
     X(ActivityConfigureUnifiedMemoryCounter)                                                       \
+    X(ActivityDisable)                                                                             \
     X(ActivityEnable)                                                                              \
     X(ActivityFlushAll)                                                                            \
     X(ActivityGetNextRecord)                                                                       \
@@ -16,7 +17,8 @@
     X(EnableCallback)                                                                              \
     X(GetResultString)                                                                             \
     X(GetTimestamp)                                                                                \
-    X(Subscribe)
+    X(Subscribe)                                                                                   \
+    X(Unsubscribe)
 
 struct cupti_functions {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): a member's name cannot stand in parentheses. */

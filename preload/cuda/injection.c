@@ -2,6 +2,7 @@
  * When CUPTI is started and drained. The driver calls us from cuInit, so a program that never
  * starts a GPU never loads CUPTI.
  */
+#include "preload/core/interceptor.h"
 #include "preload/core/notes.h"
 #include "preload/core/reporter.h"
 #include "preload/core/session.h"
@@ -14,13 +15,15 @@
 #include "preload/cuda/paging.h"
 #include "preload/support/libc.h"
 
+#include <cupti_result.h>
 #include <errno.h>
 #include <string.h>
 
 #define INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
 
 enum {
-    PATIENCE_SECONDS = 4
+    PATIENCE_SECONDS = 4,
+    CUPTI_ARGUMENT_WORDS = 4,
 };
 
 static atomic_bool injected;
@@ -28,6 +31,7 @@ static bool subscribed;
 static bool tracing;
 /* The parent had started CUDA; neither the driver nor CUPTI survives a fork. */
 static bool inherited;
+static atomic_bool program_uses_cupti;
 
 static void *synchronise(void *unused)
 {
@@ -61,12 +65,16 @@ static bool run_with_patience(void *(*task)(void *))
     signal_mask mask = system_change_signal_mask(SIG_BLOCK, ~(signal_mask)0);
     struct timespec deadline;
     pthread_t helper;
+    int cancel_state = 0;
     int error = libc()->pthread_create(&helper, NULL, task, NULL);
 
     system_change_signal_mask(SIG_SETMASK, mask);
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += PATIENCE_SECONDS;
-    return error == 0 && pthread_timedjoin_np(helper, NULL, &deadline) == 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    error = error != 0 ? error : pthread_timedjoin_np(helper, NULL, &deadline);
+    pthread_setcancelstate(cancel_state, NULL);
+    return error == 0;
 }
 
 static void drain(void)
@@ -130,13 +138,64 @@ static void after_fork_in_child(void)
     }
 }
 
+static void *abandon_tracing(void *unused)
+{
+    callbacks_ignore_this_thread();
+    activity_abandon();
+    return unused;
+}
+
+/* CUPTI serves one client, and the program would not have had to share it. */
+static void give_way_to_program(void)
+{
+    int saved_errno = errno;
+
+    note_add(
+        "GPU time is n/a, and calls of a statically linked cudart are missed: the program uses "
+        "CUPTI itself; switch its own profiler off");
+    if (subscribed && !inherited) {
+        if (metrics_are_wanted()) {
+            run_with_patience(finish_metrics);
+        }
+        run_with_patience(abandon_tracing);
+        callbacks_unsubscribe();
+        subscribed = false;
+        tracing = false;
+    }
+    errno = saved_errno;
+}
+
+static uintptr_t claim_cupti(const struct arguments *arguments, struct intercepted *intercepted,
+                             size_t word_count)
+{
+    const void *caller = interceptor_caller(arguments);
+    const void *target = interceptor_target(intercepted, caller);
+
+    if (!target) {
+        return CUPTI_ERROR_NOT_INITIALIZED;
+    }
+    if (!program_uses_cupti && session_start() &&
+        !interceptor_is_in_library(caller, intercepted->library) &&
+        !atomic_exchange(&program_uses_cupti, true)) {
+        give_way_to_program();
+    }
+    return interceptor_forward(target, arguments, word_count);
+}
+
+/* Our own calls go straight to the library that we opened. */
+DEFINE_INTERCEPTOR(cuptiActivityEnable, "libcupti", claim_cupti, CUPTI_ARGUMENT_WORDS)
+DEFINE_INTERCEPTOR(cuptiActivityRegisterCallbacks, "libcupti", claim_cupti, CUPTI_ARGUMENT_WORDS)
+DEFINE_INTERCEPTOR(cuptiSubscribe, "libcupti", claim_cupti, CUPTI_ARGUMENT_WORDS)
+DEFINE_INTERCEPTOR(cuptiSubscribe_v2, "libcupti", claim_cupti, CUPTI_ARGUMENT_WORDS)
+
 EXPORTED int InitializeInjection(void);
 
 int InitializeInjection(void)
 {
     int saved_errno = errno;
 
-    if (session_start() && !atomic_exchange(&injected, true) && callbacks_start()) {
+    if (session_start() && !atomic_exchange(&injected, true) && !program_uses_cupti &&
+        callbacks_start()) {
         subscribed = true;
         tracing = activity_start();
         /* Runs before cudart's own handlers, and catches work from handlers registered later. */

@@ -3,9 +3,6 @@
 #include "preload/core/interceptor.h"
 #include "preload/core/recorder_steps.h"
 
-#include <dlfcn.h>
-#include <string.h>
-
 #define FIND(function, symbol_, caller)                                                            \
     do {                                                                                           \
         static struct intercepted query = {.symbol = (symbol_), .library = "libgomp"};             \
@@ -30,10 +27,7 @@ static void decide(struct verdicts *verdicts, uintptr_t address, bool passes)
 
 bool gomp_is_library_of(const void *function)
 {
-    Dl_info place;
-
-    return dladdr(function, &place) &&
-           strncmp(basename(place.dli_fname), "libgomp", strlen("libgomp")) == 0;
+    return interceptor_is_in_library(function, "libgomp");
 }
 
 bool gomp_queries_find(struct gomp_queries *queries, const void *caller)

@@ -18,7 +18,8 @@ static uint16_t module_holding(uintptr_t address)
         if (module->end == 0) {
             break;
         }
-        if (address >= module->start && address < module->end && module->seen_epoch == epoch) {
+        if (address >= module->start && address < module->end &&
+            modules_confirm((uint16_t)number, module->placement, epoch)) {
             return (uint16_t)number;
         }
     }

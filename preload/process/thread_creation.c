@@ -3,6 +3,13 @@
 #include "preload/support/libc.h"
 
 #include <errno.h>
+#include <string.h>
+
+enum {
+    SMALL_STACK_BYTES = 256 << 10,
+    /* For a sample's signal frame, which takes 11 KiB with AMX, and for our own frames. */
+    HEADROOM_BYTES = 16 << 10,
+};
 
 struct thread_start {
     void *(*posix_routine)(void *);
@@ -22,8 +29,26 @@ static size_t stack_bytes_of(const pthread_attr_t *attributes)
     return bytes;
 }
 
-/* NULL means that the thread is started as it is. free would give it an arena, so it gets a page.
- */
+/* A program that asks for a small stack has counted on all of it. */
+static const pthread_attr_t *with_headroom(const pthread_attr_t *attributes, pthread_attr_t *copy)
+{
+    void *low = NULL;
+    size_t bytes = 0;
+
+    if (!attributes || pthread_attr_getstack(attributes, &low, &bytes) != 0) {
+        return attributes;
+    }
+    /* glibc keeps the stack's top, which is null unless the program supplies the memory. */
+    bool is_supplied = (uintptr_t)low + bytes != 0;
+    if (is_supplied || bytes == 0 || bytes > SMALL_STACK_BYTES) {
+        return attributes;
+    }
+    /* It shares the original's CPU set, and so must not be destroyed. */
+    memcpy(copy, attributes, sizeof *copy);
+    return pthread_attr_setstacksize(copy, bytes + HEADROOM_BYTES) == 0 ? copy : attributes;
+}
+
+/* NULL leaves the thread as it is. free would give it an arena, so it gets a page. */
 static struct thread_start *prepare(struct thread_start start, const pthread_attr_t *attributes)
 {
     int saved_errno = errno;
@@ -63,6 +88,11 @@ static int run_c11_thread(void *copy)
 EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                             void *(*routine)(void *), void *argument)
 {
+    pthread_attr_t roomier;
+
+    if (session_start()) {
+        attributes = with_headroom(attributes, &roomier);
+    }
     struct thread_start *start =
         prepare((struct thread_start){.posix_routine = routine, .argument = argument}, attributes);
 

@@ -2,11 +2,22 @@
 
 #include "preload/support/system.h"
 
+#include <signal.h>
 #include <string.h>
 
 enum {
     FIRST_CAPACITY = 128
 };
+
+/* Without signals, or a cancelled thread could leave the next one a table that has been freed. */
+static void replace(struct index *index, struct index replacement)
+{
+    signal_mask mask = system_change_signal_mask(SIG_BLOCK, ~(signal_mask)0);
+
+    system_free(index->entries, index->capacity * sizeof *index->entries);
+    *index = replacement;
+    system_change_signal_mask(SIG_SETMASK, mask);
+}
 
 static bool grow(struct index *index)
 {
@@ -24,8 +35,7 @@ static bool grow(struct index *index)
             *index_probe(&larger, index->entries[i].key) = index->entries[i];
         }
     }
-    index_clear(index);
-    *index = larger;
+    replace(index, larger);
     return true;
 }
 
@@ -66,8 +76,9 @@ void index_remove(struct index *index, struct index_key key)
 
 void index_clear(struct index *index)
 {
-    system_free(index->entries, index->capacity * sizeof *index->entries);
-    *index = (struct index){0};
+    if (index->entries) {
+        replace(index, (struct index){0});
+    }
 }
 
 static uint64_t mix(uint64_t hash, uint64_t word)

@@ -3,11 +3,17 @@
 #include "preload/support/system.h"
 
 #include <elf.h>
+#include <errno.h>
+#include <linux/futex.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* All that is certain to be readable before the headers have been understood. */
 enum {
-    FIRST_PAGE_BYTES = 4096
+    FIRST_PAGE_BYTES = 4096,
+    COMPARED_ID_WORDS = 2,
 };
 
 _Atomic uint64_t modules_unload_count = 1;
@@ -15,9 +21,15 @@ _Atomic unsigned modules_unloading;
 
 static struct module modules[MODULES_MAX];
 static uint16_t module_count = MODULE_NONE + 1;
+static uint16_t file_count;
+static uint16_t nameless[MODULES_MAX_NAMELESS];
+static _Atomic unsigned nameless_seen;
+static atomic_bool have_run_out;
+static THREAD_LOCAL unsigned own_unloading;
 
 void modules_begin_unload(void)
 {
+    own_unloading++;
     modules_unloading++;
 }
 
@@ -25,6 +37,22 @@ void modules_end_unload(void)
 {
     modules_unload_count++;
     modules_unloading--;
+    own_unloading--;
+}
+
+void modules_note_load(void)
+{
+    if (nameless_seen > 0) {
+        modules_unload_count++;
+    }
+}
+
+void modules_restart_in_child(void)
+{
+    if (modules_unloading != own_unloading) {
+        modules_unload_count++;
+        modules_unloading = own_unloading;
+    }
 }
 
 static size_t align_up(size_t value, size_t alignment)
@@ -86,66 +114,169 @@ static bool holds(const struct module *module, uintptr_t pc)
     return pc >= module->start && pc < module->end;
 }
 
-static bool is_same(const struct module *one, const struct module *other)
+static bool has_build_id(const struct module *module)
 {
-    return one->start == other->start && one->end == other->end && one->inode == other->inode &&
-           memcmp(one->build_id, other->build_id, sizeof one->build_id) == 0;
+    return module->build_id_bytes >= COMPARED_ID_WORDS * sizeof(uint32_t);
+}
+
+/* The kernel compares, since another thread may unmap the word at any moment. Nobody is woken. */
+static bool word_equals(uintptr_t address, uint32_t value)
+{
+    return syscall(SYS_futex, address, FUTEX_CMP_REQUEUE_PRIVATE, 0, NULL, address, value) == 0;
+}
+
+static bool shows_build_id(const struct module *module)
+{
+    int saved_errno = errno;
+    uintptr_t address = module->build_id_address;
+    uint32_t words[COMPARED_ID_WORDS];
+    bool shows = has_build_id(module);
+
+    memcpy(words, module->build_id, sizeof words);
+    for (size_t i = 0; shows && i < COMPARED_ID_WORDS; i++) {
+        shows = word_equals(address + i * sizeof *words, words[i]);
+    }
+    errno = saved_errno;
+    return shows;
+}
+
+bool modules_confirm(uint16_t number, uint64_t placement, uint64_t epoch)
+{
+    struct module *module = &modules[number];
+    /* Read first, since it speaks of whichever placement is the latest. */
+    bool is_seen = module->seen_epoch >= epoch;
+
+    if (placement == 0 || module->placement != placement) {
+        return false;
+    }
+    if (is_seen || module->is_program) {
+        return true;
+    }
+    if (!shows_build_id(module) || module->placement != placement) {
+        return false;
+    }
+    module->seen_epoch = epoch;
+    return true;
+}
+
+static bool is_same_file(const struct module *one, const struct module *other)
+{
+    return one->inode == other->inode && one->end - one->start == other->end - other->start &&
+           memcmp(one->build_id, other->build_id, sizeof one->build_id) == 0 &&
+           one->path[0] != '\0' &&
+           (one->start == other->start || strcmp(one->path, other->path) == 0);
+}
+
+/* With dlmopen, one file is loaded at several addresses at once. */
+static bool is_still_mapped(const struct module *module)
+{
+    static struct code_mapping mapping;
+
+    if (has_build_id(module)) {
+        return shows_build_id(module);
+    }
+    return mappings_find_code(module->code_address, &mapping) && mapping.inode == module->inode &&
+           mapping.file_start == module->start;
+}
+
+static uint16_t number_for_file(const struct module *found)
+{
+    uint16_t vacated = MODULE_NONE;
+
+    for (uint16_t number = MODULE_NONE + 1; number < module_count; number++) {
+        if (!is_same_file(&modules[number], found)) {
+            continue;
+        }
+        if (modules[number].start == found->start) {
+            return number;
+        }
+        if (vacated == MODULE_NONE && !is_still_mapped(&modules[number])) {
+            vacated = number;
+        }
+    }
+    if (vacated != MODULE_NONE) {
+        return vacated;
+    }
+    if (file_count == MODULES_MAX_FILES) {
+        have_run_out = true;
+        return MODULE_NONE;
+    }
+    file_count++;
+    modules[module_count] = *found;
+    return module_count++;
+}
+
+static uint16_t number_for_nameless(void)
+{
+    uint16_t *number = &nameless[nameless_seen++ % MODULES_MAX_NAMELESS];
+
+    if (*number == MODULE_NONE) {
+        *number = module_count++;
+    }
+    return *number;
+}
+
+static void place(struct module *module, const struct module *found, uint64_t epoch)
+{
+    static uint64_t placements;
+
+    module->placement = 0;
+    /* Threads whose paths pass through it read these, so they are written only if it has moved. */
+    if (module->start != found->start || module->end != found->end) {
+        module->start = found->start;
+        module->end = found->end;
+        module->bias = found->bias;
+    }
+    module->unwind_index = found->unwind_index;
+    module->code_address = found->code_address;
+    module->build_id_address = found->build_id_address;
+    module->seen_epoch = epoch;
+    module->placement = ++placements;
 }
 
 static uint16_t discover(uintptr_t pc, uint64_t epoch)
 {
     static struct code_mapping mapping;
     static struct module found;
+    uint16_t number = MODULE_NONE;
 
     if (!mappings_find_code(pc, &mapping)) {
         return MODULE_NONE;
     }
-    found = (struct module){.inode = mapping.inode};
+    found = (struct module){.inode = mapping.inode, .code_address = pc};
     if (read_elf(&found, mapping.file_start) && holds(&found, pc)) {
         memcpy(found.path, mapping.path, sizeof found.path);
-    } else {
+        found.is_program = holds(&found, getauxval(AT_ENTRY));
+        number = number_for_file(&found);
+    }
+    if (number == MODULE_NONE) {
         found = (struct module){.start = mapping.start, .end = mapping.end};
+        number = number_for_nameless();
     }
-
-    uint16_t number = MODULE_NONE + 1;
-    while (number < module_count && !is_same(&modules[number], &found)) {
-        number++;
-    }
-    if (number == MODULES_MAX) {
-        return MODULE_NONE;
-    }
-    if (number == module_count) {
-        modules[module_count++] = found;
-    }
-    modules[number].seen_epoch = epoch;
+    place(&modules[number], &found, epoch);
     return number;
 }
 
 /* libc unloads some libraries, such as iconv's, without passing through dlclose. */
 static bool is_still_loaded(const struct module *module)
 {
-    uintptr_t id = module->build_id_address;
-
-    if (module->unwind_index != 0 && !system_is_readable(module->unwind_index)) {
-        return false;
+    if (has_build_id(module)) {
+        return shows_build_id(module);
     }
-    return id == 0 ||
-           (system_is_readable(id) && system_is_readable(id + module->build_id_bytes - 1) &&
-            memcmp((const void *)id, module->build_id, module->build_id_bytes) == 0);
+    return module->unwind_index == 0 || system_is_readable(module->unwind_index);
 }
 
 uint16_t modules_find(uintptr_t pc, uint64_t epoch)
 {
-    /* Newest first: a library may have been loaded where generated code used to be. */
     for (uint16_t number = module_count - 1; number > MODULE_NONE; number--) {
         struct module *module = &modules[number];
-        if (module->seen_epoch != epoch || !holds(module, pc)) {
+        if (!holds(module, pc) || !modules_confirm(number, module->placement, epoch)) {
             continue;
         }
         if (is_still_loaded(module)) {
             return number;
         }
-        module->seen_epoch = 0;
+        module->placement = 0;
         modules_unload_count++;
     }
     return discover(pc, epoch);
@@ -154,4 +285,9 @@ uint16_t modules_find(uintptr_t pc, uint64_t epoch)
 const struct module *modules_get(uint16_t number)
 {
     return &modules[number];
+}
+
+bool modules_have_run_out(void)
+{
+    return have_run_out;
 }

@@ -1,6 +1,7 @@
 /*
  * The executables and libraries that call paths have passed through. A module is never removed, so
- * its number stays valid after it is unloaded and another takes its address.
+ * its number stays valid after it is unloaded and another takes its address. If it is loaded again,
+ * at any address, it gets the same number.
  */
 #ifndef PRELOAD_UNWIND_MODULES_H
 #define PRELOAD_UNWIND_MODULES_H
@@ -11,7 +12,10 @@
 #include <stdatomic.h>
 
 enum {
-    MODULES_MAX = 1024,
+    MODULES_MAX_FILES = 1024,
+    /* Stretches of code without names share these, the latest displacing the oldest. */
+    MODULES_MAX_NAMELESS = 64,
+    MODULES_MAX = 1 + MODULES_MAX_FILES + MODULES_MAX_NAMELESS,
     MODULE_NONE = 0,
 };
 
@@ -22,10 +26,15 @@ struct module {
     uintptr_t bias;
     /* The .eh_frame_hdr section, or 0. */
     uintptr_t unwind_index;
+    /* Some instruction of it. */
+    uintptr_t code_address;
     uint64_t inode;
-    /* The latest epoch in which it was known to be loaded. */
-    uint64_t seen_epoch;
-    uintptr_t build_id_address;
+    /* Tells one stay at an address from all others; 0 once that is known to be over. */
+    _Atomic uint64_t placement;
+    /* An epoch in which it was known to be there. */
+    _Atomic uint64_t seen_epoch;
+    _Atomic uintptr_t build_id_address;
+    bool is_program;
     uint32_t build_id_bytes;
     uint8_t build_id[RECORDING_MAX_BUILD_ID];
     /* Empty for generated code. */
@@ -46,9 +55,16 @@ static inline uint64_t modules_epoch(void)
 
 void modules_begin_unload(void);
 void modules_end_unload(void);
+/* A library has been loaded, perhaps where generated code used to be. */
+void modules_note_load(void);
+void modules_restart_in_child(void);
 
 /* The number of the module whose code is at `pc`. One thread at a time. */
 uint16_t modules_find(uintptr_t pc, uint64_t epoch);
 const struct module *modules_get(uint16_t number);
+/* Whether that stay of the module is sure to last into the epoch. Takes no lock. */
+bool modules_confirm(uint16_t number, uint64_t placement, uint64_t epoch);
+/* Whether some files' code had to do without names. */
+bool modules_have_run_out(void);
 
 #endif

@@ -44,8 +44,11 @@ struct frame_rule {
     struct rule_term fp;
 };
 
-/* False if it cannot be had just now; a later call may succeed. */
-bool rules_find(uintptr_t pc, uint64_t epoch, struct frame_rule *rule);
+/*
+ * False if it cannot be had just now; a later call may succeed. A caller that has interrupted the
+ * program does not wait for another thread's fork.
+ */
+bool rules_find(uintptr_t pc, uint64_t epoch, bool has_interrupted, struct frame_rule *rule);
 
 void rules_before_fork(void);
 void rules_after_fork(bool in_child);

@@ -8,7 +8,9 @@
 #include <string.h>
 
 enum {
-    RING_START = WALK_MAX_FRAMES - WALK_OUTERMOST_FRAMES
+    RING_START = WALK_MAX_FRAMES - WALK_OUTERMOST_FRAMES,
+    ALLOWED_STEPS = 2 * WALK_MAX_FRAMES,
+    MAX_EXCESS_STEPS = 4 << 20,
 };
 
 /*
@@ -96,12 +98,12 @@ static void add_frame(struct walk *walk, uint32_t depth, struct walk_frame frame
         frame;
 }
 
-static void close_ring(struct walk *walk, uint32_t depth)
+static void close_ring(struct walk *walk, uint32_t depth, uint32_t max_steps)
 {
     struct walk_frame ring[WALK_OUTERMOST_FRAMES];
 
     walk->frame_count = depth < WALK_MAX_FRAMES ? depth : WALK_MAX_FRAMES;
-    walk->gave_up = depth == WALK_MAX_STEPS;
+    walk->gave_up = depth == max_steps;
     if (depth <= WALK_MAX_FRAMES) {
         return;
     }
@@ -115,9 +117,12 @@ static void close_ring(struct walk *walk, uint32_t depth)
     }
 }
 
-static void run(struct walk *walk, uintptr_t pc, uintptr_t sp, struct tracked fp,
-                struct stack_bounds stack, uint64_t epoch)
+/* Returns the number of steps. */
+static uint32_t run(struct walk *walk, uintptr_t pc, uintptr_t sp, struct tracked fp,
+                    struct stack_bounds stack, uint64_t epoch, bool has_interrupted)
 {
+    bool may_go_deep = has_interrupted || walk->excess_steps < MAX_EXCESS_STEPS;
+    uint32_t max_steps = may_go_deep ? WALK_MAX_STEPS : WALK_MAX_FRAMES + 1;
     struct walker walker = {.walk = walk, .values = {[VALUE_SP] = {sp, NULL}, [VALUE_FP] = fp}};
     struct frame_rule rule;
 
@@ -127,11 +132,11 @@ static void run(struct walk *walk, uintptr_t pc, uintptr_t sp, struct tracked fp
     uint32_t depth = 0;
     walk->witness_count = 0;
     walk->repeatable = true;
-    while (pc != 0 && depth < WALK_MAX_STEPS) {
+    while (pc != 0 && depth < max_steps) {
         if (detours_hold(pc)) {
             pc = detours_step(pc, &walker.values[VALUE_SP].value);
         }
-        if (!rules_find(pc, epoch, &rule)) {
+        if (!rules_find(pc, epoch, has_interrupted, &rule)) {
             walk->repeatable = false;
             break;
         }
@@ -139,20 +144,25 @@ static void run(struct walk *walk, uintptr_t pc, uintptr_t sp, struct tracked fp
         add_frame(walk, depth++, (struct walk_frame){.pc = pc, .module = rule.module});
         pc = rule.kind == RULE_STOP ? 0 : step(&walker, &rule, depth == 1);
     }
-    close_ring(walk, depth);
+    close_ring(walk, depth, max_steps);
+    return depth;
 }
 
 void walk_from_frame(struct walk *walk, const struct machine_frame *frame,
                      struct stack_bounds stack, uint64_t epoch)
 {
     struct tracked fp = {frame->caller_frame_pointer, &frame->caller_frame_pointer};
+    uint32_t steps = run(walk, frame->return_address - 1, (uintptr_t)frame->stack_arguments, fp,
+                         stack, epoch, false);
+    uint32_t owed = walk->excess_steps + steps;
 
-    run(walk, frame->return_address - 1, (uintptr_t)frame->stack_arguments, fp, stack, epoch);
+    walk->excess_steps = owed > ALLOWED_STEPS ? owed - ALLOWED_STEPS : 0;
 }
 
 void walk_from_registers(struct walk *walk, struct machine_registers registers,
                          struct stack_bounds stack, uint64_t epoch)
 {
-    run(walk, registers.pc, registers.sp, (struct tracked){.value = registers.fp}, stack, epoch);
+    run(walk, registers.pc, registers.sp, (struct tracked){.value = registers.fp}, stack, epoch,
+        true);
     walk->repeatable = false;
 }

@@ -47,9 +47,14 @@ struct walk {
     /* False when the witnesses do not tell the whole story. */
     bool repeatable;
     bool gave_up;
+    /* Carried from call to call: the steps taken beyond their allowance. */
+    uint32_t excess_steps;
 };
 
-/* The first frame is the caller of the function that owns `frame`. */
+/*
+ * The first frame is the caller of the function that owns `frame`. Calls may come at every level of
+ * a recursion, so after many very deep walks most of them give up early.
+ */
 void walk_from_frame(struct walk *walk, const struct machine_frame *frame,
                      struct stack_bounds stack, uint64_t epoch);
 void walk_from_registers(struct walk *walk, struct machine_registers registers,

@@ -1,5 +1,6 @@
 #include "preload/wrap/loaded_module.h"
 
+#include "preload/support/dynamic_section.h"
 #include "preload/support/machine.h"
 
 #include <errno.h>
@@ -16,14 +17,6 @@ struct search {
     struct loaded_module *module;
 };
 
-struct gnu_hash_table {
-    uint32_t bucket_count;
-    uint32_t first_symbol;
-    uint32_t filter_words;
-    uint32_t filter_shift;
-    uint64_t filter[];
-};
-
 static Elf64_Dyn *dynamic_entry(const struct loaded_module *module, Elf64_Sxword tag)
 {
     Elf64_Dyn *entry = module->dynamic;
@@ -34,19 +27,9 @@ static Elf64_Dyn *dynamic_entry(const struct loaded_module *module, Elf64_Sxword
     return entry;
 }
 
-static uint64_t dynamic_number(const struct loaded_module *module, Elf64_Sxword tag)
+static struct dynamic_section section_of(const struct loaded_module *module)
 {
-    const Elf64_Dyn *entry = module->dynamic ? dynamic_entry(module, tag) : NULL;
-
-    return entry && entry->d_tag == tag ? entry->d_un.d_val : 0;
-}
-
-/* glibc has added the bias, unless the dynamic section is read-only. */
-static void *dynamic_address(const struct loaded_module *module, Elf64_Sxword tag)
-{
-    uintptr_t address = dynamic_number(module, tag);
-
-    return (void *)(address != 0 && address < module->bias ? address + module->bias : address);
+    return (struct dynamic_section){module->dynamic, module->bias};
 }
 
 static void *start_of_segment(const struct loaded_module *module, uint32_t type)
@@ -71,8 +54,8 @@ struct loaded_module loaded_module_from(const struct dl_phdr_info *information)
     };
 
     module.dynamic = start_of_segment(&module, PT_DYNAMIC);
-    module.symbols = dynamic_address(&module, DT_SYMTAB);
-    module.names = dynamic_address(&module, DT_STRTAB);
+    module.symbols = dynamic_section_address(section_of(&module), DT_SYMTAB);
+    module.names = dynamic_section_address(section_of(&module), DT_STRTAB);
     return module;
 }
 
@@ -130,27 +113,7 @@ bool loaded_module_find(uintptr_t address, struct loaded_module *module)
 
 bool loaded_module_defines(const struct loaded_module *module, const char *name)
 {
-    const struct gnu_hash_table *table = dynamic_address(module, DT_GNU_HASH);
-    uint32_t hash = 5381;
-
-    if (!table) {
-        return false;
-    }
-    for (const char *letter = name; *letter; letter++) {
-        hash = hash * 33 + (unsigned char)*letter;
-    }
-    const uint32_t *buckets = (const uint32_t *)(table->filter + table->filter_words);
-    const uint32_t *chains = buckets + table->bucket_count;
-    for (uint32_t number = buckets[hash % table->bucket_count]; number != 0; number++) {
-        if (strcmp(module->names + module->symbols[number].st_name, name) == 0) {
-            return true;
-        }
-        bool ends_chain = chains[number - table->first_symbol] & 1;
-        if (ends_chain) {
-            break;
-        }
-    }
-    return false;
+    return dynamic_section_find(section_of(module), name, NULL) != NULL;
 }
 
 static bool describe_import(const struct loaded_module *module, Elf64_Rela *relocation,
@@ -178,12 +141,12 @@ static bool describe_import(const struct loaded_module *module, Elf64_Rela *relo
 bool loaded_module_next_import(const struct loaded_module *module, size_t *position,
                                struct import *import)
 {
-    Elf64_Rela *calls = dynamic_address(module, DT_JMPREL);
-    Elf64_Rela *others = dynamic_address(module, DT_RELA);
-    size_t call_count = dynamic_number(module, DT_PLTRELSZ) / sizeof *calls;
-    size_t other_count = dynamic_number(module, DT_RELASZ) / sizeof *others;
+    Elf64_Rela *calls = dynamic_section_address(section_of(module), DT_JMPREL);
+    Elf64_Rela *others = dynamic_section_address(section_of(module), DT_RELA);
+    size_t call_count = dynamic_section_number(section_of(module), DT_PLTRELSZ) / sizeof *calls;
+    size_t other_count = dynamic_section_number(section_of(module), DT_RELASZ) / sizeof *others;
     /* These come first, have no symbol, and may be millions. */
-    size_t relative_count = dynamic_number(module, DT_RELACOUNT);
+    size_t relative_count = dynamic_section_number(section_of(module), DT_RELACOUNT);
 
     while (module->symbols && *position + relative_count < call_count + other_count) {
         size_t number = (*position)++;

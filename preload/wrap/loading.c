@@ -7,6 +7,7 @@
 #include "preload/core/session.h"
 #include "preload/core/settings.h"
 #include "preload/support/libc.h"
+#include "preload/unwind/modules.h"
 #include "preload/wrap/binding.h"
 #include "preload/wrap/hooks.h"
 #include "preload/wrap/selection.h"
@@ -184,6 +185,7 @@ void __gmon_start__(void)
     int saved_errno = errno;
     struct loaded_module module;
 
+    modules_note_load();
     if (!has_begun) {
         begin();
     } else if (session_running &&

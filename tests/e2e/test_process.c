@@ -186,7 +186,8 @@ TEST(the_library_needs_only_libc)
     assert_string_equal(
         foreign.out,
         "GOMP_PLUGIN_acc_thread "
-        "_Exit __cyg_profile_func_enter __cyg_profile_func_exit __gmon_start__ "
+        "_Exit __asan_default_options __cyg_profile_func_enter __cyg_profile_func_exit "
+        "__gmon_start__ "
         "__libc_start_main __register_atfork __sysv_signal _exit close close_range closefrom "
         "dlclose dup2 "
         "dup3 exit fcntl fcntl64 fork profshim_region_begin profshim_region_end pthread_create "

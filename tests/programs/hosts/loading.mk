@@ -1,0 +1,33 @@
+# Programs that load and unload libraries, and bring their own allocator, sanitizer or CUPTI.
+
+loading_plugin = $(call c_program,$(1),hosts/loading_plugin.c,$(LIBRARY) $(2))
+# $(call origin_flags,enable for RUNPATH or disable for RPATH,FOLDER)
+origin_flags = -Xlinker --$(1)-new-dtags -Xlinker -rpath -Xlinker '$$$$ORIGIN/$(2)'
+
+$(call c_program,loading,hosts/loading.c)
+$(call loading_plugin,loading-one.so)
+$(call loading_plugin,loading-two.so,-DWORKER=work_two)
+$(call loading_plugin,loading-one-no-id.so,-Xlinker --build-id=none)
+$(call loading_plugin,loading-two-no-id.so,-Xlinker --build-id=none -DWORKER=work_two)
+$(call c_program,loading-runpath,hosts/loading.c,$(call origin_flags,enable,loading-outer))
+$(call c_program,loading-rpath,hosts/loading.c,$(call origin_flags,disable,loading-outer))
+$(call loading_plugin,loading-outer/libouter.so,$(call origin_flags,enable,inner))
+$(call loading_plugin,loading-outer/inner/libinner.so,-DWORKER=work_two)
+$(call c_program,loading-acc.so,hosts/loading_runtime.c,$(LIBRARY) $(HOST_ACC))
+$(call program,cancelling.so,hosts/cancelling.cpp,g++ $(PROGRAM_FLAGS),-pthread $(LIBRARY))
+
+$(call c_program,allocating,hosts/allocating.c)
+$(call c_program,allocating-asan,hosts/allocating.c,-fsanitize=address)
+ifneq ($(wildcard $(shell gcc -print-file-name=libjemalloc.so.2)),)
+$(call c_program,allocating-jemalloc,hosts/allocating.c,-l:libjemalloc.so.2)
+endif
+ifneq ($(wildcard $(shell gcc -print-file-name=libtcmalloc_minimal.so.4)),)
+$(call c_program,allocating-tcmalloc,hosts/allocating.c,-l:libtcmalloc_minimal.so.4)
+endif
+
+ifdef HAVE_STANDIN
+WITH_CUDART := $(CUDA_CPPFLAGS) -L$(STANDIN_DIR) -l:libcudart.so.13
+$(call c_program,loading-cuda.so,hosts/loading_runtime.c,$(LIBRARY) -DUSES_CUDA $(WITH_CUDART),| standin)
+$(call c_program,own-cupti,hosts/own_cupti.c,$(WITH_CUDART) -l:libcupti.so.13 \
+    -idirafter include/cupti_as_c -Xlinker -rpath-link=$(STANDIN_DIR),| standin)
+endif

@@ -1,0 +1,159 @@
+/*
+ * Linked with the recorder's own code, which it drives from several threads. Its arguments are two
+ * plugins; with RACE set, two threads share a state, as they never may.
+ */
+#include "preload/core/recorder.h"
+#include "preload/core/regions.h"
+#include "preload/core/session.h"
+#include "preload/core/wrapped_calls.h"
+#include "tests/programs/program.h"
+#include "tests/threads/workload.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+
+static char **plugins;
+/* Relaxed, so that the test itself puts no order into the threads' work. */
+static _Atomic uint64_t passed_token;
+static _Atomic uint64_t left_tokens[THREADS];
+static volatile _Thread_local int sink;
+
+static NOINLINE void wrapped_call(struct thread_state *thread)
+{
+    static const struct operation operation = {.name = "wrapped", .id = 2, .kind = CALL_WRAP};
+
+    CHECK(wrapped_calls_enter(thread, &operation, __builtin_frame_address(0), false));
+    wrapped_calls_leave(thread, __builtin_frame_address(0));
+}
+
+static NOINLINE void make_calls(struct thread_state *thread,
+                                int depth) /* NOLINT(misc-no-recursion) */
+{
+    static const struct operation operation = {.name = "api", .id = 3, .kind = CALL_CUDA};
+
+    if (depth > 0) {
+        make_calls(thread, depth - 1);
+    } else {
+        empty_region("region");
+        CHECK(recorder_enter(thread, &operation, (struct call_origin){0}));
+        recorder_leave(thread, (struct call_outcome){.bytes = 8});
+        wrapped_call(thread);
+    }
+    sink++;
+}
+
+static uint64_t begin_for_any_thread(struct thread_state *thread, const char *name)
+{
+    uint64_t token = region_unique_token(thread);
+
+    region_begin(thread, name, token, NULL);
+    return token;
+}
+
+/* Ends whichever thread's region was passed on last. */
+static void pass_region_on(struct thread_state *thread, uint64_t token)
+{
+    uint64_t earlier = atomic_exchange_explicit(&passed_token, token, memory_order_relaxed);
+
+    if (earlier != 0) {
+        region_end(thread, earlier);
+    }
+}
+
+/* ThreadSanitizer would run the handler later, even with signals blocked. So it is called here. */
+static NOINLINE void take_sample(void)
+{
+    signal_mask wanted = SIGNAL_BIT(SAMPLER_SIGNAL);
+    struct sigaction action;
+    siginfo_t information = {0};
+    ucontext_t context;
+
+    while (syscall(SYS_rt_sigtimedwait, &wanted, &information, &(struct timespec){0},
+                   sizeof wanted) < 0) {
+    }
+    CHECK(sigaction(SAMPLER_SIGNAL, NULL, &action) == 0 && getcontext(&context) == 0);
+    action.sa_sigaction(SAMPLER_SIGNAL, &information, &context);
+}
+
+static void use_plugin(const char *path)
+{
+    void *library = dlopen(path, RTLD_NOW);
+    void (*plugin_work)(long) = NULL;
+
+    CHECK(library && (*(void **)&plugin_work = dlsym(library, "plugin_work")));
+    plugin_work(0);
+    dlclose(library);
+}
+
+static void *work(void *number)
+{
+    system_change_signal_mask(SIG_BLOCK, SIGNAL_BIT(SAMPLER_SIGNAL));
+    struct thread_state *thread = session_thread();
+
+    for (int turn = 0; turn < TURNS; turn++) {
+        make_calls(thread, turn % DEPTHS);
+        pass_region_on(thread, begin_for_any_thread(thread, "passed on"));
+        if (turn % (TURNS / LOADS) == 0) {
+            use_plugin(plugins[(uintptr_t)number % 2]);
+        }
+        if (turn < SAMPLES) {
+            take_sample();
+        }
+    }
+    atomic_store_explicit(&left_tokens[(uintptr_t)number],
+                          begin_for_any_thread(thread, "left open"), memory_order_relaxed);
+    return NULL;
+}
+
+/* Often while its thread is ending. */
+static void end_left_region(uintptr_t number)
+{
+    uint64_t token = 0;
+
+    while ((token = atomic_load_explicit(&left_tokens[number], memory_order_relaxed)) == 0) {
+        usleep(50);
+    }
+    region_end(session_thread(), token);
+}
+
+static void *trespass(void *state)
+{
+    make_calls(state, 0);
+    return NULL;
+}
+
+static void race(void)
+{
+    pthread_t intruder;
+
+    CHECK(pthread_create(&intruder, NULL, trespass, session_thread()) == 0);
+    session_thread()->open_count = 0;
+    pthread_join(intruder, NULL);
+}
+
+int main(int argc, char **argv)
+{
+    pthread_t threads[THREADS];
+
+    CHECK(argc == 3 && session_start());
+    system_change_signal_mask(SIG_BLOCK, SIGNAL_BIT(SAMPLER_SIGNAL));
+    plugins = argv + 1;
+    if (getenv("RACE")) {
+        race();
+        return 0;
+    }
+    /* Joins come last, so that only the recorder orders a state's successive owners. */
+    for (uintptr_t number = 0; number < THREADS + THREADS_IN_A_WAVE; number++) {
+        if (number >= THREADS_IN_A_WAVE) {
+            end_left_region(number - THREADS_IN_A_WAVE);
+        }
+        CHECK(number >= THREADS ||
+              pthread_create(&threads[number], NULL, work, (void *)number) == 0);
+    }
+    for (int i = 0; i < THREADS; i++) {
+        pthread_join(threads[i], NULL);
+    }
+    pass_region_on(session_thread(), 0);
+    return 0;
+}
