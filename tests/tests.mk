@@ -88,5 +88,6 @@ include tests/bench/html.mk
 include tests/bench/merge.mk
 include tests/bench/peers.mk
 include tests/bench/report.mk
+include tests/threads.mk
 include tests/lint.mk
 -include $(UNIT_OBJECTS:.o=.d) $(TESTS:=.d)
