@@ -21,10 +21,15 @@ extern "C" {
 void profshim_region_begin(const char *name) __attribute__((weak, visibility("default")));
 void profshim_region_end(void) __attribute__((weak, visibility("default")));
 
-#if defined(__x86_64__)
 /* Position-dependent code would have the weak symbol fixed to null at link time. */
+#if defined(__x86_64__)
 #define PROFSHIM_FIND_(pointer, symbol)                                                            \
     __asm__(".weak " #symbol "\n\tmovq " #symbol "@GOTPCREL(%%rip), %0" : "=r"(pointer))
+#elif defined(__aarch64__)
+#define PROFSHIM_FIND_(pointer, symbol)                                                            \
+    __asm__(".weak " #symbol "\n\tadrp %0, :got:" #symbol "\n\tldr %0, [%0, :got_lo12:" #symbol    \
+            "]"                                                                                    \
+            : "=r"(pointer))
 #else
 #define PROFSHIM_FIND_(pointer, symbol) ((pointer) = (symbol))
 #endif

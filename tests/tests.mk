@@ -87,4 +87,5 @@ include tests/bench/cray.mk
 include tests/bench/html.mk
 include tests/bench/merge.mk
 include tests/lint.mk
+include tests/aarch64.mk
 -include $(UNIT_OBJECTS:.o=.d) $(TESTS:=.d)

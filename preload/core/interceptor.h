@@ -23,9 +23,7 @@ struct intercepted {
     struct binding *_Atomic bindings;
 };
 
-#define INTERCEPTOR_PROTOTYPE(name)                                                                \
-    uintptr_t name(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth,           \
-                   uintptr_t fifth, uintptr_t sixth)
+#define INTERCEPTOR_PROTOTYPE(name) uintptr_t name(MACHINE_PARAMETERS)
 
 /* Exports `symbol`, which calls handler(&arguments, &intercepted, description). */
 #define DEFINE_INTERCEPTOR(symbol_, library_, handler, description)                                \
@@ -33,8 +31,7 @@ struct intercepted {
     INTERCEPTOR_PROTOTYPE(intercept_##symbol_)                                                     \
     {                                                                                              \
         static struct intercepted intercepted = {.symbol = #symbol_, .library = (library_)};       \
-        struct arguments arguments = {{first, second, third, fourth, fifth, sixth},                \
-                                      __builtin_frame_address(0)};                                 \
+        struct arguments arguments = {{MACHINE_ARGUMENTS}, MACHINE_FRAME()};                       \
         return handler(&arguments, &intercepted, description);                                     \
     }
 

@@ -66,7 +66,7 @@ static ALWAYS_INLINE bool is_in_api_call(struct thread_state *thread, const void
 bool recorder_enter(struct thread_state *thread, const struct operation *operation,
                     struct call_origin origin)
 {
-    const struct machine_frame *frame = __builtin_frame_address(0);
+    const struct machine_frame *frame = MACHINE_FRAME();
 
     if (thread->busy) {
         return false;

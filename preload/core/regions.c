@@ -60,7 +60,7 @@ void region_begin(struct thread_state *thread, const char *name, uint64_t token,
                   MAX_OPEN_REGIONS - 1);
         thread->unrecorded_regions += !region_token_is_unique(token);
     } else {
-        record_ref call = find_call(thread, &region, origin, __builtin_frame_address(0));
+        record_ref call = find_call(thread, &region, origin, MACHINE_FRAME());
         thread->open[thread->open_count].token = token;
         open_call(thread, call, CALL_REGION);
     }

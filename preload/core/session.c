@@ -15,7 +15,7 @@
 #include "preload/support/clock.h"
 #include "preload/support/descriptors.h"
 #include "preload/support/libc.h"
-#include "preload/unwind/libunwind_probe.h"
+#include "preload/unwind/rule_finder.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -192,7 +192,7 @@ static void start(void)
     }
     settings_read();
     capture_start(settings_is_on(SETTING_CAPTURE));
-    const char *no_unwinder = libunwind_probe_load();
+    const char *no_unwinder = rule_finder_start();
     if (no_unwinder) {
         note_bad_setting("call sites are unknown: %s; install libunwind8", no_unwinder);
     }

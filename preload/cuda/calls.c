@@ -4,9 +4,8 @@
 #include <driver_types.h>
 #include <string.h>
 
-/* A structure of over 16 bytes goes on the stack, past the five registers that are left unused. */
 enum {
-    WRAPPED_EXTENT_SHIFT = MACHINE_ARGUMENT_REGISTERS - 1
+    PITCHED_POINTER_WORDS = sizeof(struct cudaPitchedPtr) / sizeof(uintptr_t)
 };
 
 static uintptr_t word_at(struct cuda_arguments arguments, size_t position)
@@ -76,6 +75,18 @@ static uint64_t product(struct cuda_arguments arguments, size_t position, size_t
     return result;
 }
 
+/* Of the words before it, one is an integer or a pointer, and any others a pitched pointer. */
+static const struct cudaExtent *extent_at(struct cuda_arguments arguments, size_t position)
+{
+    if (!arguments.wrapped) {
+        return (const void *)((const uintptr_t *)arguments.parameters + position);
+    }
+    if (MACHINE_PASSES_LARGE_BY_ADDRESS) {
+        return (const void *)word_at(arguments, 1 + position / PITCHED_POINTER_WORDS);
+    }
+    return (const void *)(arguments.wrapped->frame->stack_arguments + position - 1);
+}
+
 static uint64_t batch_bytes(struct cuda_arguments arguments, size_t position)
 {
     const size_t *sizes = (const size_t *)word_at(arguments, position);
@@ -136,8 +147,7 @@ struct call_outcome cuda_call_outcome(const struct cuda_call *call, struct cuda_
     case SIZE_PRODUCT:
         return sized(call->size_scale * product(arguments, position, call->size_factors));
     case SIZE_EXTENT:
-        return sized(
-            product(arguments, position + (arguments.wrapped ? WRAPPED_EXTENT_SHIFT : 0), 3));
+        return extent_outcome(*extent_at(arguments, position), false);
     case SIZE_BATCH:
         return sized(batch_bytes(arguments, position));
     default:
@@ -165,8 +175,8 @@ struct call_outcome cuda_call_footprint(const struct cuda_call *call,
 
     if (call->size_rule == SIZE_EXTENT) {
         const struct cudaPitchedPtr *volume = (const void *)word_at(arguments, 0);
-        width_position += arguments.wrapped ? WRAPPED_EXTENT_SHIFT : 0;
-        return sized(volume->pitch * product(arguments, width_position + 1, 2));
+        const struct cudaExtent *extent = extent_at(arguments, width_position);
+        return sized(volume->pitch * extent->height * extent->depth);
     }
     if (call->size_factors == 2) {
         const size_t *pitch = (const void *)word_at(arguments, 1);

@@ -58,7 +58,7 @@ static COLD void meet_thread(void)
     int saved_errno = errno;
 
     acquaintance = THREAD_BEING_MET;
-    if (!next_exit) {
+    if (!next_enter || !next_exit) {
         LOAD_FUNCTION(next_enter, RTLD_NEXT, "__cyg_profile_func_enter");
         LOAD_FUNCTION(next_exit, RTLD_NEXT, "__cyg_profile_func_exit");
     }
@@ -77,7 +77,7 @@ void __cyg_profile_func_enter(void *function, void *return_address)
     }
     if (current_thread && session_running) {
         function_calls_enter(current_thread, (uintptr_t)function, (uintptr_t)return_address,
-                             __builtin_frame_address(0));
+                             MACHINE_FRAME());
     } else if (session_running && acquaintance == THREAD_MET) {
         explain_lack_of_thread();
     }
@@ -92,7 +92,7 @@ void __cyg_profile_func_exit(void *function, void *return_address)
         return;
     }
     if (current_thread && session_running) {
-        function_calls_leave(current_thread, (uintptr_t)function, __builtin_frame_address(0));
+        function_calls_leave(current_thread, (uintptr_t)function, MACHINE_FRAME());
     }
     if (next_exit) {
         next_exit(function, return_address);

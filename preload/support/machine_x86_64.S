@@ -1,4 +1,5 @@
 /* The two functions of machine.h that C cannot express. */
+#if defined(__x86_64__)
 
 .macro begin_function name
     .text
@@ -54,4 +55,5 @@ begin_function machine_call_on_stack
     call *%r11
 end_function machine_call_on_stack
 
+#endif
     .section .note.GNU-stack, "", @progbits

@@ -9,7 +9,11 @@
 #define DETOUR_COUNT 32768
 #define DETOUR_BYTES 16
 /* From this offset on, a detour has put the real return address back on the stack. */
+#if defined(__x86_64__)
 #define DETOUR_PUSHED_OFFSET 9
+#else
+#define DETOUR_PUSHED_OFFSET DETOUR_BYTES
+#endif
 
 #ifndef __ASSEMBLER__
 

@@ -1,5 +1,9 @@
 #include "preload/unwind/libunwind_probe.h"
 
+THREAD_LOCAL bool libunwind_probe_is_running;
+
+#if defined(__x86_64__)
+
 #include "preload/support/libc.h"
 #include "preload/support/machine.h"
 #include "preload/unwind/unwind_index.h"
@@ -33,8 +37,6 @@ static struct {
     int (*search_unwind_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *,
                                int, void *);
 } library;
-
-THREAD_LOCAL bool libunwind_probe_is_running;
 
 static unw_word_t make_up(unsigned value)
 {
@@ -104,7 +106,7 @@ static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word
     case UNW_REG_SP:
         *value = make_up(VALUE_SP);
         return 0;
-    case MACHINE_UNWIND_FRAME_POINTER:
+    case UNW_X86_64_RBP:
         *value = make_up(VALUE_FP);
         return 0;
     default:
@@ -215,8 +217,10 @@ void libunwind_probe_rule(const struct module *module, uintptr_t pc, struct fram
     if (library.init_remote(&cursor, library.address_space, &probe) == 0 &&
         library.step(&cursor) > 0 && read_result(&cursor, UNW_REG_IP, &rule->pc) &&
         read_result(&cursor, UNW_REG_SP, &rule->sp) &&
-        read_result(&cursor, MACHINE_UNWIND_FRAME_POINTER, &rule->fp)) {
+        read_result(&cursor, UNW_X86_64_RBP, &rule->fp)) {
         rule->kind = library.is_signal_frame(&cursor) > 0 ? RULE_INTERRUPTED : RULE_CALLER;
     }
     libunwind_probe_is_running = false;
 }
+
+#endif

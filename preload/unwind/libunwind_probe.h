@@ -1,7 +1,7 @@
 /*
  * Gets frame rules out of libunwind, by having it step a frame of made-up registers and watching
  * what it computes and loads. Used through its remote interface like this, libunwind never takes
- * the loader's lock, reads the real stack or touches a file descriptor.
+ * the loader's lock, reads the real stack or touches a file descriptor. x86-64 only.
  */
 #ifndef PRELOAD_UNWIND_LIBUNWIND_PROBE_H
 #define PRELOAD_UNWIND_LIBUNWIND_PROBE_H

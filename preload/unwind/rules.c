@@ -2,8 +2,8 @@
 
 #include "preload/support/index.h"
 #include "preload/support/lock.h"
-#include "preload/unwind/libunwind_probe.h"
 #include "preload/unwind/modules.h"
+#include "preload/unwind/rule_finder.h"
 
 enum {
     CACHE_SETS = 2048,
@@ -58,10 +58,11 @@ static COLD bool learn(struct cached_rule *set, uintptr_t pc, uint64_t epoch,
     }
     *rule = (struct frame_rule){.module = modules_find(pc, epoch), .kind = RULE_STOP};
     if (rule->module != MODULE_NONE) {
-        libunwind_probe_rule(modules_get(rule->module), pc, rule);
+        rule_finder_find(modules_get(rule->module), pc, rule);
 
         struct cached_rule *entry = oldest_way(set);
         entry->sequence++;
+        atomic_thread_fence(memory_order_release);
         entry->pc = pc;
         entry->epoch = epoch;
         entry->rule = *rule;

@@ -1,5 +1,5 @@
 /*
- * How to get from a frame to its caller's, for one instruction. libunwind works a rule out once;
+ * How to get from a frame to its caller's, for one instruction. A rule is worked out once;
  * after that it is a few additions and loads, with no lock. Safe in signal handlers.
  */
 #ifndef PRELOAD_UNWIND_RULES_H
@@ -12,10 +12,12 @@ enum {
     RULE_MAX_LOADS = 4
 };
 
-/* The values that a rule computes with: two registers, then the words that it loads. */
+/* The values that a rule computes with: three registers, then the words that it loads. */
 enum rule_value {
     VALUE_SP,
     VALUE_FP,
+    /* Known in an interrupted frame only, and 0 in the others. */
+    VALUE_LINK,
     VALUE_FIRST_LOAD,
     VALUE_COUNT = VALUE_FIRST_LOAD + RULE_MAX_LOADS,
 };
@@ -30,7 +32,8 @@ enum rule_kind {
     /* The outermost frame, or code without unwind data. */
     RULE_STOP,
     RULE_CALLER,
-    /* The next frame was interrupted by a signal; it did not make a call. */
+    /* The next frame was interrupted by a signal; it did not make a call. The last possible load,
+     * if the rule makes it, is of its link register. */
     RULE_INTERRUPTED,
 };
 

@@ -72,19 +72,22 @@ static uintptr_t step(struct walker *walker, const struct frame_rule *rule, bool
             return 0;
         }
     }
-    uintptr_t pc = evaluate(walker, rule->pc);
+    uintptr_t pc = machine_code_address(evaluate(walker, rule->pc));
     uintptr_t sp = evaluate(walker, rule->sp);
     struct tracked fp = walker->values[rule->fp.base];
     if (rule->fp.offset != 0) {
         fp = (struct tracked){.value = evaluate(walker, rule->fp)};
     }
     /* Only an interrupted function can have taken its return address off the stack. */
-    uintptr_t least_sp = walker->values[VALUE_SP].value + !is_innermost;
+    uintptr_t least_sp =
+        walker->values[VALUE_SP].value + !(is_innermost || rule->pc.base == VALUE_LINK);
     if (pc == 0 || (rule->kind == RULE_CALLER && sp < least_sp)) {
         return 0;
     }
     walker->values[VALUE_SP] = (struct tracked){.value = sp};
     walker->values[VALUE_FP] = fp;
+    bool has_link = rule->kind == RULE_INTERRUPTED && rule->load_count == RULE_MAX_LOADS;
+    walker->values[VALUE_LINK] = has_link ? walker->values[VALUE_COUNT - 1] : (struct tracked){0};
     return rule->kind == RULE_CALLER ? pc - 1 : pc;
 }
 
@@ -115,10 +118,12 @@ static void close_ring(struct walk *walk, uint32_t depth)
     }
 }
 
-static void run(struct walk *walk, uintptr_t pc, uintptr_t sp, struct tracked fp,
+static void run(struct walk *walk, uintptr_t pc, uintptr_t sp, struct tracked fp, uintptr_t link,
                 struct stack_bounds stack, uint64_t epoch)
 {
-    struct walker walker = {.walk = walk, .values = {[VALUE_SP] = {sp, NULL}, [VALUE_FP] = fp}};
+    struct walker walker = {
+        .walk = walk,
+        .values = {[VALUE_SP] = {sp, NULL}, [VALUE_FP] = fp, [VALUE_LINK] = {link, NULL}}};
     struct frame_rule rule;
 
     if (sp >= stack.low + MACHINE_RED_ZONE && sp < stack.high) {
@@ -147,12 +152,13 @@ void walk_from_frame(struct walk *walk, const struct machine_frame *frame,
 {
     struct tracked fp = {frame->caller_frame_pointer, &frame->caller_frame_pointer};
 
-    run(walk, frame->return_address - 1, (uintptr_t)frame->stack_arguments, fp, stack, epoch);
+    run(walk, frame->return_address - 1, (uintptr_t)frame->stack_arguments, fp, 0, stack, epoch);
 }
 
 void walk_from_registers(struct walk *walk, struct machine_registers registers,
                          struct stack_bounds stack, uint64_t epoch)
 {
-    run(walk, registers.pc, registers.sp, (struct tracked){.value = registers.fp}, stack, epoch);
+    run(walk, registers.pc, registers.sp, (struct tracked){.value = registers.fp}, registers.link,
+        stack, epoch);
     walk->repeatable = false;
 }

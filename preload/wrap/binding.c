@@ -4,6 +4,7 @@
 #include "preload/support/machine.h"
 #include "preload/wrap/hooks.h"
 #include "preload/wrap/selection.h"
+#include "preload/wrap/trampolines.h"
 
 struct binding {
     struct loaded_module *module;
@@ -90,10 +91,21 @@ static bool leads_to_programs_stub(const struct import *import)
     return false;
 }
 
+static bool can_be_measured(const struct loaded_module *module, const struct import *import)
+{
+    if (CALLS_CAN_BE_REWRITTEN || import->type == MACHINE_RELOCATION_CALL) {
+        return true;
+    }
+    NOTE_ONCE("%s takes the address of %s, or was built with -fno-plt; on this processor, such "
+              "calls are not wrapped",
+              module->name, import->name);
+    return false;
+}
+
 static bool hook_import(struct binding *binding, const struct import *import)
 {
     if (import->type == MACHINE_RELOCATION_POINTER) {
-        if (selection_takes(import->name)) {
+        if (selection_takes(import)) {
             explain_pointer(binding->module, import->name);
         }
         return true;
@@ -106,7 +118,7 @@ static bool hook_import(struct binding *binding, const struct import *import)
         .target = *import->slot,
         .name = import->name,
         .owner = binding->number,
-        .is_measured = selection_takes(import->name),
+        .is_measured = selection_takes(import) && can_be_measured(binding->module, import),
         .watch = special_functions_watch(import->name),
     };
     bool needs_hook = wanted.is_measured || wanted.watch != WATCH_NONE;

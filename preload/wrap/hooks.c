@@ -8,17 +8,8 @@
 #include "preload/wrap/loaded_module.h"
 #include "preload/wrap/trampolines.h"
 
-#include <cpuid.h>
 #include <dlfcn.h>
 #include <sys/syscall.h>
-
-enum {
-    CPUID_STATE_LEAF = 0xd,
-    CPUID_TELLS_STATE_IN_USE = 1 << 2,
-};
-
-uint32_t trampoline_vectors;
-uint32_t trampoline_state_query;
 
 static struct hook hooks[HOOK_COUNT];
 /* None before the first is free, and all from the second on are. */
@@ -46,18 +37,7 @@ static uintptr_t choose_frame_shift(void)
 
 void hooks_start(void)
 {
-    unsigned features = 0;
-    unsigned unused = 0;
-
-    /* Our constructors may not have run yet. */
-    __builtin_cpu_init();
-    if (__builtin_cpu_supports("avx512f")) {
-        __get_cpuid_count(CPUID_STATE_LEAF, 1, &features, &unused, &unused, &unused);
-        trampoline_state_query = (features & CPUID_TELLS_STATE_IN_USE) != 0;
-        trampoline_vectors = VECTORS_AVX512;
-    } else {
-        trampoline_vectors = __builtin_cpu_supports("avx") ? VECTORS_AVX : VECTORS_SSE;
-    }
+    trampolines_start();
     detours_start(trampoline_detours, choose_frame_shift());
 }
 
@@ -95,8 +75,8 @@ void hooks_release(uint16_t owner)
 
 static bool makes_process(uintptr_t system_call)
 {
-    return system_call == SYS_fork || system_call == SYS_vfork || system_call == SYS_clone ||
-           system_call == SYS_clone3;
+    return system_call == SYS_clone || system_call == SYS_clone3 ||
+           machine_is_fork_call(system_call);
 }
 
 static COLD void watch(struct thread_state *thread, enum watch watch,

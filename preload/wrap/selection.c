@@ -103,13 +103,13 @@ static void note_match(struct pattern *pattern, const char *refusal)
     }
 }
 
-bool selection_takes(const char *name)
+bool selection_takes(const struct import *import)
 {
     bool is_taken = false;
 
     for (size_t i = 0; i < pattern_count; i++) {
-        if (name_matches(patterns[i].text, name)) {
-            const char *refusal = special_functions_refusal(name);
+        if (name_matches(patterns[i].text, import->name)) {
+            const char *refusal = special_functions_refusal(import);
             note_match(&patterns[i], refusal);
             is_taken = !refusal;
         }

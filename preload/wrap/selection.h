@@ -2,11 +2,11 @@
 #ifndef PRELOAD_WRAP_SELECTION_H
 #define PRELOAD_WRAP_SELECTION_H
 
-#include <stdbool.h>
+#include "preload/wrap/loaded_module.h"
 
 /* `list` may be NULL. */
 void selection_start(const char *list);
-/* Whether an import of that name is to be measured. */
-bool selection_takes(const char *name);
+/* Whether the import is to be measured. */
+bool selection_takes(const struct import *import);
 
 #endif

@@ -1,6 +1,6 @@
 #include "preload/wrap/special_functions.h"
 
-#include "preload/wrap/loaded_module.h"
+#include "preload/wrap/trampolines.h"
 
 #include <string.h>
 
@@ -51,9 +51,10 @@ static const char *const jumping[] = {
 };
 
 static const char *const looking_at_caller[] = {
-    "dlopen",    "dlmopen",   "dlsym",         "dlvsym", "dl_iterate_phdr", "_dl_*",
-    "backtrace", "unw_*",     "_U*x86_64_*",   "mcount", "_mcount",         "__fentry__",
-    "__?san_*",  "__ubsan_*", "__sanitizer_*", NULL,
+    "dlopen",        "dlmopen",   "dlsym",      "dlvsym",      "dl_iterate_phdr",
+    "_dl_*",         "backtrace", "unw_*",      "_U*x86_64_*", "_U*aarch64_*",
+    "mcount",        "_mcount",   "__fentry__", "__?san_*",    "__ubsan_*",
+    "__sanitizer_*", NULL,
 };
 
 static const char *const serving_compiler[] = {
@@ -116,8 +117,10 @@ static bool is_intercepted(const char *name)
     return loaded_module_defines(&shim, name);
 }
 
-const char *special_functions_refusal(const char *name)
+const char *special_functions_refusal(const struct import *import)
 {
+    const char *name = import->name;
+
     if (is_among(jumping, name)) {
         return "it returns twice, or jumps between frames";
     }
@@ -127,8 +130,9 @@ const char *special_functions_refusal(const char *name)
     if (is_among(serving_compiler, name)) {
         return "it serves the compiler's own code";
     }
-    if (is_among(using_other_registers, name)) {
+    if (is_among(using_other_registers, name) ||
+        import->symbol->st_other & MACHINE_SYMBOL_OTHER_CONVENTION) {
         return "it has a calling convention of its own";
     }
-    return is_intercepted(name) ? "profshim intercepts it already" : NULL;
+    return is_intercepted(name) ? "profshim intercepts it already" : trampolines_refusal();
 }

@@ -2,6 +2,8 @@
 #ifndef PRELOAD_WRAP_SPECIAL_FUNCTIONS_H
 #define PRELOAD_WRAP_SPECIAL_FUNCTIONS_H
 
+#include "preload/wrap/loaded_module.h"
+
 #include <stdbool.h>
 
 enum watch {
@@ -19,7 +21,7 @@ enum watch {
 
 enum watch special_functions_watch(const char *name);
 /* Why the function cannot be wrapped, as a clause; NULL if it can. */
-const char *special_functions_refusal(const char *name);
+const char *special_functions_refusal(const struct import *import);
 
 /* `*` matches any text, and `?` any byte. Unlike fnmatch, it needs neither locale nor memory. */
 bool name_matches(const char *pattern, const char *name);

@@ -3,11 +3,19 @@
 #define PRELOAD_WRAP_TRAMPOLINES_H
 
 #define HOOK_COUNT 32768
-#define HOOK_ENTRY_BYTES 11
 
+#if defined(__x86_64__)
+#define HOOK_ENTRY_BYTES 11
+/* Whether call_rewriting.h knows this processor's instructions. */
+#define CALLS_CAN_BE_REWRITTEN 1
 #define VECTORS_SSE 0
 #define VECTORS_AVX 1
 #define VECTORS_AVX512 2
+#else
+#define HOOK_ENTRY_BYTES 8
+#define CALLS_CAN_BE_REWRITTEN 0
+#define DETOUR_ADDRESS_BITS 48
+#endif
 
 #ifndef __ASSEMBLER__
 
@@ -17,10 +25,9 @@
 extern const char trampoline_entries[];
 extern const char trampoline_detours[];
 
-/* The widest registers that can hold an argument here. */
-extern uint32_t trampoline_vectors;
-/* What to ask xgetbv: 1 for the registers in use, or 0, where it only knows those that exist. */
-extern uint32_t trampoline_state_query;
+void trampolines_start(void);
+/* Why no call can take a detour on this machine, or NULL. */
+const char *trampolines_refusal(void);
 
 struct route {
     uintptr_t target;

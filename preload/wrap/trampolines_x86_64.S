@@ -5,7 +5,9 @@
  * that its return address is the detour's. Calls and returns stay paired, for the branch predictor.
  * The x87 registers are not saved, since none of our code uses them.
  */
+#if defined(__x86_64__)
 #include "preload/unwind/detours.h"
+#include "preload/unwind/dwarf_codes.h"
 #include "preload/wrap/trampolines.h"
 
 /* Below the frame pointer. The vectors lie at the aligned stack pointer. */
@@ -177,20 +179,8 @@ begin_symbol trampoline_entries
     .org trampoline_entries + HOOK_COUNT * HOOK_ENTRY_BYTES
 end_symbol trampoline_entries
 
-#define DW_CFA_def_cfa_expression 0x0f
-#define DW_CFA_expression 0x10
-#define DW_CFA_val_expression 0x16
-#define DW_OP_deref 0x06
-#define DW_OP_const1s 0x09
-#define DW_OP_dup 0x12
-#define DW_OP_and 0x1a
-#define DW_OP_plus 0x22
-#define DW_OP_plus_uconst 0x23
-#define DW_OP_shl 0x24
-#define DW_OP_ge 0x2a
-#define DW_OP_lit(value) (0x30 + (value))
-#define DW_OP_breg(number) (0x70 + (number))
-#define DW_OP_deref_size 0x94
+#define DW_OP_lit(value) (DW_OP_lit0 + (value))
+#define DW_OP_breg(number) (DW_OP_breg0 + (number))
 #define DWARF_RSP 7
 #define DWARF_RIP 16
 #define PUSH_DISPLACEMENT_OFFSET (DETOUR_PUSHED_OFFSET - 4)
@@ -230,4 +220,5 @@ begin_symbol trampoline_detours
 end_symbol trampoline_detours
 
     .hidden detours
+#endif
     .section .note.GNU-stack, "", @progbits

@@ -78,6 +78,7 @@ eight_doubles lib_avx512(eight_doubles a, eight_doubles b)
     return a - b;
 }
 
+#if defined(__x86_64__)
 __asm__(".pushsection .text\n"
         ".globl lib_static_chain, lib_vector_count\n"
         ".type lib_static_chain, @function\n"
@@ -85,6 +86,7 @@ __asm__(".pushsection .text\n"
         "lib_static_chain: movq %r10, %rax; ret\n"
         "lib_vector_count: movzbl %al, %eax; ret\n"
         ".popsection");
+#endif
 
 int lib_exchange_errno(int value)
 {

@@ -8,8 +8,13 @@
 extern "C" {
 #endif
 
+#if defined(__x86_64__)
 #define AVX __attribute__((target("avx")))
 #define AVX512 __attribute__((target("avx512f")))
+#else
+#define AVX
+#define AVX512
+#endif
 
 enum {
     BLOCK_WORDS = 4000

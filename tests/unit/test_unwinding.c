@@ -152,7 +152,7 @@ TEST(garbage_beside_unreadable_pages_is_survived)
             uintptr_t choices[] = {(uintptr_t)qsort, (uintptr_t)outer, (uintptr_t)pages, 0};
             stack[i] = choices[rand_r(&seed) % 4] + (uintptr_t)(rand_r(&seed) % 200);
         }
-        struct machine_registers registers = {stack[0], (uintptr_t)(stack + turn), stack[1]};
+        struct machine_registers registers = {stack[0], (uintptr_t)(stack + turn), stack[1], 0};
         walk_from_registers(&walk, registers, (struct stack_bounds){0}, modules_epoch());
         deepest = walk.frame_count > deepest ? walk.frame_count : deepest;
     }

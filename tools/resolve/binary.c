@@ -153,6 +153,13 @@ void binary_close(struct binary *binary)
     }
 }
 
+unsigned binary_machine(const struct binary *binary)
+{
+    GElf_Ehdr header;
+
+    return gelf_getehdr(binary->elf, &header) ? header.e_machine : EM_NONE;
+}
+
 Dwarf *binary_dwarf(struct binary *binary, uint64_t *bias)
 {
     return dwfl_module_getdwarf(binary->module, bias);

@@ -24,6 +24,9 @@ struct binary *binary_open(const char *path, const uint8_t *build_id, size_t bui
                            bool wants_debug_info);
 void binary_close(struct binary *binary);
 
+/* The processor that it is for, such as EM_X86_64. */
+unsigned binary_machine(const struct binary *binary);
+
 /* NULL if there is none. Adding `bias` to one of its addresses gives the file's. */
 Dwarf *binary_dwarf(struct binary *binary, uint64_t *bias);
 

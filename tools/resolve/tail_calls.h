@@ -1,6 +1,6 @@
 /*
  * A function that ends in a call often jumps instead, and leaves no frame. Its caller's call
- * instruction still names it, and its x86-64 code shows the jump.
+ * instruction still names it, and its code shows the jump.
  */
 #ifndef TOOLS_RESOLVE_TAIL_CALLS_H
 #define TOOLS_RESOLVE_TAIL_CALLS_H

@@ -1,20 +1,16 @@
 #include "tools/resolve/variable_names.h"
 
+#include "tools/resolve/instruction_set.h"
 #include "tools/resolve/names.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
 
-/* DWARF's numbers on x86-64. */
-enum {
-    FRAME_POINTER_REGISTER = 6,
-    STACK_POINTER_REGISTER = 7,
-};
-
 /* The variable's distance from its function's canonical frame address. */
 static bool find_frame_offset(struct binary *binary, uint64_t address,
                               const struct record_variable *record, int64_t *offset)
 {
+    const struct instruction_set *instructions = instruction_set_of(binary);
     Dwarf_Frame *frame = binary_frame_at(binary, address);
     Dwarf_Op *rule = NULL;
     size_t length = 0;
@@ -22,11 +18,12 @@ static bool find_frame_offset(struct binary *binary, uint64_t address,
 
     if (frame && dwarf_frame_cfa(frame, &rule, &length) == 0 && length == 1 &&
         rule->atom == DW_OP_bregx) {
-        bool by_stack_pointer = rule->number == STACK_POINTER_REGISTER;
+        bool by_stack_pointer = rule->number == instructions->stack_pointer;
         int64_t from_register =
             by_stack_pointer ? record->from_stack_pointer : record->from_frame_pointer;
         *offset = (int64_t)((uint64_t)from_register - rule->number2);
-        found = by_stack_pointer || (rule->number == FRAME_POINTER_REGISTER && from_register != 0);
+        found =
+            by_stack_pointer || (rule->number == instructions->frame_pointer && from_register != 0);
     }
     free(frame);
     return found;
