@@ -90,4 +90,5 @@ include tests/bench/peers.mk
 include tests/bench/report.mk
 include tests/threads.mk
 include tests/lint.mk
+include tests/aarch64.mk
 -include $(UNIT_OBJECTS:.o=.d) $(TESTS:=.d)

@@ -2,8 +2,8 @@
 
 #include "preload/support/index.h"
 #include "preload/support/lock.h"
-#include "preload/unwind/libunwind_probe.h"
 #include "preload/unwind/modules.h"
+#include "preload/unwind/rule_finder.h"
 
 enum {
     CACHE_SETS = 2048,
@@ -108,7 +108,7 @@ static COLD bool learn(struct cached_rule *set, uintptr_t pc, uint64_t epoch, bo
     }
     *rule = (struct frame_rule){.module = modules_find(pc, epoch), .kind = RULE_STOP};
     if (rule->module != MODULE_NONE) {
-        libunwind_probe_rule(modules_get(rule->module), pc, rule);
+        rule_finder_find(modules_get(rule->module), pc, rule);
         write_entry(oldest_way(set), pc, rule);
     }
     lock_release(&learning_lock);
