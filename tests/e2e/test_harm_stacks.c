@@ -54,8 +54,7 @@ TEST(deep_recursion_has_every_call_counted)
     struct outcome run = stacks(state, "deep");
 
     row(table("sites"), "api=level|calls=100000");
-    row(table("paths"),
-        "path=main;run_scenario;deep;descend;descend;empty_region|api=level|calls=1");
+    row(table("paths"), "path=main;run_scenario;descend;descend;empty_region|api=level|calls=1");
     assert_contains(run.err, "lose their outer functions");
     assert_work_measured();
 }
