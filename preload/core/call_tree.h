@@ -17,6 +17,20 @@ struct operation {
     uint32_t source_line;
 };
 
+struct call_origin {
+    /* A wrapper's return address. Callbacks have none. */
+    const void *caller;
+    /* If set, the call is charged to this path instead of the stack's. */
+    record_ref path;
+};
+
+struct call_outcome {
+    uint64_t bytes;
+    bool failed;
+    /* It has a size, but the size cannot be told. */
+    bool unsized;
+};
+
 /* The innermost frame's record, or 0 when the recording is full. */
 record_ref call_tree_add_path(struct thread_state *thread, const struct walk_frame *frames,
                               uint32_t frame_count);

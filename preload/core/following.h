@@ -5,15 +5,12 @@
 #ifndef PRELOAD_CORE_FOLLOWING_H
 #define PRELOAD_CORE_FOLLOWING_H
 
-#include "preload/core/recorder_steps.h"
+#include "preload/core/busy.h"
 #include "preload/unwind/libunwind_probe.h"
 
-/* Runs slow work of a busy thread on a roomy stack, without signals, and uncounted. Keeps errno. */
-void following_work_aside(struct thread_state *thread, void (*action)(void *), void *argument);
-/* Makes room for one more item. It belongs in such work. */
+/* Makes room for one more item. It belongs in recorder_work_aside. */
 bool following_make_room(struct call_stack *stack, size_t item_bytes);
 bool following_is_in_measured_process(struct thread_state *thread);
-void following_explain_busy(void);
 /* For a stack that the program sets up for handlers or a coroutine. It may be a bad pointer. */
 void following_note_stack(struct thread_state *thread, const stack_t *stack);
 
@@ -28,7 +25,7 @@ static ALWAYS_INLINE bool may_follow(struct thread_state *thread, uintptr_t posi
         return false;
     }
     if (thread->busy) {
-        following_explain_busy();
+        busy_explain_missed_call();
         return false;
     }
     return true;

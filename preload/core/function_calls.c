@@ -145,7 +145,7 @@ static ALWAYS_INLINE struct record_call *find_record(struct thread_state *thread
     if (call == 0 || epoch != calls->function_epoch ||
         calls->functions.count == calls->functions.capacity) {
         struct search search = {.thread = thread, .function = function, .epoch = epoch};
-        following_work_aside(thread, search_slowly, &search);
+        recorder_work_aside(thread, search_slowly, &search);
         call = search.call;
     }
     return call ? recording_at(call) : NULL;

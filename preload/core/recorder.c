@@ -2,60 +2,8 @@
 
 #include "preload/core/following.h"
 #include "preload/core/function_calls.h"
-#include "preload/core/outputs.h"
-#include "preload/core/recorder_steps.h"
 #include "preload/core/regions.h"
-#include "preload/core/sampler.h"
 #include "preload/core/wrapped_calls.h"
-
-#include <string.h>
-
-COLD void recorder_catch_up(struct thread_state *thread)
-{
-    int saved_errno = errno;
-
-    sampler_catch_up(thread);
-    errno = saved_errno;
-}
-
-struct search {
-    struct thread_state *thread;
-    const struct operation *operation;
-    struct memo_start start;
-    record_ref path;
-    record_ref call;
-};
-
-static void search_slowly(void *argument)
-{
-    struct search *search = argument;
-    struct thread_state *thread = search->thread;
-    struct memo_start start = search->start;
-    record_ref path = search->path;
-
-    if (path == 0) {
-        walk_from_frame(&thread->walk, start.frame, thread->stack, start.epoch);
-        path = call_tree_add_path(thread, thread->walk.frames, thread->walk.frame_count);
-        memo_store(&thread->memo, start, &thread->walk, path);
-    }
-    search->call =
-        path ? call_tree_add_call(thread, path, innermost_region(thread), search->operation) : 0;
-    if (search->call == 0) {
-        __atomic_fetch_add(&recording->lost_calls, 1, __ATOMIC_RELAXED);
-    }
-    /* Its first use may fault, which must not happen after the call's events have been read. */
-    memset(&thread->open[thread->open_count], 0, sizeof thread->open[0]);
-}
-
-COLD record_ref recorder_find_call_slowly(struct thread_state *thread,
-                                          const struct operation *operation,
-                                          struct memo_start start, record_ref path)
-{
-    struct search search = {.thread = thread, .operation = operation, .start = start, .path = path};
-
-    following_work_aside(thread, search_slowly, &search);
-    return search.call;
-}
 
 static COLD void close_down_to(struct thread_state *thread, uint32_t level)
 {

@@ -7,20 +7,6 @@
 
 #include "preload/core/call_tree.h"
 
-struct call_origin {
-    /* A wrapper's return address. Callbacks have none. */
-    const void *caller;
-    /* If set, the call is charged to this path instead of the stack's. */
-    record_ref path;
-};
-
-struct call_outcome {
-    uint64_t bytes;
-    bool failed;
-    /* It has a size, but the size cannot be told. */
-    bool unsized;
-};
-
 /*
  * Opens an API call. False when the thread is already in one: the outermost call gets the time
  * and the GPU work of all that it does. Call recorder_leave only after true.

@@ -2,8 +2,8 @@
 #ifndef PRELOAD_CORE_RECORDER_STEPS_H
 #define PRELOAD_CORE_RECORDER_STEPS_H
 
+#include "preload/core/call_tree.h"
 #include "preload/core/capture.h"
-#include "preload/core/recorder.h"
 #include "preload/core/trace.h"
 #include "preload/support/clock.h"
 #include "preload/unwind/modules.h"
@@ -12,11 +12,10 @@
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
-void recorder_catch_up(struct thread_state *thread);
+/* Runs slow work of a busy thread on a roomy stack, without signals, and uncounted. Keeps errno. */
+void recorder_work_aside(struct thread_state *thread, void (*action)(void *), void *argument);
 record_ref recorder_find_call_slowly(struct thread_state *thread, const struct operation *operation,
                                      struct memo_start start, record_ref path);
-/* Closes the regions that other threads have ended. */
-void recorder_collect_ends(struct thread_state *thread);
 
 static ALWAYS_INLINE record_ref innermost_region(const struct thread_state *thread)
 {
@@ -41,22 +40,6 @@ static ALWAYS_INLINE void read_events(struct thread_state *thread, uint64_t *eve
     if (is_in_function) {
         excuse_function_since(thread, start_ticks);
     }
-}
-
-static ALWAYS_INLINE void start_being_busy(struct thread_state *thread)
-{
-    thread_set_busy(thread, true);
-    if (atomic_load_explicit(&thread->regions_ended_elsewhere, memory_order_relaxed)) {
-        recorder_collect_ends(thread);
-    }
-}
-
-static ALWAYS_INLINE void stop_being_busy(struct thread_state *thread)
-{
-    if (thread->sample_due) {
-        recorder_catch_up(thread);
-    }
-    thread_set_busy(thread, false);
 }
 
 static ALWAYS_INLINE record_ref find_call(struct thread_state *thread,

@@ -5,21 +5,13 @@
 #ifndef PRELOAD_CORE_REGIONS_H
 #define PRELOAD_CORE_REGIONS_H
 
-#include "preload/core/thread_state.h"
+#include "preload/core/region_ends.h"
 
 /* Any even number but these may serve as a token, such as an object's address. */
 enum {
     REGION_TOKEN_HEADER = 0,
     REGION_TOKEN_NVTX = 2,
 };
-
-static inline bool region_token_is_unique(uint64_t token)
-{
-    return token % 2 != 0;
-}
-
-/* A token for one region of this thread, which any thread may end. */
-uint64_t region_unique_token(struct thread_state *thread);
 
 void region_begin(struct thread_state *thread, const char *name, uint64_t token,
                   const void *caller);

@@ -137,7 +137,7 @@ static ALWAYS_INLINE record_ref find_wrapped_call(struct thread_state *thread,
         return call;
     }
     struct search search = {.thread = thread, .operation = operation, .start = start, .path = path};
-    following_work_aside(thread, search_slowly, &search);
+    recorder_work_aside(thread, search_slowly, &search);
     return search.call;
 }
 

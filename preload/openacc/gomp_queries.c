@@ -1,7 +1,7 @@
 #include "preload/openacc/gomp_queries.h"
 
+#include "preload/core/busy.h"
 #include "preload/core/interceptor.h"
-#include "preload/core/recorder_steps.h"
 
 #define FIND(function, symbol_, caller)                                                            \
     do {                                                                                           \

@@ -1,7 +1,7 @@
 #include "preload/openacc/variables.h"
 
 #include "include/recording_openacc.h"
-#include "preload/core/recorder_steps.h"
+#include "preload/core/busy.h"
 
 bool variable_is_on_stack(const struct thread_state *thread, uintptr_t address)
 {

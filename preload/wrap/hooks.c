@@ -2,6 +2,7 @@
 
 #include "preload/core/following.h"
 #include "preload/core/notes.h"
+#include "preload/core/recorder.h"
 #include "preload/core/session.h"
 #include "preload/core/wrapped_calls.h"
 #include "preload/unwind/detours.h"

@@ -21,7 +21,7 @@ enum {
     LONG_ROUNDS = 11,
     CALLS = 4000000,
     ALLOCATIONS = 400000,
-    COMPUTE_STEPS = 100000000,
+    COMPUTE_STEPS = 800000000,
     CHILDREN = 50,
     MILLION = 1000000,
 };
@@ -260,10 +260,10 @@ static void compare_sampling(void)
     struct side alone = {"bare", working_ms, job};
 
     job.profiler = &ours;
-    compare((struct side){"compute loop, sampled", working_ms, job}, alone, "ms", SHORT_ROUNDS,
+    compare((struct side){"compute loop, sampled", working_ms, job}, alone, "ms", LONG_ROUNDS,
             "1.01");
     job.profiler = &gperftools;
-    compare((struct side){"the same under gperftools", working_ms, job}, alone, "ms", SHORT_ROUNDS,
+    compare((struct side){"the same under gperftools", working_ms, job}, alone, "ms", LONG_ROUNDS,
             NULL);
 }
 

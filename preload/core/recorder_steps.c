@@ -1,0 +1,75 @@
+#include "preload/core/recorder_steps.h"
+
+#include "preload/core/outputs.h"
+
+#include <string.h>
+
+struct slow_work {
+    struct thread_state *thread;
+    void (*action)(void *argument);
+    void *argument;
+};
+
+static void work_uncounted(void *argument)
+{
+    const struct slow_work *work = argument;
+    uint64_t events[RECORDING_MAX_EVENTS];
+    uint64_t start_ticks = clock_ticks();
+
+    thread_read_events(work->thread, events);
+    outputs_earn_report();
+    work->action(work->argument);
+    thread_discount_since(work->thread, events);
+    excuse_function_since(work->thread, start_ticks);
+}
+
+COLD void recorder_work_aside(struct thread_state *thread, void (*action)(void *), void *argument)
+{
+    int saved_errno = errno;
+    signal_mask mask = system_change_signal_mask(SIG_BLOCK, ~(signal_mask)0);
+
+    /* No sample needs its stack while the thread is busy. */
+    machine_call_on_stack(work_uncounted, &(struct slow_work){thread, action, argument},
+                          thread->sampler_stack + sizeof thread->sampler_stack);
+    system_change_signal_mask(SIG_SETMASK, mask);
+    errno = saved_errno;
+}
+
+struct search {
+    struct thread_state *thread;
+    const struct operation *operation;
+    struct memo_start start;
+    record_ref path;
+    record_ref call;
+};
+
+static void search_slowly(void *argument)
+{
+    struct search *search = argument;
+    struct thread_state *thread = search->thread;
+    struct memo_start start = search->start;
+    record_ref path = search->path;
+
+    if (path == 0) {
+        walk_from_frame(&thread->walk, start.frame, thread->stack, start.epoch);
+        path = call_tree_add_path(thread, thread->walk.frames, thread->walk.frame_count);
+        memo_store(&thread->memo, start, &thread->walk, path);
+    }
+    search->call =
+        path ? call_tree_add_call(thread, path, innermost_region(thread), search->operation) : 0;
+    if (search->call == 0) {
+        __atomic_fetch_add(&recording->lost_calls, 1, __ATOMIC_RELAXED);
+    }
+    /* Its first use may fault, which must not happen after the call's events have been read. */
+    memset(&thread->open[thread->open_count], 0, sizeof thread->open[0]);
+}
+
+COLD record_ref recorder_find_call_slowly(struct thread_state *thread,
+                                          const struct operation *operation,
+                                          struct memo_start start, record_ref path)
+{
+    struct search search = {.thread = thread, .operation = operation, .start = start, .path = path};
+
+    recorder_work_aside(thread, search_slowly, &search);
+    return search.call;
+}
