@@ -1,4 +1,5 @@
 // One computation, two ways to move its data: -DUVM for managed memory, else explicit copies.
+// -DUVM -DPREFETCH moves the managed memory to the GPU before the first kernel needs it.
 #include <cstdio>
 #include <cstdlib>
 
@@ -46,6 +47,17 @@ static double mean(const float *y)
     return sum / count;
 }
 
+#ifdef PREFETCH
+static void prefetch(const float *data)
+{
+#if CUDART_VERSION >= 13000
+    check(cudaMemPrefetchAsync(data, bytes, {cudaMemLocationTypeDevice, 0}, 0));
+#else
+    check(cudaMemPrefetchAsync(data, bytes, 0));
+#endif
+}
+#endif
+
 #ifdef UVM
 static double run()
 {
@@ -55,6 +67,10 @@ static double run()
     check(cudaMallocManaged(&x, bytes));
     check(cudaMallocManaged(&y, bytes));
     fill(x, y);
+#ifdef PREFETCH
+    prefetch(x);
+    prefetch(y);
+#endif
     for (int i = 0; i < steps; i++) {
         step(x, y);
     }
