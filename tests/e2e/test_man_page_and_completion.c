@@ -1,30 +1,8 @@
 /* The man page and the bash completion name exactly what the tool has. */
-#include "include/settings_table.h"
-#include "tests/support/harness.h"
-
-#include <limits.h>
+#include "tests/support/interface.h"
 
 /* Defines `page`, which prints the man page's source with plain hyphens and no font changes. */
 #define PAGE "page() { sed 's/\\\\-/-/g; s/\\\\f.//g' \"$SOURCE/docs/profshim.1\"; }\n"
-#define SORTED " | LC_ALL=C sort -u | xargs"
-
-#define COMMAND_TEST(name)                                                                         \
-    E2E_TEST_OF(name, "run"), E2E_TEST_OF(name, "report"), E2E_TEST_OF(name, "compare"),           \
-        E2E_TEST_OF(name, "suite"), E2E_TEST_OF(name, "import"), E2E_TEST_OF(name, "export"),      \
-        E2E_TEST_OF(name, "list")
-
-static const struct {
-    const char *variable;
-    const char *flag;
-} settings[] = {
-#define DESCRIBE(variable, flag, placeholder, help) {SETTING_PREFIX #variable, flag},
-    SETTINGS_TABLE(DESCRIBE)
-#undef DESCRIBE
-};
-
-enum {
-    SETTING_COUNT = sizeof settings / sizeof settings[0]
-};
 
 /* What is offered for the last of these words, sorted. "FILES" is bash's own completion. */
 static const char *offered(const char *words)
@@ -47,21 +25,6 @@ static const char *entries(const char *command)
     return text("%s | sed -n '/^\\.T[PQ]/ { n; p }'", section(command));
 }
 
-/* From the table that the command gives to getopt_long. */
-static const char *real_flags(const char *command)
-{
-    const char *more = "";
-
-    for (size_t i = 0; i < SETTING_COUNT && strcmp(command, "run") == 0; i++) {
-        more = text("%s --%s", more, settings[i].flag);
-    }
-    return shell("{ grep -ohE '\"[a-z-]+\", [a-z]+_argument' \"$SOURCE\"/tools/commands/%s.c "
-                 "\"$SOURCE\"/tools/commands/%s_options.c | cut -d'\"' -f2 | sed 's/^/--/'\n"
-                 "printf '%%s\\n' %s; }" SORTED,
-                 command, command, more)
-        .out;
-}
-
 TEST(the_page_has_no_warnings)
 {
     require(shell("command -v groff").status == 0, "groff");
@@ -73,9 +36,8 @@ TEST(the_page_has_no_warnings)
 
 TEST(both_have_every_command)
 {
-    const char *real = shell("$TOOL --help | awk '/^  [a-z]/ { print $1 }'" SORTED).out;
+    const char *real = real_commands();
 
-    assert_contains(real, "compare doctor");
     assert_string_equal(shell(PAGE "page | awk '/^\\.SS/ { print $3 }'" SORTED).out, real);
     assert_string_equal(offered("''"), real);
     assert_string_equal(offered("--"), "--help --version\n");
@@ -85,8 +47,7 @@ TEST(both_have_every_flag)
 {
     const char *command = *state;
     const char *real = real_flags(command);
-    struct outcome in_page =
-        shell("{ %s; echo --help; } | grep -oE -- '--[a-z-]+'" SORTED, entries(command));
+    struct outcome in_page = shell("{ %s; echo --help; } | " FLAG_NAMES, entries(command));
 
     assert_string_equal(in_page.out, real);
     assert_string_equal(offered(text("%s --", command)), real);
@@ -112,22 +73,15 @@ TEST(both_have_the_same_choices)
 TEST(both_have_every_table)
 {
     const char *command = *state;
-    const char *names = "sed -n 's/^Tables: //p' | tr -d ,. | tr ' ' '\\n'" SORTED;
-    const char *real = shell("$TOOL %s --help | %s", command, names).out;
+    const char *real = real_tables(command);
 
-    assert_contains(real, "functions");
-    assert_string_equal(shell("%s | %s", section(command), names).out, real);
+    assert_string_equal(shell("%s | " TABLE_NAMES, section(command)).out, real);
     assert_string_equal(offered(text("%s --table ''", command)), real);
 }
 
 TEST(the_page_has_every_setting_beside_its_flag)
 {
-    const char *pairs = shell("%s | sed -n 's/ .* PROFSHIM_/ PROFSHIM_/p'", entries("run")).out;
-
-    for (size_t i = 0; i < SETTING_COUNT; i++) {
-        assert_contains(pairs, text("--%s %s\n", settings[i].flag, settings[i].variable));
-    }
-    assert_int_equal(occurrences(pairs, "\n"), SETTING_COUNT);
+    assert_every_setting(shell("%s | sed -n 's/ .* PROFSHIM_/ PROFSHIM_/p'", entries("run")).out);
 }
 
 TEST(the_catalogs_names_are_completed)
@@ -184,11 +138,9 @@ int main(void)
         E2E_TEST(a_value_may_follow_an_equals_sign),
         E2E_TEST(the_profiled_command_does_not_get_our_flags),
     };
-    char source[PATH_MAX];
 
-    if (!realpath(".", source)) {
+    if (!export_source_folder()) {
         return EXIT_FAILURE;
     }
-    setenv("SOURCE", source, true);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
