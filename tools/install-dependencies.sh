@@ -5,7 +5,7 @@ set -eu
 building="gcc g++ libc6-dev libunwind-dev libpapi-dev libdw-dev libjansson-dev libsqlite3-dev"
 building="$building libinih-dev"
 # Not gcc-offload-nvptx, which a few tests can use: beside CUDA 13, it breaks plain gcc -fopenacc.
-testing="libcmocka-dev gfortran libblas-dev groff-base"
+testing="libcmocka-dev gfortran libblas-dev groff-base pkgconf sqlite3"
 
 if ! command -v apt-get >/dev/null; then
     echo "There is no apt-get here. Install your system's packages for: $building" >&2
