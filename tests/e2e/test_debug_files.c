@@ -1,12 +1,28 @@
 /* Where debug information is looked for, and where it is not. */
 #include "tests/support/harness.h"
 
+#include <limits.h>
+#include <unistd.h>
+
 static void split_program(void)
 {
     struct outcome split = shell("cp $PROGRAMS/regions-O2 app && "
                                  "objcopy --only-keep-debug app app.debug && strip app");
 
     assert_int_equal(split.status, 0);
+}
+
+static void compile_with_split_dwarf(int version)
+{
+    char root[PATH_MAX];
+
+    assert_non_null(getcwd(root, sizeof root));
+    struct outcome compiled = shell("gcc -D_GNU_SOURCE -O2 -gdwarf-%d -gsplit-dwarf -I'%s/include' "
+                                    "-c '%s/tests/programs/regions.c' -o app.o && "
+                                    "gcc app.o -pthread -o app",
+                                    version, root, root);
+
+    assert_int_equal(compiled.status, 0);
 }
 
 static void assert_lines_are_known(void)
@@ -40,6 +56,23 @@ TEST(compressed_sections_are_read)
     assert_lines_are_known();
 }
 
+TEST(inlined_functions_are_found_in_split_units)
+{
+    for (int version = 4; version <= 5; version++) {
+        compile_with_split_dwarf(version);
+        assert_lines_are_known();
+        row(table("paths"), "path=main;run_scenario;paths;inlined|calls=30");
+    }
+}
+
+TEST(a_function_is_named_when_its_split_unit_is_lost)
+{
+    compile_with_split_dwarf(5);
+    assert_int_equal(shell("rm app.dwo").status, 0);
+    profile("./app paths");
+    row(table("sites"), "function=leaf|calls=102");
+}
+
 /* With its libraries, it would treble the time that a short program's report takes. */
 TEST(a_servers_client_is_not_loaded_for_a_program_without_debug_information)
 {
@@ -71,6 +104,8 @@ int main(void)
         E2E_TEST(a_file_named_after_the_program_needs_no_link),
         E2E_TEST(a_linked_file_may_lie_in_a_hidden_folder),
         E2E_TEST(compressed_sections_are_read),
+        E2E_TEST(inlined_functions_are_found_in_split_units),
+        E2E_TEST(a_function_is_named_when_its_split_unit_is_lost),
         E2E_TEST(a_servers_client_is_not_loaded_for_a_program_without_debug_information),
         E2E_TEST(a_server_is_not_asked_even_when_the_local_file_is_stale),
     };

@@ -16,6 +16,8 @@ struct unit {
     Dwarf_Die die;
     /* The rest is set by unit_at. */
     bool is_read;
+    /* The same as `die`, unless -gsplit-dwarf has left only the lines and addresses there. */
+    Dwarf_Die contents;
     int language;
     const char *folder;
 };
@@ -88,13 +90,23 @@ static int number_attribute(Dwarf_Die *die, unsigned name)
                                                                                       : 0;
 }
 
+static Dwarf_Die contents_of(Dwarf_Die *unit)
+{
+    uint8_t type = 0;
+    Dwarf_Die split = {0};
+
+    dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+    return type == DW_UT_skeleton && split.addr ? split : *unit;
+}
+
 static struct unit *unit_at(struct debug_info *info, size_t position)
 {
     struct unit *unit = &info->units.items[position];
 
     if (!unit->is_read) {
         unit->is_read = true;
-        unit->language = dwarf_srclang(&unit->die);
+        unit->contents = contents_of(&unit->die);
+        unit->language = dwarf_srclang(&unit->contents);
         unit->folder = text_attribute(&unit->die, DW_AT_comp_dir);
     }
     return unit;
@@ -211,7 +223,7 @@ bool debug_info_find_function(struct debug_info *info, uint64_t address,
     Dwarf_Die owner;
 
     function->address = address - info->bias;
-    return unit && debug_entries_find_function(&info->entries, &unit->die, function->address,
+    return unit && debug_entries_find_function(&info->entries, &unit->contents, function->address,
                                                &function->entry, &owner);
 }
 
@@ -228,7 +240,7 @@ size_t debug_info_scopes(struct debug_info *info, uint64_t address,
         return 0;
     }
     scopes[0] = (struct source_scope){0};
-    if (debug_entries_find_function(&info->entries, &unit->die, address, &scope, &owner)) {
+    if (debug_entries_find_function(&info->entries, &unit->contents, address, &scope, &owner)) {
         scopes[0] = describe_once(info, unit, &owner);
         while (count < MAX_INLINE_DEPTH &&
                debug_entries_find_inlined_call(&info->entries, &scope, address, &scope)) {
@@ -264,8 +276,8 @@ bool debug_info_find_variable(struct debug_info *info, const char *name, struct 
         struct unit *unit = unit_at(info, i);
         Dwarf_Die variable;
         /* What nvcc hands to the host's compiler. */
-        if (text_contains(dwarf_diename(&unit->die), ".cudafe1.") &&
-            find_variable(&unit->die, name, &variable)) {
+        if (text_contains(dwarf_diename(&unit->contents), ".cudafe1.") &&
+            find_variable(&unit->contents, name, &variable)) {
             place->file = full_path(info, unit, dwarf_decl_file(&variable));
             place->line = number_attribute(&variable, DW_AT_decl_line);
             return place->file && place->line > 0;
