@@ -59,6 +59,16 @@ TEST(arguments_and_variables_arrive_whole)
                         text("<a b><$(c)><><d e;f><*><1><$x y><%s>", value));
 }
 
+TEST(comments_begin_only_outside_quotes)
+{
+    benchmark("set # 1/x", "printf '<%s>' \"$@\" \"$ONE\"");
+    write_file("suite.ini", "[a] # first\ndir = \"set # 1\" # it's here\n"
+                            "args = 'a ;b' \"c # d\" #fff # checked\nenv = ONE=1 #");
+
+    suite(0, FROM_FILE " --repeat 1");
+    assert_string_equal(content_of("out/a/x/run-1/stdout.txt"), "<a ;b><c # d><#fff><1>");
+}
+
 TEST(errors_in_the_file_name_their_line)
 {
     static const char *const cases[][2] = {
@@ -176,6 +186,7 @@ int main(void)
         E2E_TEST(variants_that_share_a_folder_each_run_their_own_build),
         E2E_TEST(a_failed_build_fails_its_runs_until_it_is_mended),
         E2E_TEST(arguments_and_variables_arrive_whole),
+        E2E_TEST(comments_begin_only_outside_quotes),
         E2E_TEST(errors_in_the_file_name_their_line),
         E2E_TEST(gpu_metrics_get_a_run_of_their_own),
         E2E_TEST(oversubscription_holds_memory_back_from_the_footprint),

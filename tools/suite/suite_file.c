@@ -34,10 +34,26 @@ static char *trim(char *text)
     return text + strspn(text, " \t");
 }
 
-static void cut_comment(char *text)
+/* A "#" must be a word of its own, since an argument or a folder may well begin with one. */
+static bool begins_comment(const char *mark)
 {
-    for (char *mark = text; (mark = strchr(mark, ';')); mark++) {
-        if (mark > text && isspace((unsigned char)mark[-1])) {
+    bool is_lone_hash = mark[0] == '#' && (mark[1] == '\0' || isspace((unsigned char)mark[1]));
+
+    return isspace((unsigned char)mark[-1]) && (mark[0] == ';' || is_lone_hash);
+}
+
+static bool ends_inside_quotes(struct pool *pool, const char *text, const char *end)
+{
+    struct words words = {0};
+
+    return !words_split(pool, &words, pool_format(pool, "%.*s", (int)(end - text), text));
+}
+
+static void cut_comment(struct pool *pool, char *text, bool honours_quotes)
+{
+    for (char *mark = text; *mark != '\0'; mark++) {
+        if (mark > text && begins_comment(mark) &&
+            !(honours_quotes && ends_inside_quotes(pool, text, mark))) {
             *mark = '\0';
             return;
         }
@@ -49,7 +65,7 @@ static const char *begin_section(struct reading *reading)
 {
     char *name = pool_copy(reading->pool, reading->line + 1);
 
-    cut_comment(name);
+    cut_comment(reading->pool, name, false);
     if (!text_ends_with(trim(name), "]")) {
         return "a section is [NAME], alone on its line";
     }
@@ -78,6 +94,21 @@ static char *next_line(char *buffer, int capacity, void *context)
     }
     snprintf(buffer, (size_t)capacity, "%.*s\n", capacity / 2, is_section ? "" : reading->line);
     return buffer;
+}
+
+static bool is_quoted(const char *value)
+{
+    char first = value[strspn(value, " \t")];
+
+    return first == '"' || first == '\'';
+}
+
+static const char *without_quotes(struct pool *pool, const char *value)
+{
+    struct words words = {0};
+    bool is_one_word = is_quoted(value) && words_split(pool, &words, value) && words.count == 1;
+
+    return is_one_word ? words.items[0] : value;
 }
 
 static const char *set_folder(struct reading *reading, const char *value)
@@ -143,15 +174,16 @@ static const char *add_words(struct reading *reading, const char *value, bool ar
 static const char *set_key(struct reading *reading, const char *key)
 {
     char *value = pool_copy(reading->pool, reading->line + strcspn(reading->line, "=:") + 1);
+    bool has_words = text_equals(key, "env") || text_equals(key, "args");
 
     if (!reading->variant) {
         return "this key belongs to no variant; put [NAME] above it";
     }
     if (!text_equals(key, "build")) {
-        cut_comment(value);
+        cut_comment(reading->pool, value, has_words || is_quoted(value));
     }
     value = trim(value);
-    if (text_equals(key, "env") || text_equals(key, "args")) {
+    if (has_words) {
         return add_words(reading, value, text_equals(key, "env"));
     }
     if (!text_equals(key, "dir") && !text_equals(key, "build")) {
@@ -161,7 +193,8 @@ static const char *set_key(struct reading *reading, const char *key)
     if (value[0] == '\0') {
         return pool_format(reading->pool, "%s needs a value", key);
     }
-    return text_equals(key, "dir") ? set_folder(reading, value) : set_build(reading, value);
+    return text_equals(key, "dir") ? set_folder(reading, without_quotes(reading->pool, value))
+                                   : set_build(reading, value);
 }
 
 static int take_key(void *context, const char *section, const char *key, const char *short_value)
