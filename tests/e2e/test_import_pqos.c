@@ -32,6 +32,8 @@ TEST(csv_gives_the_same_names)
         "2024-03-01 10:00:05,\"41\",\"err\",1.50,2500,640.0,12.5\n",
         "Time;PID;Core;IPC;LLC Misses;LLC[KB];MBL[MB/s]\n"
         "01.03.2024 10:00:05;41;1;1,5;10;;1,5\n01.03.2024 10:00:05;41;1;1,5;2.500;640;12,5\n",
+        "MBL[MB/s],LLC Misses,Core,PID,Time\n"
+        "1.5,10,1,41,2024-03-01 10:00:05\n12.5,2500,2,41,2024-03-01 10:00:05\n",
     };
 
     for (size_t i = 0; i < COUNT_OF(files); i++) {

@@ -58,7 +58,8 @@ static bool add_column(struct pqos_columns *columns, struct stretch heading, con
     }
     snprintf(column->name, sizeof column->name, "%.*s", PQOS_NAME_BYTES - 1,
              pqos_is_count(name) ? count_name(name) : name);
-    if (!columns->scope_kind && scope_kind(name)) {
+    /* Beside a pid, the cores are only where it ran. */
+    if (scope_kind(name) && (!columns->scope_kind || text_equals(scope_kind(name), "pid"))) {
         columns->scope_kind = scope_kind(name);
         columns->scope = columns->count - 1;
     }
