@@ -17,7 +17,7 @@ $(foreach name,$(if $(KEEPS_CHOICES),$(CHOICES)),$(eval $(name) := $$(call last_
 
 NVCC_ON_PATH := $(realpath $(shell command -v nvcc))
 CUDA_HOME ?= $(or $(NVCC_ON_PATH:/bin/nvcc=),/usr/local/cuda)
-CUDA_INCLUDES := $(wildcard $(CUDA_HOME)/include $(CUDA_HOME)/targets/x86_64-linux/include \
+CUDA_INCLUDES := $(wildcard $(CUDA_HOME)/include $(CUDA_HOME)/targets/*-linux/include \
                             $(CUDA_HOME)/extras/CUPTI/include)
 HAVE_CUDA := $(and $(wildcard $(CUDA_INCLUDES:=/cuda.h)),\
                    $(wildcard $(CUDA_INCLUDES:=/cupti_activity.h)),yes)
