@@ -1,5 +1,5 @@
-# `make lint`: formatting and clang-tidy on all code, a strict compile of the source, and ESLint
-# and TypeScript's checker on the JavaScript.
+# `make lint`: formatting and clang-tidy on all code, a strict compile of the source, a search for
+# cycles between its folders, and ESLint and TypeScript's checker on the JavaScript.
 
 ALL_CODE := $(shell find include preload tools tests docs -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu')
 NEEDS_CUDA := $(CUDA_SOURCES) $(CUDA_UNITS) tests/standin/% tests/gpu/% %/bench/paging.c %/nvtx_ranges.c \
@@ -17,12 +17,18 @@ TIDY_FLAGS.cu := -x cuda --cuda-host-only -nocudainc -nocudalib -include tests/l
 $(BUILD)/lint/tests/programs/directives.c.tidy $(BUILD)/lint/tests/programs/mappings.c.tidy: TIDY_FLAGS += \
     -idirafter $(shell gcc -print-file-name=include)
 
-.PHONY: lint check-format lint-javascript
+.PHONY: lint check-format check-folders lint-javascript
 
-lint: check-format lint-javascript $(TIDIED:%=$(BUILD)/lint/%.tidy) $(COMPILED:%=$(BUILD)/lint/%.o)
+lint: check-format check-folders lint-javascript \
+    $(TIDIED:%=$(BUILD)/lint/%.tidy) $(COMPILED:%=$(BUILD)/lint/%.o)
 
 check-format:
 	@clang-format --dry-run -Werror $(ALL_CODE)
+
+# Each include becomes a pair of folders. tsort fails on a cycle, and names its folders.
+check-folders:
+	@grep -r '^#include ".*/' include preload tools \
+	    | sed 's,/[^/]*:#include ", ,; s,/[^/]*".*,,' | sort -u | tsort >/dev/null
 
 # Debian keeps ESLint's modules where only its own build of Node.js looks.
 lint-javascript:
