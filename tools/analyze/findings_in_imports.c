@@ -1,24 +1,15 @@
 /* The rules on unified memory for other tools' files, which do not say whose memory it was. */
 #include "tools/analyze/finding_rules.h"
+#include "tools/analyze/paging_flow.h"
 #include "tools/analyze/units.h"
 #include "tools/support/text.h"
 
-enum {
-    NOTABLE_FAULTS = 16,
-    NOTABLE_BYTES = 256 << 10,
-};
-
-struct flow {
-    int64_t count;
-    int64_t bytes;
-    int64_t ns;
-};
-
 static void add(struct flow *flow, const struct profile_paging *paging)
 {
-    flow->count = amount_sum(flow->count, paging->count);
-    flow->bytes = amount_sum(flow->bytes, paging->value);
-    flow->ns = amount_sum(flow->ns, paging->untimed > 0 ? MISSING : paging->ns);
+    flow_add(flow, paging);
+    if (paging->untimed > 0) {
+        flow->ns = MISSING;
+    }
 }
 
 static void report(struct review *review, const char *rule, int64_t ns, const char *message)

@@ -3,21 +3,11 @@
  * allocation's time in faults is shared out among the rules by bytes, and none counts it twice.
  */
 #include "tools/analyze/finding_rules.h"
+#include "tools/analyze/paging_flow.h"
 #include "tools/analyze/units.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
-
-enum {
-    NOTABLE_BYTES = 256 << 10,
-    NOTABLE_FAULTS = 16,
-};
-
-struct flow {
-    int64_t count;
-    int64_t bytes;
-    int64_t ns;
-};
 
 /* What happened to the memory of one site. */
 struct story {
@@ -106,9 +96,7 @@ static void add_paging(struct stories *stories, struct story *story,
     struct flow *flow = flow_of(story, paging);
 
     if (flow) {
-        flow->count = amount_sum(flow->count, paging->count);
-        flow->bytes = amount_sum(flow->bytes, paging->value);
-        flow->ns = amount_sum(flow->ns, paging->ns);
+        flow_add(flow, paging);
     }
     if (paging->path != MISSING && paging->repeats > 0) {
         int64_t faults = add_to_pair(stories, story, NULL, paging->path, paging->count);

@@ -29,13 +29,11 @@ void remarks_start(struct study *study)
 void remarks_add(struct study *study, const char *kind, const struct side *side, const char *format,
                  ...)
 {
-    char *text = NULL;
     va_list arguments;
 
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = memory_format(format, arguments);
     va_end(arguments);
-    memory_or_die(length < 0 ? NULL : text);
 
     struct cell row[] = {
         cell_text(kind),

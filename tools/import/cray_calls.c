@@ -84,17 +84,11 @@ static struct profile_gpu_work *work_of(struct cray_run *run, int64_t call, cons
             .kind = kind,
             .kernel = is_kernel ? cray_log_text(run->log, name) : NULL,
             .direction = is_kernel ? NULL : cray_log_text(run->log, name),
-            .gpu_ns = MISSING,
             .device = MISSING,
             .min_bytes = is_kernel ? MISSING : INT64_MAX,
             .max_bytes = is_kernel ? MISSING : 0,
             .registers = MISSING,
-            .busy_ns = MISSING,
-            .last_end_ns = MISSING,
-            .first_start_ns = MISSING,
-            .first_ns = MISSING,
-            .first_blocks = MISSING,
-            .first_block_threads = MISSING,
+            UNTIMED_GPU_WORK,
         };
     }
     return &process->gpu_work.items[key->value];

@@ -36,9 +36,8 @@ void import_skip(struct import *import, int64_t line)
 __attribute__((format(printf, 1, 0))) static char *harmless_message(const char *format,
                                                                     va_list arguments)
 {
-    char *message = NULL;
+    char *message = memory_format(format, arguments);
 
-    memory_or_die(vasprintf(&message, format, arguments) < 0 ? NULL : message);
     text_replace_control_characters(message);
     return message;
 }

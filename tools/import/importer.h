@@ -44,6 +44,11 @@ struct importer {
     bool (*read)(struct import *import);
 };
 
+/* Members of a struct profile_gpu_work of which no launch has been timed. */
+#define UNTIMED_GPU_WORK                                                                           \
+    .gpu_ns = MISSING, .busy_ns = MISSING, .last_end_ns = MISSING, .first_start_ns = MISSING,      \
+    .first_ns = MISSING, .first_blocks = MISSING, .first_block_threads = MISSING
+
 /* With nothing known of it. It is valid until the next one is added. */
 struct process *import_add_process(struct import *import, const char *program);
 /* A valid UTF-8 copy in the profile's pool. */

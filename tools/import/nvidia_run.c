@@ -112,16 +112,10 @@ struct profile_gpu_work *nvidia_run_work(struct nvidia_run *run, const struct nv
             .direction = event->way,
             .device = event->device,
             .pageable = is_pageable(event),
-            .gpu_ns = MISSING,
             .min_bytes = MISSING,
             .max_bytes = MISSING,
             .registers = event->registers,
-            .busy_ns = MISSING,
-            .last_end_ns = MISSING,
-            .first_start_ns = MISSING,
-            .first_ns = MISSING,
-            .first_blocks = MISSING,
-            .first_block_threads = MISSING,
+            UNTIMED_GPU_WORK,
         };
     }
     return &process->gpu_work.items[position];

@@ -28,7 +28,7 @@ bool mapping_filter_is_set(struct mapping_filter filter)
     return filter.address != MISSING || filter.host_max != MISSING;
 }
 
-bool mapping_filter_keeps(struct mapping_filter filter, const struct profile_mapping *mapping)
+static bool keeps(struct mapping_filter filter, const struct profile_mapping *mapping)
 {
     if (filter.host_max != MISSING && mapping->host > filter.host_max) {
         return false;
@@ -46,7 +46,7 @@ size_t mapping_filter_apply(struct mapping_filter filter, struct profile *profil
         struct process *process = &profile->processes.items[i];
         size_t kept = 0;
         for (size_t j = 0; j < process->mappings.count; j++) {
-            if (mapping_filter_keeps(filter, &process->mappings.items[j])) {
+            if (keeps(filter, &process->mappings.items[j])) {
                 process->mappings.items[kept++] = process->mappings.items[j];
             }
         }

@@ -20,7 +20,6 @@ bool address_from_text(const char *text, int64_t *address);
 bool address_is_in(int64_t address, int64_t start, int64_t bytes);
 
 bool mapping_filter_is_set(struct mapping_filter filter);
-bool mapping_filter_keeps(struct mapping_filter filter, const struct profile_mapping *mapping);
 /* Drops the other mappings from every process, and returns how many stay. Totals are unchanged. */
 size_t mapping_filter_apply(struct mapping_filter filter, struct profile *profile);
 

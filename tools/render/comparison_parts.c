@@ -80,13 +80,12 @@ struct row screen_baseline(struct screen *screen, struct row row)
 
 void screen_line(struct screen *screen, const char *format, ...)
 {
-    char *line = NULL;
     va_list arguments;
 
     va_start(arguments, format);
-    bool is_made = vasprintf(&line, format, arguments) >= 0;
+    char *line = memory_format(format, arguments);
     va_end(arguments);
-    print_wrapped(memory_or_die(is_made ? line : NULL), SCREEN_WIDTH, screen->stream);
+    print_wrapped(line, SCREEN_WIDTH, screen->stream);
     free(line);
 }
 

@@ -1,6 +1,5 @@
 #include "tools/support/memory.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +16,13 @@ void *memory_or_die(void *memory)
 void *memory_allocate(size_t count, size_t item_bytes)
 {
     return memory_or_die(calloc(count ? count : 1, item_bytes));
+}
+
+char *memory_format(const char *format, va_list arguments)
+{
+    char *text = NULL;
+
+    return memory_or_die(vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
 
 void *memory_grow(void *items, size_t count, size_t item_bytes)
@@ -47,13 +53,12 @@ char *pool_copy(struct pool *pool, const char *text)
 
 char *pool_format(struct pool *pool, const char *format, ...)
 {
-    char *text = NULL;
     va_list arguments;
 
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = memory_format(format, arguments);
     va_end(arguments);
-    return pool_adopt(pool, length < 0 ? NULL : text);
+    return pool_adopt(pool, text);
 }
 
 void pool_free(struct pool *pool)

@@ -2,6 +2,7 @@
 #ifndef TOOLS_SUPPORT_MEMORY_H
 #define TOOLS_SUPPORT_MEMORY_H
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -9,6 +10,8 @@
 void *memory_or_die(void *memory);
 /* Zeroed. */
 void *memory_allocate(size_t count, size_t item_bytes);
+/* Free it. */
+__attribute__((format(printf, 1, 0))) char *memory_format(const char *format, va_list arguments);
 
 /* Makes room for item number `count`, zeroed, in an array that only this function has grown. */
 void *memory_grow(void *items, size_t count, size_t item_bytes);

@@ -56,13 +56,12 @@ char *text_as_utf8(struct pool *pool, const char *text)
 
 bool complain(const char *format, ...)
 {
-    char *message = NULL;
     va_list arguments;
 
     va_start(arguments, format);
-    int length = vasprintf(&message, format, arguments);
+    char *message = memory_format(format, arguments);
     va_end(arguments);
-    text_replace_control_characters(memory_or_die(length < 0 ? NULL : message));
+    text_replace_control_characters(message);
     fprintf(stderr, "profshim: %s\n", message);
     free(message);
     return false;
