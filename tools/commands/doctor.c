@@ -185,8 +185,8 @@ int command_doctor(int argc, char **argv)
     }
     show("library", library, NULL);
     bool works = check_trial_run(library);
-    works &= !MACHINE_UNWIND_LIBRARY ||
-             check_library("call sites", MACHINE_UNWIND_LIBRARY, "apt-get install libunwind8");
+    const char *unwinder = MACHINE_UNWIND_LIBRARY;
+    works &= !unwinder || check_library("call sites", unwinder, "apt-get install libunwind8");
     bool writable = access(".", W_OK) == 0;
     show("this folder", writable ? "profiles can be saved here" : "not writable",
          writable ? NULL : "export PROFSHIM_OUTPUT=WRITABLE_FOLDER");
