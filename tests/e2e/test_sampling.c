@@ -68,6 +68,12 @@ TEST(without_sampling_cpu_time_by_function_is_unknown)
     assert_contains(run.err, "n/a: PROFSHIM_SAMPLE_HZ is 0");
 }
 
+TEST(a_program_killed_before_its_first_sample_has_no_cpu_time)
+{
+    preload("PROFSHIM_SAMPLE_HZ=1 $PROGRAMS/endings kill");
+    row(table_of("processes", "p.rec"), "cpu_ns=|page-faults=");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -79,6 +85,7 @@ int main(void)
         E2E_TEST(a_deep_stack_keeps_its_outer_functions),
         E2E_TEST(the_rate_can_be_set),
         E2E_TEST(without_sampling_cpu_time_by_function_is_unknown),
+        E2E_TEST(a_program_killed_before_its_first_sample_has_no_cpu_time),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

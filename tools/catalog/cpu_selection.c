@@ -198,7 +198,9 @@ static void add_word(struct selector *selector, const char *word)
     } else if (text_equals(word, "none")) {
         put_metric(selector->selection, (struct profile_metric){.name = METRIC_DEFAULT});
     } else {
-        SAY(selector, errors, "there is no metric or group \"%s\"; see `profshim list metrics`",
+        SAY(selector, errors,
+            "there is no metric or group \"%s\" for the CPU; see `profshim list metrics`, or use "
+            "PROFSHIM_GPU_METRICS",
             word);
     }
 }

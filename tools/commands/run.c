@@ -49,7 +49,7 @@ static int print_help(void)
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         char flag[64];
         snprintf(flag, sizeof flag, "--%s %s", settings[i].flag, settings[i].placeholder);
-        printf("  %-18s %-20s %s\n", flag, settings[i].variable, settings[i].help);
+        printf("  %-18s %-21s %s\n", flag, settings[i].variable, settings[i].help);
     }
     return EXIT_SUCCESS;
 }

@@ -102,7 +102,8 @@ static void resolve_threads(struct resolver *resolver)
 {
     struct process *process = resolver->process;
     /* Samples are what brings a running thread's totals up to date. */
-    bool has_totals = process->finished || process->sample_hz > 0;
+    bool has_totals =
+        process->finished || recording_next(resolver->recording, RECORD_SAMPLE, 0) != 0;
     int64_t cpu_ns = has_totals ? 0 : MISSING;
 
     FOR_EACH_RECORD (ref, resolver->recording, RECORD_THREAD) {
