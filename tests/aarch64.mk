@@ -1,5 +1,5 @@
 # `make test-aarch64`: cross-builds the library and the tool, and runs them under qemu-user.
-# It needs Debian's gcc-aarch64-linux-gnu, g++-aarch64-linux-gnu and qemu-user.
+# It needs Debian's gcc-aarch64-linux-gnu, g++-aarch64-linux-gnu, qemu-user, clang and clang-tidy.
 
 ARM := $(BUILD)/aarch64
 ARM_SYSROOT := $(abspath $(BUILD))/aarch64-sysroot
@@ -13,7 +13,7 @@ ARM_ALL_SIGNED := -march=armv8.3-a -mbranch-protection=pac-ret+leaf
 
 .PHONY: aarch64 test-aarch64 lint-aarch64
 
-$(ARM_SYSROOT)/lib/libdw.so: tests/build-arm64-sysroot.sh
+$(ARM_SYSROOT)/lib/libdw.so: tests/build-arm64-sysroot.sh tests/build-private-apt.sh
 	sh $< $(ARM_SYSROOT)
 	@touch $@
 

@@ -3,25 +3,15 @@
 # Usage: build-libpfm.sh FOLDER. The results are FOLDER/libpfm-aarch64.so and libpfm-powerpc.so.
 set -eu
 
+tests=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "$1"
 cd "$1"
 rm -rf work
-mkdir -p work/sources work/lists/partial work/cache
+mkdir -p work
 cd work
 
-# apt gets a private list of source repositories, so that the machine's configuration stays as it is.
-private_apt() {
-    apt-get -qq -o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts="$PWD/sources" \
-        -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD/cache" "$@"
-}
-
-release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
-# shellcheck disable=SC2016 # The fields are apt's, not the shell's.
-apt-get indextargets --no-release-info --format 'deb-src $(REPO_URI) $(RELEASE) main' \
-    "Release: $release" 'Component: main' 'Identifier: Packages' |
-    sort -u >sources/debian.list
-private_apt update
-private_apt source --download-only libpfm4
+sh "$tests/build-private-apt.sh" deb-src "$(dpkg --print-architecture)" \
+    source --download-only libpfm4
 
 for architecture in aarch64 powerpc; do
     mkdir $architecture
