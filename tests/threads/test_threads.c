@@ -20,6 +20,21 @@ static int64_t calls_of(json_t *sites, const char *api)
     return calls;
 }
 
+/* The recorder is part of this program, so its own functions stay on the paths. */
+static int64_t plugin_calls_through(const char *function)
+{
+    json_t *paths = table_of("paths", "p.rec");
+    int64_t calls = 0;
+
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        json_t *path = json_array_get(paths, i);
+        if (!is_null(path, "calls") && strstr(string(path, "path"), function)) {
+            calls += number(path, "calls");
+        }
+    }
+    return calls;
+}
+
 TEST(threads_record_without_a_race_and_lose_nothing)
 {
     assert_int_equal(shell("%s " RECORDER, (char *)*state).status, 0);
@@ -30,8 +45,8 @@ TEST(threads_record_without_a_race_and_lose_nothing)
     assert_int_equal(calls_of(sites, "wrapped"), THREADS * TURNS);
     assert_int_equal(calls_of(sites, "passed on"), THREADS * TURNS);
     assert_int_equal(calls_of(sites, "left open"), THREADS);
-    row(sites, text("function=work_one|api=plugin|calls=%d", THREADS * LOADS / 2));
-    row(sites, text("function=work_two|api=plugin|calls=%d", THREADS * LOADS / 2));
+    assert_int_equal(plugin_calls_through(";work_one"), THREADS * LOADS / 2);
+    assert_int_equal(plugin_calls_through(";work_two"), THREADS * LOADS / 2);
     assert_int_equal(column_sum(table_of("threads", "p.rec"), "threads"), THREADS + 1);
     assert_true(json_array_size(table_of("series", "p.rec")) > 1);
     assert_true(column_sum(table_of("functions", "p.rec"), "cpu_self_ns") > 0);

@@ -88,9 +88,11 @@ static void use_plugin(const char *path)
 
 static void *work(void *number)
 {
-    system_change_signal_mask(SIG_BLOCK, SIGNAL_BIT(SAMPLER_SIGNAL));
     struct thread_state *thread = session_thread();
 
+    /* They were paused, since the thread was born with their signal blocked. */
+    cpu_timer_resume(&thread->sample_timer);
+    cpu_timer_resume(&thread->rotation.timer);
     for (int turn = 0; turn < TURNS; turn++) {
         make_calls(thread, turn % DEPTHS);
         pass_region_on(thread, begin_for_any_thread(thread, "passed on"));
