@@ -2,10 +2,10 @@
 
 #include "preload/support/dynamic_section.h"
 #include "preload/support/libc.h"
+#include "preload/unwind/loader_list.h"
 #include "preload/unwind/modules.h"
 
 #include <errno.h>
-#include <link.h>
 #include <string.h>
 
 /* The target for callers in one stretch of code. Never freed, since readers take no lock. */
@@ -97,7 +97,7 @@ bool interceptor_is_in_library(const void *code, const char *library)
 {
     struct search search = {.caller = (uintptr_t)code, .library = library};
 
-    dl_iterate_phdr(visit_module, &search);
+    loader_list_visit(visit_module, &search);
     return search.caller_path && is_named(search.caller_path, library);
 }
 
@@ -169,7 +169,7 @@ static COLD const void *bind_caller(struct intercepted *intercepted, const void 
 
     search.start = search.caller;
     search.end = search.caller + 1;
-    dl_iterate_phdr(visit_module, &search);
+    loader_list_visit(visit_module, &search);
 
     struct binding *binding = intercepted->bindings;
     while (binding && (binding->start != search.start || binding->end != search.end)) {

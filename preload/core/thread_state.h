@@ -70,6 +70,8 @@ struct thread_state {
     struct trace_stream trace;
 
     bool in_use;
+    /* It made a call after its end, and libc may have no round of destructors left for it. */
+    bool may_vanish;
     struct thread_state *next;
 
     struct open_call open[MAX_OPEN_CALLS];

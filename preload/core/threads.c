@@ -29,11 +29,10 @@ static pthread_key_t end_of_thread;
 /* For threads_sum_events: what ended threads counted, less what any had before it was measured. */
 static uint64_t ended_events[RECORDING_MAX_EVENTS];
 
-/* Other destructors may run after ours and make calls, so a thread's state waits until it is gone.
- */
+/* Later destructors may make calls, so a state is kept for its thread until that is gone. */
 static THREAD_LOCAL struct thread_state *ended_state;
-/* A thread has come back like that, and libc may have no round of destructors left for it. */
-static bool may_vanish;
+/* Another attempt at each of its calls would be slow, and take another state. */
+static THREAD_LOCAL bool was_refused;
 
 /* A thread's first allocation makes libc reserve 64 MiB for it, which `ulimit -v` may not allow. */
 static struct stack_bounds find_stack(size_t known_bytes)
@@ -176,7 +175,7 @@ static bool is_gone(const struct thread_state *thread)
 
 static bool is_running(struct thread_state *thread)
 {
-    if (thread->in_use && may_vanish && is_gone(thread)) {
+    if (thread->in_use && thread->may_vanish && is_gone(thread)) {
         retire(thread);
     }
     return thread->in_use;
@@ -217,12 +216,15 @@ bool threads_start(void)
 
 struct thread_state *threads_adopt(size_t stack_bytes)
 {
+    if (was_refused) {
+        return NULL;
+    }
     struct stack_bounds stack = ended_state ? ended_state->stack : find_stack(stack_bytes);
 
     lock_acquire(&lock);
     struct thread_state *thread = ended_state ? ended_state : take_state();
-    may_vanish |= ended_state != NULL;
     if (thread) {
+        thread->may_vanish = thread == ended_state;
         thread->stack = stack;
         forget_calls(thread);
         rotation_start(&thread->rotation, &thread->counters, events_plan());
@@ -240,6 +242,7 @@ struct thread_state *threads_adopt(size_t stack_bytes)
         pthread_setspecific(end_of_thread, current_thread);
         shared_signal_adopt_mask();
     } else {
+        was_refused = true;
         NOTE_ONCE("some threads are not measured: out of memory; raise `ulimit -v`");
     }
     return current_thread;
@@ -253,6 +256,7 @@ void threads_restart_in_child(void)
     record_count = 0;
     states = thread;
     ended_state = NULL;
+    was_refused = false;
     if (thread) {
         thread->next = NULL;
         thread->record = NULL;
@@ -299,7 +303,8 @@ bool threads_any_left(void)
 
     lock_acquire(&lock);
     for (struct thread_state *thread = states; thread && !any; thread = thread->next) {
-        any = is_running(thread);
+        /* The first thread never looks gone: the kernel keeps it until the process ends. */
+        any = thread->in_use && !thread->may_vanish;
     }
     lock_release(&lock);
     return any;

@@ -1,5 +1,4 @@
-/* The life of thread states. One that a thread has finished with goes, records and all, to the
- * next. */
+/* The life of thread states. An ended thread's state goes, records and all, to the next thread. */
 #ifndef PRELOAD_CORE_THREADS_H
 #define PRELOAD_CORE_THREADS_H
 
@@ -18,6 +17,7 @@ void threads_finish(void);
 
 /* For the series: a running total for each slot, apart from what getrusage counts. */
 void threads_sum_events(uint64_t *sums);
+/* Whether any thread has yet to begin its ending. */
 bool threads_any_left(void);
 
 #endif

@@ -210,7 +210,7 @@ static void withdraw_records(enum record_type type)
 
     for (record_ref ref = recording->header_bytes; ref < end;) {
         struct record_head *head = recording_at(ref);
-        if (__atomic_load_n(&head->type, __ATOMIC_RELAXED) == type) {
+        if (__atomic_load_n(&head->type, __ATOMIC_ACQUIRE) == type) {
             recording_publish(head, RECORD_UNUSED);
         }
         ref += head->bytes;
@@ -238,5 +238,9 @@ void activity_abandon(void)
     withdraw_records(RECORD_KERNEL_PAGING);
     withdraw_records(RECORD_PAGING);
     withdraw_records(RECORD_GPU_WORK);
+    if (allocations_abandon_if_unwrapped()) {
+        withdraw_records(RECORD_LIFETIME);
+        withdraw_records(RECORD_ALLOCATION);
+    }
     __atomic_fetch_and(&recording->flags, ~flags, __ATOMIC_RELAXED);
 }

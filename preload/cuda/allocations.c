@@ -33,6 +33,8 @@ static struct ledger {
     struct index sites;
     uint64_t gpu_bytes;
     uint32_t lifetime_count;
+    bool has_unwrapped;
+    bool is_abandoned;
 } ledger;
 
 static struct live_allocation *live_at(uint32_t slot)
@@ -125,6 +127,10 @@ static void add(const struct new_allocation *allocation, const char *symbol)
     struct index_key key = address_key(allocation->address);
     uint32_t previous = index_find(&ledger.slot_by_address, key);
 
+    if (ledger.is_abandoned) {
+        return;
+    }
+    ledger.has_unwrapped |= allocation->is_unwrapped;
     /* Another thread's free has not returned yet, or a graph freed it. */
     if (previous) {
         release(previous);
@@ -232,6 +238,18 @@ void allocations_release_context(const void *context)
         }
     }
     pthread_mutex_unlock(&mutex);
+}
+
+bool allocations_abandon_if_unwrapped(void)
+{
+    pthread_mutex_lock(&mutex);
+    bool abandons = ledger.has_unwrapped;
+    if (abandons) {
+        ledger.is_abandoned = true;
+        recording->gpu_peak_bytes = 0;
+    }
+    pthread_mutex_unlock(&mutex);
+    return abandons;
 }
 
 void allocations_forget(void)

@@ -12,6 +12,8 @@ struct new_allocation {
     uint64_t address;
     uint64_t bytes;
     bool unsized;
+    /* Only CUPTI showed the call. */
+    bool is_unwrapped;
     /* NULL if it does not end with a context. */
     const void *context;
 };
@@ -25,6 +27,11 @@ void allocations_release_context(const void *context);
 void allocations_map(uint64_t handle, uint64_t address, uint64_t bytes);
 void allocations_unmap(uint64_t address, uint64_t bytes);
 
+/*
+ * For when CUPTI is lost. If some frees would be out of sight and look like leaks, counts no more
+ * and returns true.
+ */
+bool allocations_abandon_if_unwrapped(void);
 /* For the child of a fork. */
 void allocations_forget(void);
 

@@ -34,7 +34,7 @@ enum {
 /* By is_driver, then id. */
 static const struct cuda_call *calls_by_id[2][MAX_CALLBACK_ID];
 static CUpti_SubscriberHandle subscriber;
-static bool stopped;
+static atomic_bool stopped;
 static atomic_bool main_has_ended;
 static THREAD_LOCAL bool ignored;
 static THREAD_LOCAL CUcontext callback_context;

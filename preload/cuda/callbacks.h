@@ -7,7 +7,7 @@
 /* On failure, says why in a note. */
 bool callbacks_start(void);
 void callbacks_unsubscribe(void);
-/* For the child of a fork, in which CUPTI must not be called. */
+/* Ignores every later callback, and does not call CUPTI, as the child of a fork must not. */
 void callbacks_stop(void);
 /* For a thread of our own, whose calls are not the program's. */
 void callbacks_ignore_this_thread(void);

@@ -48,6 +48,7 @@ static void allocate(const struct cuda_call *call, struct cuda_arguments argumen
         .address = address,
         .bytes = footprint.bytes,
         .unsized = footprint.unsized,
+        .is_unwrapped = !arguments.wrapped,
         .context = call->effect == EFFECT_ALLOCATE_LASTING ? NULL : get_context(),
     });
 }

@@ -140,26 +140,21 @@ static void after_fork_in_child(void)
     }
 }
 
-static void *abandon_tracing(void *unused)
-{
-    callbacks_ignore_this_thread();
-    activity_abandon();
-    return unused;
-}
-
 /* CUPTI serves one client, and the program would not have had to share it. */
 static void give_way_to_program(void)
 {
     int saved_errno = errno;
 
-    note_add(
-        "GPU time is n/a, and calls of a statically linked cudart are missed: the program uses "
-        "CUPTI itself; switch its own profiler off");
+    program_uses_cupti = true;
+    note_add("the program uses CUPTI itself, so GPU time is n/a, and calls and allocations of a "
+             "statically linked cudart are missed; switch its own profiler off");
     if (subscribed && !inherited) {
         if (metrics_are_wanted()) {
             run_with_patience(finish_metrics);
         }
-        run_with_patience(abandon_tracing);
+        /* In this thread, which may be in a constructor and hold the loader's lock. */
+        callbacks_stop();
+        activity_abandon();
         callbacks_unsubscribe();
         subscribed = false;
         tracing = false;
@@ -170,16 +165,15 @@ static void give_way_to_program(void)
 static uintptr_t claim_cupti(const struct arguments *arguments, struct intercepted *intercepted,
                              size_t word_count)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     const void *caller = interceptor_caller(arguments);
     const void *target = interceptor_target(intercepted, caller);
 
     if (!target) {
         return CUPTI_ERROR_NOT_INITIALIZED;
     }
-    if (!program_uses_cupti && session_start() &&
-        !interceptor_is_in_library(caller, intercepted->library) &&
-        !atomic_exchange(&program_uses_cupti, true)) {
-        give_way_to_program();
+    if (session_start() && !interceptor_is_in_library(caller, intercepted->library)) {
+        pthread_once(&once, give_way_to_program);
     }
     return interceptor_forward(target, arguments, word_count);
 }

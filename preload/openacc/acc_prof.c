@@ -2,12 +2,12 @@
  * The OpenACC profiling interface, for the runtimes that the wrappers cannot see: NVIDIA's, Cray's
  * and a statically linked libgomp.
  */
+#include "preload/core/interceptor.h"
 #include "preload/core/recorder.h"
 #include "preload/core/reporter.h"
 #include "preload/core/session.h"
 #include "preload/openacc/acc_prof_data.h"
 #include "preload/openacc/acc_prof_interface.h"
-#include "preload/openacc/gomp_queries.h"
 #include "preload/support/libc.h"
 
 #include <errno.h>
@@ -182,7 +182,7 @@ static void register_with(prof_register *add)
     static prof_register *_Atomic registered;
 
     /* The wrappers see more of a shared libgomp, and its callbacks take a global lock. */
-    if (gomp_is_library_of((const void *)(uintptr_t)add) || !session_start() ||
+    if (interceptor_is_in_library((const void *)(uintptr_t)add, "libgomp") || !session_start() ||
         atomic_exchange(&registered, add) == add) {
         return;
     }

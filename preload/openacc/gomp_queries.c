@@ -25,11 +25,6 @@ static void decide(struct verdicts *verdicts, uintptr_t address, bool passes)
     *(passes ? &verdicts->passed : &verdicts->failed) = address;
 }
 
-bool gomp_is_library_of(const void *function)
-{
-    return interceptor_is_in_library(function, "libgomp");
-}
-
 bool gomp_queries_find(struct gomp_queries *queries, const void *caller)
 {
     static struct verdicts verdicts;
@@ -41,7 +36,7 @@ bool gomp_queries_find(struct gomp_queries *queries, const void *caller)
     }
     bool is_gomp = address == verdicts.passed;
     if (!is_gomp && address != verdicts.failed) {
-        is_gomp = gomp_is_library_of((const void *)address);
+        is_gomp = interceptor_is_in_library((const void *)address, "libgomp");
         decide(&verdicts, address, is_gomp);
     }
     if (!is_gomp) {

@@ -17,7 +17,6 @@ struct gomp_queries {
     int (*device_number)(int type);
 };
 
-bool gomp_is_library_of(const void *function);
 /* False if the caller's acc_ routines are another runtime's. Asks nothing yet. */
 bool gomp_queries_find(struct gomp_queries *queries, const void *caller);
 

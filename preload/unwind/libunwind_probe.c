@@ -6,6 +6,7 @@ THREAD_LOCAL bool libunwind_probe_is_running;
 
 #include "preload/support/libc.h"
 #include "preload/support/machine.h"
+#include "preload/unwind/rule_finder.h"
 #include "preload/unwind/unwind_index.h"
 
 #include <libunwind.h>
@@ -169,7 +170,7 @@ static void initialise_without_pipe(void)
     }
 }
 
-const char *libunwind_probe_load(void)
+const char *rule_finder_start(void)
 {
     unw_accessors_t accessors = {
         .find_proc_info = find_procedure,
@@ -205,7 +206,7 @@ static bool read_result(unw_cursor_t *cursor, unw_regnum_t number, struct rule_t
     return library.get_reg(cursor, number, &word) == 0 && decode(word, term);
 }
 
-void libunwind_probe_rule(const struct module *module, uintptr_t pc, struct frame_rule *rule)
+void rule_finder_find(const struct module *module, uintptr_t pc, struct frame_rule *rule)
 {
     struct probe probe = {module, pc, rule};
     unw_cursor_t cursor;

@@ -23,7 +23,7 @@ static struct module modules[MODULES_MAX];
 static uint16_t module_count = MODULE_NONE + 1;
 static uint16_t file_count;
 static uint16_t nameless[MODULES_MAX_NAMELESS];
-static _Atomic unsigned nameless_seen;
+static unsigned nameless_seen;
 static atomic_bool have_run_out;
 static THREAD_LOCAL unsigned own_unloading;
 
@@ -42,9 +42,7 @@ void modules_end_unload(void)
 
 void modules_note_load(void)
 {
-    if (nameless_seen > 0) {
-        modules_unload_count++;
-    }
+    modules_unload_count++;
 }
 
 void modules_restart_in_child(void)

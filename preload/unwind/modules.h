@@ -55,7 +55,7 @@ static inline uint64_t modules_epoch(void)
 
 void modules_begin_unload(void);
 void modules_end_unload(void);
-/* A library has been loaded, perhaps where generated code used to be. */
+/* A library has been loaded, perhaps in the place of code that went without our dlclose. */
 void modules_note_load(void);
 void modules_restart_in_child(void);
 

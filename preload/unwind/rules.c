@@ -2,6 +2,7 @@
 
 #include "preload/support/index.h"
 #include "preload/support/lock.h"
+#include "preload/unwind/loader_list.h"
 #include "preload/unwind/modules.h"
 #include "preload/unwind/rule_finder.h"
 
@@ -38,6 +39,7 @@ static struct cached_rule cache[CACHE_SETS][CACHE_WAYS];
 static struct lock learning_lock = LOCK_INITIALISER;
 static atomic_bool is_held_for_fork;
 
+/* Whoever sees a word of a later write acquires it, and so sees that the sequence has moved on. */
 static bool read_entry(struct cached_rule *entry, uintptr_t pc, uint64_t epoch,
                        struct frame_rule *rule)
 {
@@ -129,6 +131,7 @@ bool rules_find(uintptr_t pc, uint64_t epoch, bool has_interrupted, struct frame
 
 void rules_before_fork(void)
 {
+    loader_list_before_fork();
     lock_acquire(&learning_lock);
     is_held_for_fork = true;
 }
@@ -142,4 +145,5 @@ void rules_after_fork(bool in_child)
     } else {
         lock_release(&learning_lock);
     }
+    loader_list_after_fork(in_child);
 }

@@ -53,6 +53,7 @@ struct frame_rule {
  */
 bool rules_find(uintptr_t pc, uint64_t epoch, bool has_interrupted, struct frame_rule *rule);
 
+/* For all of this folder. */
 void rules_before_fork(void);
 void rules_after_fork(bool in_child);
 

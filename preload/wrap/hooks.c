@@ -135,6 +135,9 @@ struct route hook_entered(uint32_t number, const struct machine_frame *frame,
 {
     const struct hook *hook = &hooks[number];
     struct thread_state *thread = current_thread;
+
+    /* Only a jump lies between the slot's load and ours, and on Arm that does not order them. */
+    atomic_thread_fence(memory_order_acquire);
     struct route route = {.target = __atomic_load_n(&hook->target, __ATOMIC_RELAXED)};
 
     if (!thread && session_running && hook->is_measured) {

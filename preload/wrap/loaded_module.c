@@ -32,16 +32,6 @@ static struct dynamic_section section_of(const struct loaded_module *module)
     return (struct dynamic_section){module->dynamic, module->bias};
 }
 
-static void *start_of_segment(const struct loaded_module *module, uint32_t type)
-{
-    for (size_t i = 0; i < module->segment_count; i++) {
-        if (module->segments[i].p_type == type) {
-            return (void *)(module->bias + module->segments[i].p_vaddr);
-        }
-    }
-    return NULL;
-}
-
 struct loaded_module loaded_module_from(const struct dl_phdr_info *information)
 {
     struct loaded_module module = {
@@ -53,7 +43,7 @@ struct loaded_module loaded_module_from(const struct dl_phdr_info *information)
             information->dlpi_phnum < MAX_SEGMENTS ? information->dlpi_phnum : MAX_SEGMENTS,
     };
 
-    module.dynamic = start_of_segment(&module, PT_DYNAMIC);
+    module.dynamic = dynamic_section_of(information).entries;
     module.symbols = dynamic_section_address(section_of(&module), DT_SYMTAB);
     module.names = dynamic_section_address(section_of(&module), DT_STRTAB);
     return module;
@@ -79,7 +69,12 @@ bool loaded_module_holds(const struct loaded_module *module, uintptr_t address)
 
 const void *loaded_module_unwind_index(const struct loaded_module *module)
 {
-    return start_of_segment(module, PT_GNU_EH_FRAME);
+    for (size_t i = 0; i < module->segment_count; i++) {
+        if (module->segments[i].p_type == PT_GNU_EH_FRAME) {
+            return (const void *)(module->bias + module->segments[i].p_vaddr);
+        }
+    }
+    return NULL;
 }
 
 const void *loaded_module_end_of_segment(const struct loaded_module *module, const void *address)

@@ -36,18 +36,30 @@ TEST(a_storm_of_loading_and_unloading_loses_no_call)
     row(table("sites"), "api=bystander|calls=20000");
 }
 
-TEST(a_library_at_an_unloaded_ones_address_keeps_its_names)
+static void assert_names_kept(void **state, const char *scenario)
 {
     static const char *const builds[] = {"", "-no-id"};
 
     for (size_t i = 0; i < sizeof builds / sizeof *builds; i++) {
-        const char *arguments =
-            text("same-address $PROGRAMS/loading-one%s.so $PROGRAMS/loading-two%s.so", builds[i],
-                 builds[i]);
+        const char *arguments = text("%s $PROGRAMS/loading-one%s.so $PROGRAMS/loading-two%s.so",
+                                     scenario, builds[i], builds[i]);
         assert_string_equal(loading(state, arguments).out, "addresses were reused: 1\n");
         assert_plugin_calls("work_one", 10);
         assert_plugin_calls("work_two", 10);
+        json_t *functions = table("functions");
+        assert_true(number(row(functions, "function=work_one"), "cpu_total_ns") > 0);
+        assert_true(number(row(functions, "function=work_two"), "cpu_total_ns") > 0);
     }
+}
+
+TEST(a_library_at_an_unloaded_ones_address_keeps_its_names)
+{
+    assert_names_kept(state, "same-address");
+}
+
+TEST(names_stay_right_when_the_unloading_is_not_seen)
+{
+    assert_names_kept(state, "unload-unseen");
 }
 
 TEST(a_library_where_generated_code_was_has_names)
@@ -107,6 +119,27 @@ TEST(a_destructor_may_wait_for_a_thread_that_calls_a_runtime)
 TEST(the_loaders_errors_and_scopes_are_the_programs)
 {
     with_each_runtime(state, "loader-errors", 2);
+}
+
+TEST(a_runtimes_function_is_the_one_that_the_loader_would_choose)
+{
+    static const char *const builds[] = {"chosen", "versioned", "old-hash"};
+
+    require_cuda("loading-cuda.so");
+    for (size_t i = 0; i < sizeof builds / sizeof *builds; i++) {
+        assert_string_equal(
+            loading(state, text("every-library $PROGRAMS/libcudart-%s.so", builds[i])).out,
+            "answer 42\n");
+        row(table("sites"), "api=cudaDeviceSynchronize|calls=1");
+    }
+}
+
+TEST(a_child_finds_the_loaders_list_unlocked)
+{
+    assert_string_equal(
+        loading(state, "forks $PROGRAMS/loading-one.so $PROGRAMS/loading-acc.so").out,
+        "status 0\n");
+    assert_true(number(row(table("sites"), "api=GOACC_parallel_keyed"), "calls") > 0);
 }
 
 TEST(run_paths_are_those_of_the_caller)
@@ -205,10 +238,10 @@ TEST(a_program_that_uses_papi_keeps_its_counts)
     assert_in_range(number(after, "page-faults"), 600, 610);
 }
 
-/* The steps are g for GPU work, s to subscribe and t to trace. */
+/* tests/programs/hosts/own_cupti.c explains the letters. */
 TEST(a_program_that_uses_cupti_gets_it_to_itself)
 {
-    static const char *const orders[] = {"stgg", "tgg", "gsg", "gtg", "gstg"};
+    static const char *const orders[] = {"stgg", "tgg", "gsg", "gtg", "gstg", "gbg", "amgsmgf"};
 
     require_cuda("own-cupti");
     for (size_t i = 0; i < sizeof orders / sizeof *orders; i++) {
@@ -224,11 +257,30 @@ TEST(a_program_that_uses_cupti_gets_it_to_itself)
     }
 }
 
+TEST(memory_whose_freeing_is_out_of_sight_is_no_leak)
+{
+    require_cuda("own-cupti-static");
+    struct outcome run = succeeds(state, ON_STANDIN "$UNDER $PROGRAMS/own-cupti-static amsf");
+
+    assert_contains(run.err, "the program uses CUPTI");
+    assert_int_equal(count_rows(table("findings"), "rule=leak"), 0);
+    assert_int_equal(json_array_size(table("allocations")), 0);
+}
+
+/* A look-up through the library's handle does not come past us. */
+TEST(cupti_can_be_left_to_the_program_from_the_start)
+{
+    require_cuda("own-cupti");
+    succeeds(state, ON_STANDIN "PROFSHIM_CUPTI_LIB=none $UNDER $PROGRAMS/own-cupti ghg");
+    row(table("sites"), "function=use_gpu|api=cudaMemcpy|calls=10|gpu_ns=");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         E2E_TEST_BOTH_WAYS(a_storm_of_loading_and_unloading_loses_no_call),
         E2E_TEST_BOTH_WAYS(a_library_at_an_unloaded_ones_address_keeps_its_names),
+        E2E_TEST_BOTH_WAYS(names_stay_right_when_the_unloading_is_not_seen),
         E2E_TEST_BOTH_WAYS(a_library_where_generated_code_was_has_names),
         E2E_TEST_BOTH_WAYS(a_library_keeps_its_names_at_a_thousand_addresses),
         E2E_TEST_BOTH_WAYS(libraries_past_the_limit_are_counted_and_explained),
@@ -236,6 +288,8 @@ int main(void)
         E2E_TEST_BOTH_WAYS(private_runtimes_are_found_again_after_reloading),
         E2E_TEST_BOTH_WAYS(a_destructor_may_wait_for_a_thread_that_calls_a_runtime),
         E2E_TEST_BOTH_WAYS(the_loaders_errors_and_scopes_are_the_programs),
+        E2E_TEST_BOTH_WAYS(a_runtimes_function_is_the_one_that_the_loader_would_choose),
+        E2E_TEST_BOTH_WAYS(a_child_finds_the_loaders_list_unlocked),
         E2E_TEST_BOTH_WAYS(run_paths_are_those_of_the_caller),
         E2E_TEST_BOTH_WAYS(a_plugins_exceptions_pass_through_libc),
         E2E_TEST_BOTH_WAYS(deferred_cancellation_waits_for_the_programs_own_point),
@@ -245,6 +299,8 @@ int main(void)
         E2E_TEST_BOTH_WAYS(a_program_with_the_address_sanitizer_runs),
         E2E_TEST_BOTH_WAYS(a_program_that_uses_papi_keeps_its_counts),
         E2E_TEST_BOTH_WAYS(a_program_that_uses_cupti_gets_it_to_itself),
+        E2E_TEST_BOTH_WAYS(memory_whose_freeing_is_out_of_sight_is_no_leak),
+        E2E_TEST_BOTH_WAYS(cupti_can_be_left_to_the_program_from_the_start),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

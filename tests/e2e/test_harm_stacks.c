@@ -99,16 +99,33 @@ TEST(much_generated_code_leaves_room_for_libraries)
 
 TEST(ten_thousand_short_threads_leave_nothing_behind)
 {
-    assert_string_equal(unharmed(state, "$UNDER $PROGRAMS/short-threads 10000").out, BOUNDED);
+    assert_string_equal(unharmed(state, "$UNDER $PROGRAMS/short-threads many").out, BOUNDED);
     row(table("sites"), "api=brief|calls=10000");
     assert_int_equal(column_sum(table("threads"), "threads"), 10001);
 }
 
 TEST(threads_whose_destructors_make_calls_leave_nothing_behind)
 {
-    assert_string_equal(unharmed(state, "$UNDER $PROGRAMS/short-threads 1000 late").out, BOUNDED);
+    assert_string_equal(unharmed(state, "$UNDER $PROGRAMS/short-threads late").out, BOUNDED);
     row(table("sites"), "api=late|calls=4000");
     assert_int_equal(column_sum(table("threads"), "threads"), 1001);
+}
+
+TEST(the_process_ends_when_mains_last_destructor_makes_a_call)
+{
+    assert_int_equal(unharmed(state, "$UNDER $PROGRAMS/short-threads late-main").status, 0);
+    row(table("sites"), "api=late|calls=4");
+}
+
+TEST(a_thread_that_cannot_be_recorded_takes_no_more_memory)
+{
+    /* A sanitized tool cannot start under the limit, so this is the library beside the other. */
+    setenv("SHIM", shell("printf %%s \"${PLAIN_TOOL%%/*}/libprofshim.so\"").out, true);
+    struct outcome run = unharmed(
+        state, "ulimit -s 8192; ulimit -v 250000; $UNDER $PROGRAMS/short-threads after-filling");
+
+    assert_string_equal(run.out, "memory is bounded: 1\n");
+    assert_contains(run.err, "the recording is full");
 }
 
 int main(void)
@@ -126,6 +143,8 @@ int main(void)
         E2E_TEST_BOTH_WAYS(much_generated_code_leaves_room_for_libraries),
         E2E_TEST_BOTH_WAYS(ten_thousand_short_threads_leave_nothing_behind),
         E2E_TEST_BOTH_WAYS(threads_whose_destructors_make_calls_leave_nothing_behind),
+        E2E_TEST_BOTH_WAYS(the_process_ends_when_mains_last_destructor_makes_a_call),
+        E2E_TEST_BOTH_WAYS(a_thread_that_cannot_be_recorded_takes_no_more_memory),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,8 +1,8 @@
 /* Our walk against libgcc's, and on stacks that are not stacks. */
 #include "tests/support/testing.h"
 
-#include "preload/unwind/libunwind_probe.h"
 #include "preload/unwind/memo.h"
+#include "preload/unwind/rule_finder.h"
 
 #include <alloca.h>
 #include <signal.h>
@@ -25,7 +25,7 @@ static volatile int sink;
 static int load_libunwind(void **state)
 {
     (void)state;
-    return libunwind_probe_load() != NULL;
+    return rule_finder_start() != NULL;
 }
 
 static _Unwind_Reason_Code note_frame(struct _Unwind_Context *context, void *argument)

@@ -4,12 +4,17 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <sys/wait.h>
 
 enum {
     STORM_THREADS = 4,
     STORM_TURNS = 250,
     BYSTANDER_CALLS = 20000,
     MANY_PLACES = 1100,
+    FORKS = 200,
+    ATTEMPTS = 50,
 };
 
 static char **paths;
@@ -80,8 +85,8 @@ static void storm(void)
     puts("calm");
 }
 
-/* Takes turns until each has been at the other's address; the profiler maps memory too. */
-static void same_address(void)
+/* Each is nearly always at the other's address; the profiler maps memory too. */
+static void take_turns(int (*unload)(void *))
 {
     uintptr_t previous = 0;
     int reuses = 0;
@@ -90,10 +95,21 @@ static void same_address(void)
         void *library = load(paths[turn % 2]);
         reuses += address_of(library) == previous;
         previous = address_of(library);
-        work_in(library, 2);
-        dlclose(library);
+        work_in(library, 15);
+        unload(library);
     }
     printf("addresses were reused: %d\n", reuses >= 10);
+}
+
+static void same_address(void)
+{
+    take_turns(dlclose);
+}
+
+/* As a library does that was opened with RTLD_DEEPBIND. */
+static void unload_unseen(void)
+{
+    take_turns((int (*)(void *))dlsym(load("libc.so.6"), "dlclose"));
 }
 
 static void many_places(void)
@@ -185,6 +201,48 @@ static void joining_destructor(void)
     puts("unloaded");
 }
 
+static atomic_bool is_done;
+
+/* Nothing is ever unloaded, so the program itself never holds the loader's list. */
+static void *reopen_and_use_runtime(void *unused)
+{
+    while (!is_done) {
+        dlclose(load(paths[1]));
+        use_runtime(0);
+    }
+    return unused;
+}
+
+static int count_library(struct dl_phdr_info *library, size_t size, void *count)
+{
+    (void)library;
+    (void)size;
+    ++*(int *)count;
+    return 0;
+}
+
+/* libc does not free the list's lock in the child of a fork. */
+static void forks(void)
+{
+    pthread_t thread;
+    int status = 0;
+
+    start_runtime();
+    CHECK(pthread_create(&thread, NULL, reopen_and_use_runtime, NULL) == 0);
+    for (int turn = 0; turn < FORKS && status == 0; turn++) {
+        if (fork() == 0) {
+            int count = 0;
+            alarm(30);
+            dl_iterate_phdr(count_library, &count);
+            _exit(count == 0);
+        }
+        CHECK(wait(&status) > 0);
+    }
+    is_done = true;
+    pthread_join(thread, NULL);
+    printf("status %d\n", status);
+}
+
 static void loader_errors(void)
 {
     start_runtime();
@@ -230,24 +288,37 @@ static NOINLINE void called_back(void)
     empty_region("called back");
 }
 
-/* The library's code comes to lie where generated code has run. */
-static void after_generated_code(void)
+/* False if a mapping of the profiler's came between. */
+static bool generate_at(char *place)
 {
     /* push %rax; call *%rdi; pop %rax; ret */
     static const unsigned char code[] = {0x50, 0xff, 0xd7, 0x58, 0xc3};
-    void *library = load(paths[0]);
-    char *place = (char *)address_of(library);
     size_t bytes = 2 * (size_t)PAGE_BYTES;
 
-    called_back();
-    dlclose(library);
-    CHECK(mmap(place, bytes, PROT_READ | PROT_WRITE | PROT_EXEC,
-               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == place);
+    if (mmap(place, bytes, PROT_READ | PROT_WRITE | PROT_EXEC,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != place) {
+        return false;
+    }
     memcpy(place, code, sizeof code);
     ((void (*)(void (*)(void)))place)(called_back);
     munmap(place, bytes);
-    library = load(paths[0]);
-    printf("same address: %d\n", (char *)address_of(library) == place);
+    return true;
+}
+
+/* The library's code comes to lie where generated code has run. */
+static void after_generated_code(void)
+{
+    void *library = load(paths[0]);
+    bool is_same = false;
+
+    for (int attempt = 0; attempt < ATTEMPTS && !is_same; attempt++) {
+        char *place = (char *)address_of(library);
+        dlclose(library);
+        bool has_run = generate_at(place);
+        library = load(paths[0]);
+        is_same = has_run && (char *)address_of(library) == place;
+    }
+    printf("same address: %d\n", is_same);
     work_in(library, 0);
 }
 
@@ -256,6 +327,8 @@ int main(int argc, char **argv)
     static const struct scenario scenarios[] = {
         {"storm", storm},
         {"same-address", same_address},
+        {"unload-unseen", unload_unseen},
+        {"forks", forks},
         {"many-places", many_places},
         {"every-library", every_library},
         {"slow-destructor", slow_destructor},

@@ -28,6 +28,12 @@ endif
 ifdef HAVE_STANDIN
 WITH_CUDART := $(CUDA_CPPFLAGS) -L$(STANDIN_DIR) -l:libcudart.so.13
 $(call c_program,loading-cuda.so,hosts/loading_runtime.c,$(LIBRARY) -DUSES_CUDA $(WITH_CUDART),| standin)
-$(call c_program,own-cupti,hosts/own_cupti.c,$(WITH_CUDART) -l:libcupti.so.13 \
-    -idirafter include/cupti_as_c -Xlinker -rpath-link=$(STANDIN_DIR),| standin)
+odd_runtime = $(call c_program,libcudart-$(1).so,hosts/odd_runtime.c,$(LIBRARY) $(2))
+$(call odd_runtime,chosen,-DCHOSEN_AT_LOADING)
+$(call odd_runtime,versioned,-DVERSIONED -Xlinker --version-script=tests/programs/hosts/odd_runtime.map)
+$(call odd_runtime,old-hash,-Xlinker --hash-style=sysv)
+WITH_CUPTI := -L$(STANDIN_DIR) -l:libcupti.so.13 -Xlinker -rpath-link=$(STANDIN_DIR)
+$(call c_program,own-cupti,hosts/own_cupti.c,$(WITH_CUDART) $(WITH_CUPTI),| standin)
+$(call c_program,own-cupti-static,hosts/own_cupti.c,$(CUDA_CPPFLAGS) \
+    $(STANDIN_DIR)/libcudart_static.a $(WITH_CUPTI) -ldl,| standin)
 endif

@@ -4,12 +4,15 @@
 #include <cuda_runtime_api.h>
 #include <cupti_activity.h>
 #include <cupti_callbacks.h>
+#include <dlfcn.h>
+#include <pthread.h>
 
 enum {
     BUFFER_BYTES = 1 << 16,
     COPIES = 5,
 };
 
+static void *managed;
 static int calls_seen;
 static _Atomic int records_seen;
 
@@ -56,12 +59,41 @@ static NOINLINE void use_gpu(void)
     CHECK(cudaFree(device) == cudaSuccess);
 }
 
-static void subscribe(void)
+static NOINLINE void allocate(void)
+{
+    CHECK(cudaMallocManaged(&managed, BUFFER_BYTES, cudaMemAttachGlobal) == cudaSuccess);
+}
+
+static void migrate(void)
+{
+    struct cudaMemLocation gpu = {.type = cudaMemLocationTypeDevice};
+
+    memset(managed, 1, BUFFER_BYTES);
+    CHECK(cudaMemPrefetchAsync(managed, BUFFER_BYTES, gpu, 0, NULL) == cudaSuccess);
+    CHECK(cudaDeviceSynchronize() == cudaSuccess);
+}
+
+static void free_managed(void)
+{
+    CHECK(cudaFree(managed) == cudaSuccess);
+}
+
+static void subscribe_with(__typeof__(cuptiSubscribe) *function)
 {
     CUpti_SubscriberHandle subscriber = NULL;
 
-    CHECK(cuptiSubscribe(&subscriber, count_call, NULL) == CUPTI_SUCCESS);
+    CHECK(function(&subscriber, count_call, NULL) == CUPTI_SUCCESS);
     CHECK(cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API) == CUPTI_SUCCESS);
+}
+
+static void subscribe(void)
+{
+    subscribe_with(cuptiSubscribe);
+}
+
+static void subscribe_by_handle(void)
+{
+    subscribe_with(dlsym(dlopen("libcupti.so.13", RTLD_NOW), "cuptiSubscribe"));
 }
 
 static void trace(void)
@@ -70,14 +102,44 @@ static void trace(void)
     CHECK(cuptiActivityRegisterCallbacks(lend_buffer, count_records) == CUPTI_SUCCESS);
 }
 
+static void *subscribe_at_barrier(void *barrier)
+{
+    pthread_barrier_wait(barrier);
+    subscribe();
+    return NULL;
+}
+
+static void both_at_once(void)
+{
+    pthread_barrier_t barrier;
+    pthread_t thread;
+
+    pthread_barrier_init(&barrier, NULL, 2);
+    CHECK(pthread_create(&thread, NULL, subscribe_at_barrier, &barrier) == 0);
+    pthread_barrier_wait(&barrier);
+    trace();
+    pthread_join(thread, NULL);
+}
+
 /* Each letter of the argument is a step. */
 int main(int argc, char **argv)
 {
+    static void (*const steps['z' + 1])(void) = {
+        ['a'] = allocate,
+        ['b'] = both_at_once,
+        ['f'] = free_managed,
+        ['g'] = use_gpu,
+        ['h'] = subscribe_by_handle,
+        ['m'] = migrate,
+        ['s'] = subscribe,
+        ['t'] = trace,
+    };
+
     CHECK(argc == 2);
     for (const char *step = argv[1]; *step; step++) {
-        (*step == 's' ? subscribe : *step == 't' ? trace : use_gpu)();
+        steps[(unsigned char)*step]();
     }
-    if (strchr(argv[1], 't')) {
+    if (strpbrk(argv[1], "bt")) {
         CHECK(cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) == CUPTI_SUCCESS);
     }
     printf("%d calls, %d records\n", calls_seen, records_seen);
