@@ -3,6 +3,8 @@
 
 #define PLUGINS "$PROGRAMS/loading-one.so $PROGRAMS/loading-two.so"
 #define ON_STANDIN "LD_LIBRARY_PATH=$STANDIN ACC_DEVICE_TYPE=host "
+/* Older sanitizers cannot cope with the wide address randomisation of newer kernels. */
+#define FIXED_ADDRESSES "$(setarch -R true 2>/dev/null && echo setarch -R)"
 #define JEMALLOC "libjemalloc.so.2"
 #define TCMALLOC "libtcmalloc_minimal.so.4"
 
@@ -225,8 +227,20 @@ TEST(tcmalloc_works_in_any_order)
 
 TEST(a_program_with_the_address_sanitizer_runs)
 {
-    succeeds(state, "$UNDER $PROGRAMS/allocating-asan");
+    succeeds(state, FIXED_ADDRESSES " $UNDER $PROGRAMS/allocating-asan");
     assert_allocations_counted(state);
+}
+
+TEST(a_program_whose_sanitizer_would_judge_us_is_left_alone)
+{
+    static const char *const builds[] = {"tsan", "clang-tsan", "clang-msan"};
+
+    require_program("allocating-clang-msan", "clang's sanitizers");
+    for (size_t i = 0; i < sizeof builds / sizeof *builds; i++) {
+        struct outcome run =
+            succeeds(state, text(FIXED_ADDRESSES " $UNDER $PROGRAMS/allocating-%s", builds[i]));
+        assert_contains(run.err, "build it without -fsanitize=");
+    }
 }
 
 TEST(a_program_that_uses_papi_keeps_its_counts)
@@ -297,6 +311,7 @@ int main(void)
         E2E_TEST_BOTH_WAYS(jemalloc_works_in_any_order),
         E2E_TEST_BOTH_WAYS(tcmalloc_works_in_any_order),
         E2E_TEST_BOTH_WAYS(a_program_with_the_address_sanitizer_runs),
+        E2E_TEST_BOTH_WAYS(a_program_whose_sanitizer_would_judge_us_is_left_alone),
         E2E_TEST_BOTH_WAYS(a_program_that_uses_papi_keeps_its_counts),
         E2E_TEST_BOTH_WAYS(a_program_that_uses_cupti_gets_it_to_itself),
         E2E_TEST_BOTH_WAYS(memory_whose_freeing_is_out_of_sight_is_no_leak),

@@ -18,6 +18,12 @@ $(call program,cancelling.so,hosts/cancelling.cpp,g++ $(PROGRAM_FLAGS),-pthread 
 
 $(call c_program,allocating,hosts/allocating.c)
 $(call c_program,allocating-asan,hosts/allocating.c,-fsanitize=address)
+$(call c_program,allocating-tsan,hosts/allocating.c,-fsanitize=thread)
+ifneq ($(wildcard $(shell clang --print-runtime-dir 2>/dev/null)/libclang_rt.msan*),)
+clang_sanitized = $(call program,$(1),hosts/allocating.c,clang $(PROGRAM_FLAGS),-fsanitize=$(2))
+$(call clang_sanitized,allocating-clang-tsan,thread)
+$(call clang_sanitized,allocating-clang-msan,memory)
+endif
 ifneq ($(wildcard $(shell gcc -print-file-name=libjemalloc.so.2)),)
 $(call c_program,allocating-jemalloc,hosts/allocating.c,-l:libjemalloc.so.2)
 endif
