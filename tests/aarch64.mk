@@ -29,7 +29,7 @@ $(ARM_PROGRAMS_DIR)/$(1): $(addprefix tests/programs/,$(2)) $(4:%=$(ARM_PROGRAMS
     $(PROGRAM_HEADERS) tests/aarch64.mk
 	@mkdir -p $$(@D)
 	@echo "  BUILD $$@"
-	@$(firstword $(3)) $(PROGRAM_FLAGS) -Itests/programs $(addprefix tests/programs/,$(2)) \
+	@$(firstword $(3)) $(PROGRAM_FLAGS) $(addprefix tests/programs/,$(2)) \
 	    $(wordlist 2,$(words $(3)),$(3)) -L$$(@D) $(4:%=-l%) -lm -pthread -o $$@
 endef
 arm_program = $(eval $(call arm_program_rule,$(1),$(2),$(3),$(4)))

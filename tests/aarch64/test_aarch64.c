@@ -265,7 +265,7 @@ TEST(wrapped_calls_need_not_simply_return)
     }
 }
 
-TEST(samples_in_the_hooks_reach_their_callers)
+TEST(samples_in_the_hooks_lose_no_call)
 {
     emulate(WRAPPING, "frames-signed", "samples");
     assert_int_equal(
@@ -302,7 +302,7 @@ int main(void)
         E2E_TEST_OF(jumps_end_wrapped_calls, "jumps"),
         E2E_TEST_OF(jumps_end_wrapped_calls, "exceptions"),
         E2E_TEST(wrapped_calls_need_not_simply_return),
-        E2E_TEST(samples_in_the_hooks_reach_their_callers),
+        E2E_TEST(samples_in_the_hooks_lose_no_call),
         E2E_TEST(the_neoverse_catalog_is_found),
     };
 

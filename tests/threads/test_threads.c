@@ -50,9 +50,10 @@ TEST(threads_record_without_a_race_and_lose_nothing)
     assert_int_equal(column_sum(table_of("threads", "p.rec"), "threads"), THREADS + 1);
     assert_true(json_array_size(table_of("series", "p.rec")) > 1);
     assert_true(column_sum(table_of("functions", "p.rec"), "cpu_self_ns") > 0);
-    assert_string_equal(
-        shell("$TOOL export --to perfetto p.rec | grep -o '\"name\": *\"passed on\"' | wc -l").out,
-        text("%d\n", THREADS * TURNS));
+    /* A region that does not nest has a second event, for its end. */
+    struct outcome counted =
+        shell("$TOOL export --to perfetto p.rec | grep -v '\"ph\":\"e\"' | grep -c 'passed on'");
+    assert_string_equal(counted.out, text("%d\n", THREADS * TURNS));
 }
 
 TEST(a_race_would_be_noticed)

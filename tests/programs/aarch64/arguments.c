@@ -1,6 +1,6 @@
 /* Every way in which aarch64 passes an argument or a result to a library. It checks them itself. */
-#include "program.h"
-#include "wrap_library.h"
+#include "../program.h"
+#include "../wrap_library.h"
 
 #include <complex.h>
 #include <errno.h>

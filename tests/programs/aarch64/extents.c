@@ -1,5 +1,5 @@
 /* CUDA calls with large structures and with stack arguments, and a runtime that checks them. */
-#include "program.h"
+#include "../program.h"
 
 #if defined(__aarch64__)
 

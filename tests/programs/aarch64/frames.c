@@ -1,6 +1,6 @@
 /* The kinds of frame that aarch64 has and x86-64 lacks. */
-#include "program.h"
-#include "wrap_library.h"
+#include "../program.h"
+#include "../wrap_library.h"
 
 #if defined(__aarch64__)
 
