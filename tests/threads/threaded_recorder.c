@@ -19,6 +19,14 @@ static _Atomic uint64_t passed_token;
 static _Atomic uint64_t left_tokens[THREADS];
 static volatile _Thread_local int sink;
 
+const char *__tsan_default_suppressions(void);
+
+/* The sanitizer sees the loader's allocations, but not the lock that orders them. */
+const char *__tsan_default_suppressions(void)
+{
+    return "called_from_lib:ld-linux\n";
+}
+
 static NOINLINE void wrapped_call(struct thread_state *thread)
 {
     static const struct operation operation = {.name = "wrapped", .id = 2, .kind = CALL_WRAP};
