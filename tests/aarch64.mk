@@ -1,5 +1,5 @@
 # `make test-aarch64`: cross-builds the library and the tool, and runs them under qemu-user.
-# It needs Debian's gcc-aarch64-linux-gnu, g++-aarch64-linux-gnu and qemu-user.
+# It needs Debian's gcc-aarch64-linux-gnu, g++-aarch64-linux-gnu, qemu-user, clang and clang-tidy.
 
 ARM := $(BUILD)/aarch64
 ARM_SYSROOT := $(abspath $(BUILD))/aarch64-sysroot
@@ -13,7 +13,7 @@ ARM_ALL_SIGNED := -march=armv8.3-a -mbranch-protection=pac-ret+leaf
 
 .PHONY: aarch64 test-aarch64 lint-aarch64
 
-$(ARM_SYSROOT)/lib/libdw.so: tests/build-arm64-sysroot.sh
+$(ARM_SYSROOT)/lib/libdw.so: tests/build-arm64-sysroot.sh tests/build-private-apt.sh
 	sh $< $(ARM_SYSROOT)
 	@touch $@
 
@@ -29,7 +29,7 @@ $(ARM_PROGRAMS_DIR)/$(1): $(addprefix tests/programs/,$(2)) $(4:%=$(ARM_PROGRAMS
     $(PROGRAM_HEADERS) tests/aarch64.mk
 	@mkdir -p $$(@D)
 	@echo "  BUILD $$@"
-	@$(firstword $(3)) $(PROGRAM_FLAGS) -Itests/programs $(addprefix tests/programs/,$(2)) \
+	@$(firstword $(3)) $(PROGRAM_FLAGS) $(addprefix tests/programs/,$(2)) \
 	    $(wordlist 2,$(words $(3)),$(3)) -L$$(@D) $(4:%=-l%) -lm -pthread -o $$@
 endef
 arm_program = $(eval $(call arm_program_rule,$(1),$(2),$(3),$(4)))

@@ -19,6 +19,14 @@ static _Atomic uint64_t passed_token;
 static _Atomic uint64_t left_tokens[THREADS];
 static volatile _Thread_local int sink;
 
+const char *__tsan_default_suppressions(void);
+
+/* The sanitizer sees the loader's allocations, but not the lock that orders them. */
+const char *__tsan_default_suppressions(void)
+{
+    return "called_from_lib:ld-linux\n";
+}
+
 static NOINLINE void wrapped_call(struct thread_state *thread)
 {
     static const struct operation operation = {.name = "wrapped", .id = 2, .kind = CALL_WRAP};
@@ -88,9 +96,11 @@ static void use_plugin(const char *path)
 
 static void *work(void *number)
 {
-    system_change_signal_mask(SIG_BLOCK, SIGNAL_BIT(SAMPLER_SIGNAL));
     struct thread_state *thread = session_thread();
 
+    /* They were paused, since the thread was born with their signal blocked. */
+    cpu_timer_resume(&thread->sample_timer);
+    cpu_timer_resume(&thread->rotation.timer);
     for (int turn = 0; turn < TURNS; turn++) {
         make_calls(thread, turn % DEPTHS);
         pass_region_on(thread, begin_for_any_thread(thread, "passed on"));
