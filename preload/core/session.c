@@ -14,6 +14,7 @@
 #include "preload/core/series.h"
 #include "preload/core/settings.h"
 #include "preload/core/threads.h"
+#include "preload/support/checkers.h"
 #include "preload/support/clock.h"
 #include "preload/support/descriptors.h"
 #include "preload/support/libc.h"
@@ -164,6 +165,12 @@ static void start(void)
     process_log_start(PROCESS_LOG_EXEC);
     if (lineage.starts_ranks) {
         stand_aside_for_ranks();
+        return;
+    }
+    if (checkers_find()) {
+        notes_find_stderr(false);
+        note_warn("not profiling %s: build it without -fsanitize=%s", program_invocation_short_name,
+                  checkers_find());
         return;
     }
     notes_find_stderr(lineage.is_first);
