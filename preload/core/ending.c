@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdio_ext.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -19,8 +18,6 @@ enum {
 };
 
 static void (*finish_process)(int exit_status);
-/* libc's own stream. The program may point `stdout` at another, and close that. */
-static FILE *original_stdout;
 static atomic_bool handler_has_run;
 
 /* Pids, so that the child of a fork starts afresh. */
@@ -30,18 +27,18 @@ static _Atomic pid_t completed_in;
 static THREAD_LOCAL pid_t may_end;
 static signal_mask pending_at_beginning;
 
+/*
+ * exit flushes only after its handlers. That would put the report before the program's output, and
+ * lose the output if the report is cut short.
+ */
 static void flush_and_finish(int exit_status)
 {
-    /* A closed pipe may end the program at this flush, as it would have; but report first. */
-    signal_mask mask = system_change_signal_mask(SIG_BLOCK, SIGNAL_BIT(SIGPIPE));
+    /* A failed write may end the program here, as it would have; but report first. */
+    signal_mask mask =
+        system_change_signal_mask(SIG_BLOCK, SIGNAL_BIT(SIGPIPE) | SIGNAL_BIT(SIGXFSZ));
 
-    /* exit flushes only after its handlers, which would put the report before the output. */
-    if (ftrylockfile(original_stdout) == 0) {
-        if (__fpending(original_stdout) > 0) {
-            fflush(original_stdout);
-        }
-        funlockfile(original_stdout);
-    }
+    /* In glibc this is exit's own last step: it leaves the streams open, and unbuffered. */
+    fcloseall();
     finish_process(exit_status);
     system_change_signal_mask(SIG_SETMASK, mask);
 }
@@ -64,7 +61,6 @@ bool ending_watch_exit(void (*finish)(int exit_status))
     bool watching = true;
 
     finish_process = finish;
-    original_stdout = stdout;
     for (int copy = 0; copy < HANDLER_COPIES && watching; copy++) {
         watching = on_exit(handle_exit, NULL) == 0;
     }
@@ -101,16 +97,17 @@ void ending_complete(void)
     completed_in = getpid();
 }
 
-void ending_give_way(void)
+bool ending_give_way(void)
 {
-    pid_t pid = getpid();
+    pid_t pid = begun_in;
 
-    if (begun_in != pid || may_end == pid) {
-        return;
+    if (pid == 0 || pid != getpid() || may_end == pid) {
+        return false;
     }
     may_end = pid;
     for (int waited_ms = 0; waited_ms < WAITING_GRACE_MS;
          waited_ms += completed_in == pid ? WAITING_STEP_MS : 0) {
         syscall(SYS_nanosleep, &(struct timespec){0, WAITING_STEP_MS * 1000 * 1000}, NULL);
     }
+    return true;
 }

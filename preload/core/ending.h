@@ -16,7 +16,7 @@ void ending_before_exit(int exit_status);
 bool ending_begin(void);
 /* Drops the signals that came during the report: they would have found the process gone. */
 void ending_complete(void);
-/* If another thread has begun, waits for it to end the process. Returns if it is slow to. */
-void ending_give_way(void);
+/* If another thread has begun, waits once for it to end the process. True if it is slow to. */
+bool ending_give_way(void);
 
 #endif

@@ -116,7 +116,8 @@ static void exchange_program_name(void)
     const char *earlier = libc()->getenv(INTERNAL_PROGRAM);
 
     snprintf(lineage.earlier_program, sizeof lineage.earlier_program, "%s", earlier ? earlier : "");
-    libc()->setenv(INTERNAL_PROGRAM, program_invocation_short_name, true);
+    snprintf(lineage.program, sizeof lineage.program, "%s", program_invocation_short_name);
+    libc()->setenv(INTERNAL_PROGRAM, lineage.program, true);
 }
 
 void lineage_read(void)

@@ -20,6 +20,8 @@ struct lineage {
     char folder[PATH_MAX];
     /* What the first process recorded before it replaced itself with this program, or "". */
     char earlier_recording[PATH_MAX];
+    /* As it was at start-up: a program that sets its title overwrites libc's. */
+    char program[NAME_MAX + 1];
     /* The last program before this one, in this process or an ancestor, or "". */
     char earlier_program[NAME_MAX + 1];
     /* When the first process started. */

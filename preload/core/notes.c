@@ -68,6 +68,12 @@ void notes_mute_bad_settings(void)
     bad_settings_muted = true;
 }
 
+void notes_restart_in_child(void)
+{
+    stderr_copy = -1;
+    bad_settings_muted = true;
+}
+
 /* A closed pipe or a file at its size limit raises a signal, which must not reach the program. */
 static void print_without_signals(const char *line, size_t bytes)
 {

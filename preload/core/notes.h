@@ -31,5 +31,7 @@ void notes_let_go_of_pipe(void);
 /* A descriptor for that file, or -1. */
 int notes_stderr(void);
 void notes_mute_bad_settings(void);
+/* The child of a fork has closed the copy, whose number will go to another file of ours. */
+void notes_restart_in_child(void);
 
 #endif

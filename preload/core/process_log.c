@@ -59,7 +59,7 @@ void process_log_end(pid_t child, int wait_status)
     if (process_log_is_on() && child > 0 && (WIFEXITED(wait_status) || WIFSIGNALED(wait_status))) {
         struct process_log_entry entry = {
             .event = PROCESS_LOG_END, .pid = child, .wait_status = wait_status};
-        append(&entry, program_invocation_short_name);
+        append(&entry, lineage.program);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "preload/core/call_tree.h"
 #include "preload/core/capture.h"
+#include "preload/core/ending.h"
 #include "preload/core/notes.h"
 #include "preload/core/outputs.h"
 #include "preload/core/shared_signal.h"
@@ -17,8 +18,6 @@ enum {
     SHORT_PATH_FRAMES = 4,
     /* Longer than a sample can be late for the kernel's tick. */
     LONG_PAUSE_NS = 20 * 1000 * 1000,
-    PARKING_STEP_MS = 50,
-    PARKING_GRACE_MS = 500,
 };
 
 struct interruption {
@@ -30,7 +29,6 @@ struct interruption {
 
 static uint64_t period_ns;
 static atomic_bool stopped;
-static atomic_bool parking;
 
 static record_ref interrupted_path(struct thread_state *thread, const ucontext_t *context)
 {
@@ -137,25 +135,9 @@ void sampler_catch_up(struct thread_state *thread)
     }
 }
 
-/* If the exit turns out to need a lock that this thread holds, it gets it after a while. */
-static void park(void)
-{
-    int saved_errno = errno;
-
-    for (int waited_ms = 0; waited_ms < PARKING_GRACE_MS;
-         waited_ms += parking ? 0 : PARKING_STEP_MS) {
-        syscall(SYS_nanosleep, &(struct timespec){0, PARKING_STEP_MS * 1000 * 1000}, NULL);
-    }
-    errno = saved_errno;
-}
-
 bool sampler_absorbs(const siginfo_t *information)
 {
-    if (parking) {
-        park();
-        return true;
-    }
-    return cpu_timer_purpose(information) != TIMER_NOT_OURS;
+    return ending_give_way() || cpu_timer_purpose(information) != TIMER_NOT_OURS;
 }
 
 static void on_signal(int number, siginfo_t *information, void *context)
@@ -208,19 +190,12 @@ void sampler_stop(void)
 
 void sampler_park_thread(const struct thread_state *thread)
 {
-    if (!atomic_exchange(&parking, true)) {
-        shared_signal_install(on_signal);
-    }
+    shared_signal_install(on_signal);
     explain_last_pause(thread);
     /* It has the signal blocked, and would take ours for one of the program's. */
     if (!thread->sample_timer.is_paused) {
         syscall(SYS_tgkill, getpid(), thread->counters.thread.id, SAMPLER_SIGNAL);
     }
-}
-
-void sampler_end_parking(void)
-{
-    parking = false;
 }
 
 void sampler_start_thread(struct thread_state *thread)

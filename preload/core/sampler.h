@@ -10,11 +10,10 @@ void sampler_start(unsigned hz, bool rotates);
 void sampler_stop(void);
 
 /*
- * Holds another thread still until shortly after sampler_end_parking. Left to run during the
+ * Holds another thread still once the ending has begun. Left to run during the
  * report, it would meet a program whose destructors have run, and which should be gone.
  */
 void sampler_park_thread(const struct thread_state *thread);
-void sampler_end_parking(void);
 
 /* For the calling thread. */
 void sampler_start_thread(struct thread_state *thread);
@@ -23,7 +22,7 @@ void sampler_stop_thread(struct thread_state *thread);
 /* Does what fell due while the thread was busy. A sample is charged to the shim. */
 void sampler_catch_up(struct thread_state *thread);
 
-/* Whether a SAMPLER_SIGNAL is not for the program. If it asks the thread to park, it parks. */
+/* Whether a SAMPLER_SIGNAL is not for the program. Parks the thread if the process is ending. */
 bool sampler_absorbs(const siginfo_t *information);
 
 #endif

@@ -58,14 +58,14 @@ static void describe_process(void)
     recording->pid = measured_pid;
     recording->rank = lineage.rank;
     recording->sample_hz = settings_sample_hz();
-    recording_add_text(TEXT_PROGRAM, program_invocation_short_name);
+    recording_add_text(TEXT_PROGRAM, lineage.program);
     recording_add_text(TEXT_HOST, system.nodename);
     record_command();
     events_describe();
     capture_describe();
     trace_file_start(settings_is_on(SETTING_TRACE));
     outputs_choose(&(struct pattern_values){
-        .program = program_invocation_short_name,
+        .program = lineage.program,
         .host = system.nodename,
         .folder = lineage.folder,
         .pid = measured_pid,
@@ -102,8 +102,7 @@ static void after_fork_in_child(void)
     lineage.is_first = false;
     process_log_start(PROCESS_LOG_FORK);
     descriptors_release_all();
-    sampler_end_parking();
-    notes_mute_bad_settings();
+    notes_restart_in_child();
     call_tree_forget_modules();
     if (measures_child && recording_start()) {
         describe_process();
@@ -271,7 +270,6 @@ static void finish(void *status)
     if (lineage.pass == 0 || outputs_recording_path()[0] == '\0') {
         reporter_report_own();
     }
-    sampler_end_parking();
 }
 
 /* The caller may be a signal handler on a small stack. */

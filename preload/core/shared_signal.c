@@ -14,6 +14,8 @@ static void (*our_handler)(int, siginfo_t *, void *);
 static struct sigaction programs_action;
 /* The program has made a blanket without the signal, so a gap in one may be of its own making. */
 static atomic_bool left_open_by_choice;
+/* The signals to whose handlers' masks ours was added. */
+static _Atomic signal_mask shielded;
 
 static signal_mask bits_of(const sigset_t *set)
 {
@@ -105,6 +107,15 @@ static int replace_mask(int how, signal_mask bits, sigset_t *previous)
     return libc()->pthread_sigmask(SIG_SETMASK, &set, previous);
 }
 
+/* A handler that jumps out unblocks its own signal, and knows nothing of ours. */
+static void lift_shield(void)
+{
+    if (current_thread && !timers_are_paused() && !is_handler(&programs_action) &&
+        is_measured_process()) {
+        system_change_signal_mask(SIG_UNBLOCK, SHARED);
+    }
+}
+
 int shared_signal_change_mask(int how, const sigset_t *set, sigset_t *previous)
 {
     bool is_change = set && (how == SIG_BLOCK || how == SIG_UNBLOCK || how == SIG_SETMASK);
@@ -113,6 +124,9 @@ int shared_signal_change_mask(int how, const sigset_t *set, sigset_t *previous)
 
     if (!our_handler) {
         return libc()->pthread_sigmask(how, set, previous);
+    }
+    if (is_change && how == SIG_UNBLOCK && bits_of(set) & shielded) {
+        lift_shield();
     }
     if (is_change && bits_of(set) & (SHARED | BLANKET)) {
         error = replace_mask(how, bits_of(set), previous);
@@ -188,19 +202,77 @@ void shared_signal_exchange_action(const struct sigaction *action, struct sigact
     }
 }
 
-/* Blocks it after all, and sends it again: to wait here, or to find a thread that wants it. */
-static void put_back(siginfo_t *information, ucontext_t *context)
+/*
+ * An alternate stack often has no room for a second signal's frame. A handler that defers nothing
+ * may jump out without restoring the mask, which would then stop the samples for good.
+ */
+static bool needs_shield(const struct sigaction *action)
 {
-    int saved_errno = errno;
+    return our_handler && (action->sa_flags & (SA_ONSTACK | SA_NODEFER)) == SA_ONSTACK &&
+           !sigismember(&action->sa_mask, SAMPLER_SIGNAL);
+}
 
-    pause_timers(true);
-    sigaddset(&context->uc_sigmask, SAMPLER_SIGNAL);
+int shared_signal_exchange_other_action(int number, const struct sigaction *action,
+                                        struct sigaction *previous)
+{
+    bool shields = action && needs_shield(action);
+    struct sigaction copy;
+
+    if (shields) {
+        copy = *action;
+        sigaddset(&copy.sa_mask, SAMPLER_SIGNAL);
+    }
+    if (libc()->sigaction(number, shields ? &copy : action, previous) != 0) {
+        return -1;
+    }
+    if (previous && shielded & SIGNAL_BIT(number)) {
+        sigdelset(&previous->sa_mask, SAMPLER_SIGNAL);
+    }
+    if (shields) {
+        shielded |= SIGNAL_BIT(number);
+    } else if (action) {
+        shielded &= ~SIGNAL_BIT(number);
+    }
+    return 0;
+}
+
+static void send_again(siginfo_t *information)
+{
     if (information->si_code == SI_TKILL) {
         syscall(SYS_rt_tgsigqueueinfo, getpid(), system_thread_id(), SAMPLER_SIGNAL, information);
     } else {
         /* Only its own id lets a thread keep the sender's name. The whole process still gets it. */
         syscall(SYS_rt_sigqueueinfo, system_thread_id(), SAMPLER_SIGNAL, information);
     }
+}
+
+/* The kernel merges a signal into one that is pending, and a sample would then swallow it. */
+static void drop_pending_samples(void)
+{
+    const signal_mask shared = SHARED;
+    siginfo_t programs = {0};
+    siginfo_t taken;
+
+    while (syscall(SYS_rt_sigtimedwait, &shared, &taken, &(struct timespec){0}, sizeof shared) >
+           0) {
+        if (cpu_timer_purpose(&taken) == TIMER_NOT_OURS) {
+            programs = taken;
+        }
+    }
+    if (programs.si_signo != 0) {
+        send_again(&programs);
+    }
+}
+
+/* Blocks it after all, and sends it again: to wait here, or to find a thread that wants it. */
+static void put_back(siginfo_t *information, ucontext_t *context)
+{
+    int saved_errno = errno;
+
+    pause_timers(true);
+    drop_pending_samples();
+    sigaddset(&context->uc_sigmask, SAMPLER_SIGNAL);
+    send_again(information);
     errno = saved_errno;
 }
 

@@ -20,6 +20,9 @@ void shared_signal_pass_on(siginfo_t *information, ucontext_t *context);
 /* sigaction for the signal, and pthread_sigmask, as the program sees them. */
 void shared_signal_exchange_action(const struct sigaction *action, struct sigaction *previous);
 int shared_signal_change_mask(int how, const sigset_t *set, sigset_t *previous);
+/* sigaction for any other signal, whose handler may need to be kept from samples. */
+int shared_signal_exchange_other_action(int number, const struct sigaction *action,
+                                        struct sigaction *previous);
 /* For a thread that has just begun to be measured. */
 void shared_signal_adopt_mask(void);
 

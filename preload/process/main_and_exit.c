@@ -2,6 +2,7 @@
 #include "preload/core/ending.h"
 #include "preload/core/recorder.h"
 #include "preload/core/session.h"
+#include "preload/process/environment.h"
 #include "preload/support/libc.h"
 
 #include <errno.h>
@@ -45,6 +46,7 @@ EXPORTED int __libc_start_main(main_function *main, int argc, char **argv, main_
                                void (*fini)(void), void (*loader_fini)(void), void *stack_end)
 {
     programs_main = main;
+    environment_restore_layout(argv + argc + 1);
     return libc()->__libc_start_main(measured_main, argc, argv, init, fini, loader_fini, stack_end);
 }
 

@@ -4,53 +4,15 @@
 #include "preload/support/libc.h"
 #include "preload/unwind/libunwind_probe.h"
 
-/* The signals to whose handlers' masks ours was added. */
-static _Atomic signal_mask shielded;
-
 static bool is_samplers(int number)
 {
     return number == SAMPLER_SIGNAL && shared_signal_is_installed();
 }
 
-/*
- * An alternate stack often has no room for a second signal's frame. A handler that defers nothing
- * may jump out without restoring the mask, which would then stop the samples for good.
- */
-static bool needs_shield(const struct sigaction *action)
-{
-    return shared_signal_is_installed() &&
-           (action->sa_flags & (SA_ONSTACK | SA_NODEFER)) == SA_ONSTACK &&
-           !sigismember(&action->sa_mask, SAMPLER_SIGNAL);
-}
-
-static int exchange_other_action(int number, const struct sigaction *action,
-                                 struct sigaction *previous)
-{
-    bool shields = action && needs_shield(action);
-    struct sigaction copy;
-
-    if (shields) {
-        copy = *action;
-        sigaddset(&copy.sa_mask, SAMPLER_SIGNAL);
-    }
-    if (libc()->sigaction(number, shields ? &copy : action, previous) != 0) {
-        return -1;
-    }
-    if (previous && shielded & SIGNAL_BIT(number)) {
-        sigdelset(&previous->sa_mask, SAMPLER_SIGNAL);
-    }
-    if (shields) {
-        shielded |= SIGNAL_BIT(number);
-    } else if (action) {
-        shielded &= ~SIGNAL_BIT(number);
-    }
-    return 0;
-}
-
 EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *previous)
 {
     if (!is_samplers(number)) {
-        return exchange_other_action(number, action, previous);
+        return shared_signal_exchange_other_action(number, action, previous);
     }
     shared_signal_exchange_action(action, previous);
     return 0;

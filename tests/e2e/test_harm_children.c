@@ -11,17 +11,23 @@ enum {
     SPARE_PAGES = 10,
 };
 
+static void assert_measured_afterwards(const char *inputs)
+{
+    json_t *region = row(table_of("sites", inputs), "api=afterwards|calls=1");
+    json_t *function = row(table_of("functions", inputs), "function=work_afterwards");
+
+    assert_in_range(number(region, "page-faults"), PAGES_AFTERWARDS,
+                    PAGES_AFTERWARDS + SPARE_PAGES);
+    assert_true(number(function, "cpu_total_ns") > 0);
+}
+
 static void run_and_check_parent(void **state, const char *scenario)
 {
     assert_int_equal(unharmed(state, text("$UNDER $PROGRAMS/children %s", scenario)).status, 0);
     assert_lacks(files(), ".rec");
-    json_t *sites = table("sites");
-
     row(table("processes"), "exit=0");
-    row(sites, PARENTS_CALLS);
-    assert_in_range(number(row(sites, "api=afterwards|calls=1"), "page-faults"), PAGES_AFTERWARDS,
-                    PAGES_AFTERWARDS + SPARE_PAGES);
-    assert_true(number(row(table("functions"), "function=work_afterwards"), "cpu_total_ns") > 0);
+    row(table("sites"), PARENTS_CALLS);
+    assert_measured_afterwards("p.json");
 }
 
 TEST(each_kind_of_child_has_its_own_profile)
@@ -33,6 +39,13 @@ TEST(each_kind_of_child_has_its_own_profile)
         run_and_check_parent(state, ways[i]);
         row(table_of("sites", CHILDRENS_PROFILES), CHILDS_CALLS);
     }
+}
+
+/* Its counters get the number on which its parent keeps the pipe. */
+TEST(a_child_that_redirects_a_piped_stderr_is_still_measured)
+{
+    unharmed(state, "$UNDER $PROGRAMS/children redirects 2>&1 > out | cat >&2");
+    assert_measured_afterwards(CHILDRENS_PROFILES);
 }
 
 TEST(a_child_of_a_bare_clone_is_not_measured)
@@ -99,6 +112,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         E2E_TEST_BOTH_WAYS(each_kind_of_child_has_its_own_profile),
+        E2E_TEST_BOTH_WAYS(a_child_that_redirects_a_piped_stderr_is_still_measured),
         E2E_TEST_BOTH_WAYS(a_child_of_a_bare_clone_is_not_measured),
         E2E_TEST_BOTH_WAYS(a_vforked_child_that_calls_exit_leaves_the_report_to_its_parent),
         E2E_TEST_BOTH_WAYS(forks_find_other_threads_in_the_library),

@@ -69,19 +69,43 @@ TEST(a_fatal_signal_leaves_a_recording_that_run_finishes)
     }
 }
 
-/* The report waits at the pipe until the signal has been sent. Bare, the program is gone by then.
- */
+/* The report waits at a pipe until the job has been disturbed. Bare, it is gone by then. */
+static struct outcome disturb_report(void **state, const char *scenario, const char *disturbance)
+{
+    return shell("rm -f p.* report; mkfifo report; bash -c 'set -fm\n"
+                 "env %s PROFSHIM_OUTPUT=p.json PROFSHIM_REPORT=report $PROGRAMS/ends %s &\n"
+                 "set +m; until [ -e p.json ]; do sleep 0.01; done; %s; wait $!'",
+                 preloading(state), scenario, disturbance);
+}
+
 TEST(a_signal_during_the_report_does_not_change_the_status)
 {
     for (const char *const *way = (const char *[]){"return", "_exit", NULL}; *way; way++) {
-        struct outcome run =
-            shell("rm -f p.* report; mkfifo report\n"
-                  "env %s PROFSHIM_OUTPUT=p.json PROFSHIM_REPORT=report $PROGRAMS/ends %s &\n"
-                  "until [ -e p.json ]; do sleep 0.01; done; kill -ALRM $!; cat report; wait $!",
-                  preloading(state), *way);
+        struct outcome run = disturb_report(state, *way, "kill -ALRM $!; cat report");
         assert_contains(run.out, "profshim  ends");
         assert_int_equal(run.status, 0);
     }
+}
+
+/* The shell would not see the tool stop, and would wait for ever. */
+TEST(ctrl_z_during_the_report_does_not_hang_the_job)
+{
+    struct outcome run =
+        disturb_report(state, "return", "kill -TSTP -$!; timeout 60 cat report || kill -9 -$!");
+
+    assert_contains(run.out, "profshim  ends");
+    assert_int_equal(run.status, 0);
+}
+
+TEST(a_kill_during_the_report_finds_the_programs_files_written)
+{
+    disturb_report(state, "unflushed", "kill -9 -$!");
+    assert_string_equal(shell("cat results").out, "left to exit\n");
+}
+
+TEST(streams_are_flushed_in_the_usual_order)
+{
+    assert_finished(unharmed(state, "$UNDER $PROGRAMS/ends unflushed"));
 }
 
 static void assert_both_programs_reported(struct outcome run)
@@ -174,6 +198,9 @@ int main(void)
         E2E_TEST_BOTH_WAYS(a_signal_handler_may_exit_from_inside_a_measured_call),
         E2E_TEST_BOTH_WAYS(a_fatal_signal_leaves_a_recording_that_run_finishes),
         E2E_TEST_BOTH_WAYS(a_signal_during_the_report_does_not_change_the_status),
+        E2E_TEST_BOTH_WAYS(ctrl_z_during_the_report_does_not_hang_the_job),
+        E2E_TEST_BOTH_WAYS(a_kill_during_the_report_finds_the_programs_files_written),
+        E2E_TEST_BOTH_WAYS(streams_are_flushed_in_the_usual_order),
         E2E_TEST_BOTH_WAYS(every_kind_of_exec_reports_both_programs),
         E2E_TEST_BOTH_WAYS(a_descendant_that_execs_is_reported_under_any_name),
         E2E_TEST_BOTH_WAYS(an_exec_that_drops_the_environment_leaves_a_recording),

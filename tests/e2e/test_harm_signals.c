@@ -72,6 +72,11 @@ TEST(a_program_recovers_from_stack_overflows)
     assert_int_equal(occurrences(run.out, "recovered: mask 0\n"), 10);
 }
 
+TEST(samples_go_on_after_a_jump_from_an_alternate_stack)
+{
+    assert_string_equal(unharmed_and_sampled(state, ACTIONS "jump").out, "recovered: mask 0\n");
+}
+
 /* One that interrupts our own bookkeeping cannot be counted. */
 TEST(regions_in_handlers_are_counted_or_explained)
 {
@@ -100,6 +105,11 @@ TEST(the_programs_own_signal_waits_while_all_are_blocked)
     assert_string_equal(unharmed_and_sampled(state, MASKS "pending").out,
                         "pending 400000, seen 0\npending 0, seen 1\n"
                         "pending 400000, seen 1\npending 0, seen 2\n");
+}
+
+TEST(a_sample_does_not_swallow_the_programs_own_signal)
+{
+    assert_string_equal(unharmed_and_sampled(state, MASKS "raises").out, "lost 0\n");
 }
 
 TEST(waiting_for_any_signal_yields_only_the_programs)
@@ -147,9 +157,11 @@ int main(void)
         E2E_TEST_BOTH_WAYS(no_sample_lands_on_a_small_alternate_stack),
         E2E_TEST_BOTH_WAYS(a_region_fits_on_an_alternate_stack),
         E2E_TEST_BOTH_WAYS(a_program_recovers_from_stack_overflows),
+        E2E_TEST_BOTH_WAYS(samples_go_on_after_a_jump_from_an_alternate_stack),
         E2E_TEST_BOTH_WAYS(regions_in_handlers_are_counted_or_explained),
         E2E_TEST_BOTH_WAYS(masks_are_shown_and_inherited_as_set),
         E2E_TEST_BOTH_WAYS(the_programs_own_signal_waits_while_all_are_blocked),
+        E2E_TEST_BOTH_WAYS(a_sample_does_not_swallow_the_programs_own_signal),
         E2E_TEST_BOTH_WAYS(waiting_for_any_signal_yields_only_the_programs),
         E2E_TEST_BOTH_WAYS(no_sample_waits_while_its_signal_is_blocked_by_name),
         E2E_TEST_BOTH_WAYS(samples_go_on_between_brief_blocks),

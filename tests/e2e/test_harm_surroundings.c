@@ -183,6 +183,19 @@ TEST(libunwind_is_missing)
     assert_all_calls_in("p.json");
 }
 
+TEST(our_variables_leave_the_environment_laid_out_as_usual)
+{
+    struct outcome run = unharmed(state, "$UNDER $PROGRAMS/environment-host");
+
+    assert_int_equal(run.status, 0);
+    row(table("sites"), "api=titled|calls=1");
+    assert_int_equal(occurrences(run.err, "\nprofshim  environment-host  pid "), 2);
+
+    /* A descendant's variables are replaced rather than added. */
+    assert_int_equal(unharmed(state, "$UNDER timeout 600 $PROGRAMS/environment-host").status, 0);
+    row(table_of("sites", "p.*.json"), "api=titled|calls=1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -201,6 +214,7 @@ int main(void)
         E2E_TEST_BOTH_WAYS(a_program_that_gives_up_root),
         E2E_TEST_BOTH_WAYS(the_tool_is_missing),
         E2E_TEST_BOTH_WAYS(libunwind_is_missing),
+        E2E_TEST_BOTH_WAYS(our_variables_leave_the_environment_laid_out_as_usual),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

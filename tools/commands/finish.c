@@ -17,6 +17,10 @@ int command_finish(int argc, char **argv)
     /* The shim starts us with every signal blocked. A failed write must not end us halfway. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    /* The program cannot stop meanwhile, so its shell would never let us continue. */
+    signal(SIGTSTP, SIG_IGN);
+    signal(SIGTTIN, SIG_IGN);
+    signal(SIGTTOU, SIG_IGN);
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
 

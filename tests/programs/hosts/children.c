@@ -75,6 +75,17 @@ static void by_fork(void)
     follow_fork(fork());
 }
 
+static void with_child_that_redirects(void)
+{
+    pid_t child = fork();
+
+    if (child == 0) {
+        CHECK(dup2(STDIN_FILENO, STDERR_FILENO) >= 0);
+        work_afterwards();
+    }
+    follow_fork(child);
+}
+
 /* Looked up, since libcs before 2.34 have none. */
 static void by_underscore_fork(void)
 {
@@ -295,6 +306,7 @@ int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
         {"fork", by_fork},
+        {"redirects", with_child_that_redirects},
         {"_Fork", by_underscore_fork},
         {"system-call", by_system_call},
         {"clone", by_clone},

@@ -97,6 +97,17 @@ static void by_returning(void)
 {
 }
 
+static void with_unflushed_streams(void)
+{
+    FILE *results = fopen("results", "w");
+    FILE *other_output = fdopen(dup(STDOUT_FILENO), "w");
+
+    CHECK(results && other_output);
+    fputs("left to exit\n", results);
+    fputs("second stream\n", other_output);
+    fputs("first stream\n", stdout);
+}
+
 static void by_underscore_exit(void)
 {
     _exit(0);
@@ -165,6 +176,7 @@ int main(int argc, char **argv)
         {"sigkill", by_sigkill},
         {"handler", from_a_handler},
         {"return", by_returning},
+        {"unflushed", with_unflushed_streams},
         {"_exit", by_underscore_exit},
         {"exec", replace_with_shell},
         {"exec-in-thread", replace_from_a_thread},

@@ -202,6 +202,19 @@ static void overflow_the_stack(void)
     work();
 }
 
+/* As language runtimes do, it unblocks just the signal that was handled. */
+static void jump_out_of_handler(void)
+{
+    use_alternate_stack(LARGE_STACK_BYTES);
+    set_on_stack(SIGUSR1, recover);
+    if (sigsetjmp(recovery, 0) == 0) {
+        raise(SIGUSR1);
+    }
+    change_mask(SIG_UNBLOCK, only(SIGUSR1));
+    print_mask("recovered");
+    work();
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
@@ -213,6 +226,7 @@ int main(int argc, char **argv)
         {"region-on-stack", call_region_on_usual_stack},
         {"regions", call_regions_in_handlers},
         {"overflow", overflow_the_stack},
+        {"jump", jump_out_of_handler},
         {0},
     };
 

@@ -77,6 +77,21 @@ static void keep_own_signal_pending(void)
     print_pending();
 }
 
+/* Often enough that some coincide with a sample. */
+static void raise_while_blocked(void)
+{
+    sigset_t all = every_signal();
+    int lost = 0;
+
+    work();
+    for (int turn = 0; turn < 50000; turn++) {
+        change_mask(SIG_BLOCK, all);
+        raise(SIGURG);
+        lost += sigtimedwait(&all, NULL, &(struct timespec){0}) != SIGURG;
+    }
+    printf("lost %d\n", lost);
+}
+
 static void *print_signals(void *unused)
 {
     sigset_t all = every_signal();
@@ -214,17 +229,12 @@ static void sleep_between_work(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"print", print_after_exec},
-        {"inspect", inspect},
-        {"pending", keep_own_signal_pending},
-        {"sigwait", wait_in_thread},
-        {"sigwait-urgent", wait_for_urgent_in_thread},
-        {"signalfd", read_in_thread},
-        {"sigtimedwait", wait_with_limit},
-        {"by-name", block_by_name},
-        {"often", block_often},
-        {"sleeps", sleep_between_work},
-        {0},
+        {"print", print_after_exec},          {"inspect", inspect},
+        {"pending", keep_own_signal_pending}, {"raises", raise_while_blocked},
+        {"sigwait", wait_in_thread},          {"sigwait-urgent", wait_for_urgent_in_thread},
+        {"signalfd", read_in_thread},         {"sigtimedwait", wait_with_limit},
+        {"by-name", block_by_name},           {"often", block_often},
+        {"sleeps", sleep_between_work},       {0},
     };
 
     sem_init(&progress, 0, 0);
