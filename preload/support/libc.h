@@ -50,7 +50,6 @@ void closefrom(int first);
     X(sigaction)                                                                                   \
     X(signal)                                                                                      \
     X(signalfd)                                                                                    \
-    X(sigprocmask)                                                                                 \
     X(sigtimedwait)                                                                                \
     X(thrd_create)                                                                                 \
     X(wait)                                                                                        \

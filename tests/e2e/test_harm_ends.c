@@ -26,6 +26,7 @@ TEST(each_orderly_end_gets_a_report)
 
     for (size_t i = 0; i < sizeof scenarios / sizeof scenarios[0]; i++) {
         assert_finished(unharmed(state, text("$UNDER $PROGRAMS/endings %s", scenarios[i])));
+        row(table("sites"), "kind=main|calls=1");
     }
     row(table("sites"), "api=after main|calls=1");
 }

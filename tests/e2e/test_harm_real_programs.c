@@ -17,7 +17,10 @@ static void assert_reported(struct outcome run, const char *program)
 TEST(python_runs_a_cxx_extension_in_threads_and_processes)
 {
     require_program("extension_user.py", "python3-dev");
-    struct outcome run = unharmed(state, "$UNDER /usr/bin/python3 -B $PROGRAMS/extension_user.py");
+    /* The cat waits for multiprocessing's helper, which outlives the program. */
+    struct outcome run =
+        unharmed(state, "{ { $UNDER /usr/bin/python3 -B $PROGRAMS/extension_user.py; "
+                        "echo $? > status; } 2>&1 >&3 | cat >&2; } 3>&1; exit $(cat status)");
     json_t *sites = table("sites");
 
     assert_string_equal(run.out, "[1175, 1175, 1175, 1175]\nb'90\\n'\n275\nfork 0\n560\nspawn 0\n");
@@ -48,6 +51,7 @@ TEST(git_makes_the_same_commits)
         "export HOME=$PWD GIT_CONFIG_NOSYSTEM=1 GIT_AUTHOR_DATE='1700000000 +0000'\n"
         "export GIT_COMMITTER_DATE=\"$GIT_AUTHOR_DATE\"\n"
         "git init -q --template=; git config user.name A; git config user.email a@b.example\n"
+        "git config maintenance.auto false\n"
         "seq 5000 > numbers; $UNDER git add numbers; $UNDER git commit -m first\n"
         "$UNDER git repack -adq --threads=2; git fsck; git log --format=%H\n"
         "echo more >> numbers; set +f; rm -f ../p.*\n"

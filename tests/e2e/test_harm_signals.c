@@ -5,15 +5,20 @@
 #define MASKS "$UNDER $PROGRAMS/signal-masks "
 #define BLOCKED_NOTE "samples use SIGURG, which the program blocked"
 
-/* Both programs spend 60 ms in work. Returns their output. */
+/* Both programs spend 60 ms in work. */
+static void assert_work_sampled(const char *inputs)
+{
+    row(table_of("sites", inputs), "api=work|calls=1");
+    assert_true(number(row(table_of("functions", inputs), "function=work"), "cpu_total_ns") > 10e6);
+}
+
 static struct outcome unharmed_and_sampled(void **state, const char *command)
 {
     struct outcome run = unharmed(state, command);
 
     assert_int_equal(run.status, 0);
     row(table("processes"), "exit=0");
-    row(table("sites"), "api=work|calls=1");
-    assert_true(number(row(table("functions"), "function=work"), "cpu_total_ns") > 10e6);
+    assert_work_sampled("p.json");
     return run;
 }
 
@@ -130,6 +135,12 @@ TEST(no_sample_waits_while_its_signal_is_blocked_by_name)
     assert_true(number(row(table("functions"), "function=[not sampled]"), "cpu_self_ns") > 95e6);
 }
 
+TEST(a_childs_samples_wait_until_it_unblocks_their_signal)
+{
+    assert_string_equal(unharmed_and_sampled(state, MASKS "fork").out, "pending 0, seen 0\n");
+    assert_work_sampled("p.*.json");
+}
+
 TEST(samples_go_on_between_brief_blocks)
 {
     unharmed_and_sampled(state, MASKS "often");
@@ -164,6 +175,7 @@ int main(void)
         E2E_TEST_BOTH_WAYS(a_sample_does_not_swallow_the_programs_own_signal),
         E2E_TEST_BOTH_WAYS(waiting_for_any_signal_yields_only_the_programs),
         E2E_TEST_BOTH_WAYS(no_sample_waits_while_its_signal_is_blocked_by_name),
+        E2E_TEST_BOTH_WAYS(a_childs_samples_wait_until_it_unblocks_their_signal),
         E2E_TEST_BOTH_WAYS(samples_go_on_between_brief_blocks),
         E2E_TEST_BOTH_WAYS(no_sleep_is_cut_short),
     };

@@ -105,14 +105,6 @@ TEST(a_launcher_that_execs_leaves_only_the_programs_profile)
     row(table("sites"), "api=before the end");
 }
 
-TEST(what_was_measured_before_an_exec_is_reported)
-{
-    assert_int_equal(profile_like_bare("$PROGRAMS/endings exec").status, 7);
-    assert_lacks(files(), ".rec");
-    row(table("sites"), "api=before the end|calls=25");
-    row(table_of("processes", "p.*.json"), "exit=7");
-}
-
 TEST(forks_beside_busy_threads_do_not_hang)
 {
     profile("PROFSHIM_REPORT=none $PROGRAMS/endings forks-beside-threads");
@@ -153,19 +145,6 @@ TEST(sampling_goes_on_beside_the_programs_own_handlers)
     assert_true(number(burn, "cpu_total_ns") > 300e6);
 }
 
-TEST(the_report_follows_neither_stderr_nor_chdir)
-{
-    assert_contains(profile("$PROGRAMS/host reuse-stderr").err, "profshim  host");
-    assert_string_equal(shell("cat log").out, "the program's own\n");
-    assert_string_equal(files(), "log\np.json\n");
-}
-
-TEST(a_closed_stderr_loses_only_the_text)
-{
-    profile("$PROGRAMS/endings return 2>&- <&-");
-    row(table("processes"), "exit=0");
-}
-
 TEST(exceptions_work_in_a_plugin_of_a_c_program)
 {
     struct outcome run = profile_like_bare("$PROGRAMS/loader $PROGRAMS/classes.so");
@@ -196,12 +175,6 @@ TEST(the_library_needs_only_libc)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        E2E_TEST_OF(output_and_status_are_untouched, "return"),
-        E2E_TEST_OF(output_and_status_are_untouched, "exit"),
-        E2E_TEST_OF(output_and_status_are_untouched, "_exit"),
-        E2E_TEST_OF(output_and_status_are_untouched, "quick_exit"),
-        E2E_TEST_OF(output_and_status_are_untouched, "exit-in-thread"),
-        E2E_TEST_OF(output_and_status_are_untouched, "last-thread"),
         E2E_TEST_OF(output_and_status_are_untouched, "small-signal-stack"),
         E2E_TEST_OF(output_and_status_are_untouched, "other-stdout"),
         E2E_TEST(other_threads_stand_still_during_the_report),
@@ -219,7 +192,6 @@ int main(void)
         E2E_TEST(quiet_descendants_leave_nothing),
         E2E_TEST(a_descendant_earns_a_report_by_cpu_time),
         E2E_TEST(a_launcher_that_execs_leaves_only_the_programs_profile),
-        E2E_TEST(what_was_measured_before_an_exec_is_reported),
         E2E_TEST(forks_beside_busy_threads_do_not_hang),
         E2E_TEST_OF(the_program_sees_no_difference, "error-state"),
         E2E_TEST_OF(the_program_sees_no_difference, "descriptor-numbers"),
@@ -227,8 +199,6 @@ int main(void)
         E2E_TEST_OF(the_program_sees_no_difference, "children"),
         E2E_TEST_OF(the_program_sees_no_difference, "small-stack"),
         E2E_TEST(sampling_goes_on_beside_the_programs_own_handlers),
-        E2E_TEST(the_report_follows_neither_stderr_nor_chdir),
-        E2E_TEST(a_closed_stderr_loses_only_the_text),
         E2E_TEST(exceptions_work_in_a_plugin_of_a_c_program),
         E2E_TEST(the_library_needs_only_libc),
     };

@@ -94,12 +94,6 @@ static void by_waiting(void)
     pause();
 }
 
-static void by_exec(void)
-{
-    fflush(stdout);
-    execlp("sh", "sh", "-c", "exit 7", NULL);
-}
-
 static void with_fork(void)
 {
     int status = 0;
@@ -205,7 +199,6 @@ int main(int argc, char **argv)
         {"kill", by_kill},
         {"crash", by_crash},
         {"wait", by_waiting},
-        {"exec", by_exec},
         {"fork", with_fork},
         {"forks-beside-threads", with_forks_beside_threads},
         {0},

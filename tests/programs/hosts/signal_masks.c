@@ -176,6 +176,18 @@ static void block_by_name(void)
     work();
 }
 
+static void fork_while_blocked(void)
+{
+    change_mask(SIG_BLOCK, only(SIGURG));
+    if (fork() == 0) {
+        other_work();
+        print_pending();
+    }
+    wait(NULL);
+    change_mask(SIG_UNBLOCK, only(SIGURG));
+    work();
+}
+
 static NOINLINE void work_between_blocks(void)
 {
     for (long end = thread_cpu_ms() + 150; thread_cpu_ms() < end;) {
@@ -229,12 +241,19 @@ static void sleep_between_work(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"print", print_after_exec},          {"inspect", inspect},
-        {"pending", keep_own_signal_pending}, {"raises", raise_while_blocked},
-        {"sigwait", wait_in_thread},          {"sigwait-urgent", wait_for_urgent_in_thread},
-        {"signalfd", read_in_thread},         {"sigtimedwait", wait_with_limit},
-        {"by-name", block_by_name},           {"often", block_often},
-        {"sleeps", sleep_between_work},       {0},
+        {"print", print_after_exec},
+        {"inspect", inspect},
+        {"pending", keep_own_signal_pending},
+        {"raises", raise_while_blocked},
+        {"sigwait", wait_in_thread},
+        {"sigwait-urgent", wait_for_urgent_in_thread},
+        {"signalfd", read_in_thread},
+        {"sigtimedwait", wait_with_limit},
+        {"by-name", block_by_name},
+        {"fork", fork_while_blocked},
+        {"often", block_often},
+        {"sleeps", sleep_between_work},
+        {0},
     };
 
     sem_init(&progress, 0, 0);
