@@ -80,6 +80,7 @@ static void by_sigkill(void)
 
 static void exit_from_handler(int number)
 {
+    /* NOLINTNEXTLINE(bugprone-signal-handler): many programs do. */
     exit(number);
 }
 
