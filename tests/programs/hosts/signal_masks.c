@@ -188,9 +188,19 @@ static void fork_while_blocked(void)
     work();
 }
 
+/* The thread's CPU time as the kernel's ticks find it. On a busy machine, they can miss it. */
+static long ticked_ms(void)
+{
+    const clockid_t own_profiling_clock = -4;
+    struct timespec now;
+
+    CHECK(clock_gettime(own_profiling_clock, &now) == 0);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
 static NOINLINE void work_between_blocks(void)
 {
-    for (long end = thread_cpu_ms() + 150; thread_cpu_ms() < end;) {
+    for (long end = ticked_ms() + 250; ticked_ms() < end;) {
         change_mask(SIG_BLOCK, only(SIGURG));
         change_mask(SIG_UNBLOCK, only(SIGURG));
         for (volatile int turn = 0; turn < 50000; turn = turn + 1) {
