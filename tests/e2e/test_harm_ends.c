@@ -63,7 +63,7 @@ TEST(a_fatal_signal_leaves_a_recording_that_run_finishes)
         row(table_of("processes", "p.rec"), "exit=");
 
         struct outcome run =
-            shell("rm p.*; env %s $PLAIN_TOOL run -o p.json -- %s", preloading(state), command);
+            shell("rm p.*; env %s $TOOL run -o p.json -- %s", preloading(state), command);
         assert_int_equal(run.status, status);
         assert_contains(run.err, text("killed by signal %d", deaths[i].number));
         assert_finished(run);
