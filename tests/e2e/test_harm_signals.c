@@ -5,15 +5,20 @@
 #define MASKS "$UNDER $PROGRAMS/signal-masks "
 #define BLOCKED_NOTE "samples use SIGURG, which the program blocked"
 
-/* Both programs spend 60 ms in work. Returns their output. */
+/* Both programs spend 60 ms in work. */
+static void assert_work_sampled(const char *inputs)
+{
+    row(table_of("sites", inputs), "api=work|calls=1");
+    assert_true(number(row(table_of("functions", inputs), "function=work"), "cpu_total_ns") > 10e6);
+}
+
 static struct outcome unharmed_and_sampled(void **state, const char *command)
 {
     struct outcome run = unharmed(state, command);
 
     assert_int_equal(run.status, 0);
     row(table("processes"), "exit=0");
-    row(table("sites"), "api=work|calls=1");
-    assert_true(number(row(table("functions"), "function=work"), "cpu_total_ns") > 10e6);
+    assert_work_sampled("p.json");
     return run;
 }
 
@@ -72,6 +77,11 @@ TEST(a_program_recovers_from_stack_overflows)
     assert_int_equal(occurrences(run.out, "recovered: mask 0\n"), 10);
 }
 
+TEST(samples_go_on_after_a_jump_from_an_alternate_stack)
+{
+    assert_string_equal(unharmed_and_sampled(state, ACTIONS "jump").out, "recovered: mask 0\n");
+}
+
 /* One that interrupts our own bookkeeping cannot be counted. */
 TEST(regions_in_handlers_are_counted_or_explained)
 {
@@ -102,6 +112,11 @@ TEST(the_programs_own_signal_waits_while_all_are_blocked)
                         "pending 400000, seen 1\npending 0, seen 2\n");
 }
 
+TEST(a_sample_does_not_swallow_the_programs_own_signal)
+{
+    assert_string_equal(unharmed_and_sampled(state, MASKS "raises").out, "lost 0\n");
+}
+
 TEST(waiting_for_any_signal_yields_only_the_programs)
 {
     assert_string_equal(unharmed_and_sampled(state, MASKS "sigwait").out, "waited for 15\n");
@@ -118,6 +133,12 @@ TEST(no_sample_waits_while_its_signal_is_blocked_by_name)
     assert_string_equal(run.out, "pending 0, seen 0\nreadable 0\nppoll 0\n");
     assert_contains(run.err, BLOCKED_NOTE);
     assert_true(number(row(table("functions"), "function=[not sampled]"), "cpu_self_ns") > 95e6);
+}
+
+TEST(a_childs_samples_wait_until_it_unblocks_their_signal)
+{
+    assert_string_equal(unharmed_and_sampled(state, MASKS "fork").out, "pending 0, seen 0\n");
+    assert_work_sampled("p.*.json");
 }
 
 TEST(samples_go_on_between_brief_blocks)
@@ -147,11 +168,14 @@ int main(void)
         E2E_TEST_BOTH_WAYS(no_sample_lands_on_a_small_alternate_stack),
         E2E_TEST_BOTH_WAYS(a_region_fits_on_an_alternate_stack),
         E2E_TEST_BOTH_WAYS(a_program_recovers_from_stack_overflows),
+        E2E_TEST_BOTH_WAYS(samples_go_on_after_a_jump_from_an_alternate_stack),
         E2E_TEST_BOTH_WAYS(regions_in_handlers_are_counted_or_explained),
         E2E_TEST_BOTH_WAYS(masks_are_shown_and_inherited_as_set),
         E2E_TEST_BOTH_WAYS(the_programs_own_signal_waits_while_all_are_blocked),
+        E2E_TEST_BOTH_WAYS(a_sample_does_not_swallow_the_programs_own_signal),
         E2E_TEST_BOTH_WAYS(waiting_for_any_signal_yields_only_the_programs),
         E2E_TEST_BOTH_WAYS(no_sample_waits_while_its_signal_is_blocked_by_name),
+        E2E_TEST_BOTH_WAYS(a_childs_samples_wait_until_it_unblocks_their_signal),
         E2E_TEST_BOTH_WAYS(samples_go_on_between_brief_blocks),
         E2E_TEST_BOTH_WAYS(no_sleep_is_cut_short),
     };

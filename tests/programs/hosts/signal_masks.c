@@ -77,6 +77,21 @@ static void keep_own_signal_pending(void)
     print_pending();
 }
 
+/* Often enough that some coincide with a sample. */
+static void raise_while_blocked(void)
+{
+    sigset_t all = every_signal();
+    int lost = 0;
+
+    work();
+    for (int turn = 0; turn < 50000; turn++) {
+        change_mask(SIG_BLOCK, all);
+        raise(SIGURG);
+        lost += sigtimedwait(&all, NULL, &(struct timespec){0}) != SIGURG;
+    }
+    printf("lost %d\n", lost);
+}
+
 static void *print_signals(void *unused)
 {
     sigset_t all = every_signal();
@@ -161,9 +176,31 @@ static void block_by_name(void)
     work();
 }
 
+static void fork_while_blocked(void)
+{
+    change_mask(SIG_BLOCK, only(SIGURG));
+    if (fork() == 0) {
+        other_work();
+        print_pending();
+    }
+    wait(NULL);
+    change_mask(SIG_UNBLOCK, only(SIGURG));
+    work();
+}
+
+/* The thread's CPU time as the kernel's ticks find it. On a busy machine, they can miss it. */
+static long ticked_ms(void)
+{
+    const clockid_t own_profiling_clock = -4;
+    struct timespec now;
+
+    CHECK(clock_gettime(own_profiling_clock, &now) == 0);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
 static NOINLINE void work_between_blocks(void)
 {
-    for (long end = thread_cpu_ms() + 150; thread_cpu_ms() < end;) {
+    for (long end = ticked_ms() + 250; ticked_ms() < end;) {
         change_mask(SIG_BLOCK, only(SIGURG));
         change_mask(SIG_UNBLOCK, only(SIGURG));
         for (volatile int turn = 0; turn < 50000; turn = turn + 1) {
@@ -217,11 +254,13 @@ int main(int argc, char **argv)
         {"print", print_after_exec},
         {"inspect", inspect},
         {"pending", keep_own_signal_pending},
+        {"raises", raise_while_blocked},
         {"sigwait", wait_in_thread},
         {"sigwait-urgent", wait_for_urgent_in_thread},
         {"signalfd", read_in_thread},
         {"sigtimedwait", wait_with_limit},
         {"by-name", block_by_name},
+        {"fork", fork_while_blocked},
         {"often", block_often},
         {"sleeps", sleep_between_work},
         {0},
