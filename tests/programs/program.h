@@ -49,10 +49,24 @@ static inline long thread_cpu_ms(void)
     return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-/* Uses that much CPU time, however busy the machine is. A macro, so that the caller gets it. */
+static inline long wall_ms(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/*
+ * Uses that much CPU time, however busy the machine is. A macro, so that the caller gets it.
+ * Reading the CPU clock lets the scheduler switch threads between its ticks, so a thread that reads
+ * it often on a busy machine meets no tick, and is never sampled.
+ */
 #define BURN(milliseconds)                                                                         \
-    for (long end = thread_cpu_ms() + (milliseconds); thread_cpu_ms() < end;) {                    \
-        for (volatile int turn = 0; turn < 200000; turn = turn + 1) {                              \
+    for (long end = thread_cpu_ms() + (milliseconds), left; (left = end - thread_cpu_ms()) > 0;) { \
+        for (long soonest = wall_ms() + left; wall_ms() < soonest;) {                              \
+            for (volatile int turn = 0; turn < 200000; turn = turn + 1) {                          \
+            }                                                                                      \
         }                                                                                          \
     }
 
