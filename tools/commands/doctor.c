@@ -5,8 +5,8 @@
 #include "tools/commands/commands.h"
 #include "tools/commands/event_trial.h"
 #include "tools/commands/inputs.h"
-#include "tools/commands/launcher.h"
 #include "tools/commands/usage.h"
+#include "tools/launch/launcher.h"
 #include "tools/resolve/binary.h"
 #include "tools/support/text.h"
 

@@ -1,6 +1,6 @@
 #include "tools/commands/commands.h"
-#include "tools/commands/finishing.h"
 #include "tools/commands/usage.h"
+#include "tools/launch/finishing.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "tools/commands/passes.h"
 
 #include "include/settings_table.h"
-#include "tools/commands/finishing.h"
-#include "tools/commands/leftovers.h"
+#include "tools/launch/finishing.h"
+#include "tools/launch/leftovers.h"
 #include "tools/profile/pass_merge.h"
 #include "tools/support/text.h"
 

@@ -2,7 +2,7 @@
 #ifndef TOOLS_COMMANDS_PASSES_H
 #define TOOLS_COMMANDS_PASSES_H
 
-#include "tools/commands/launcher.h"
+#include "tools/launch/launcher.h"
 
 /* Stops after a pass that is killed, or exits otherwise than the first. Returns the last one's end.
  */

@@ -1,9 +1,9 @@
 #include "include/settings_table.h"
 #include "tools/commands/commands.h"
-#include "tools/commands/finishing.h"
-#include "tools/commands/leftovers.h"
 #include "tools/commands/passes.h"
 #include "tools/commands/usage.h"
+#include "tools/launch/finishing.h"
+#include "tools/launch/leftovers.h"
 #include "tools/support/text.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "tools/commands/commands.h"
-#include "tools/commands/launcher.h"
 #include "tools/commands/suite_options.h"
+#include "tools/launch/launcher.h"
 #include "tools/suite/discovery.h"
 #include "tools/suite/environment.h"
 #include "tools/suite/machine.h"

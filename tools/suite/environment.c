@@ -1,7 +1,7 @@
 #include "tools/suite/environment.h"
 
 #include "include/settings_table.h"
-#include "tools/commands/launcher.h"
+#include "tools/launch/launcher.h"
 #include "tools/suite/paths.h"
 #include "tools/suite/script.h"
 #include "tools/support/text.h"

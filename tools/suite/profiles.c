@@ -1,8 +1,8 @@
 #include "tools/suite/profiles.h"
 
 #include "preload/support/programs.h"
-#include "tools/commands/finishing.h"
-#include "tools/commands/leftovers.h"
+#include "tools/launch/finishing.h"
+#include "tools/launch/leftovers.h"
 #include "tools/profile/json_reader.h"
 #include "tools/suite/paths.h"
 #include "tools/suite/roles.h"

@@ -1,6 +1,6 @@
 /* Runs a command with the shim preloaded. */
-#ifndef TOOLS_COMMANDS_LAUNCHER_H
-#define TOOLS_COMMANDS_LAUNCHER_H
+#ifndef TOOLS_LAUNCH_LAUNCHER_H
+#define TOOLS_LAUNCH_LAUNCHER_H
 
 #include <limits.h>
 #include <stdbool.h>

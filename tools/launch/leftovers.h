@@ -1,8 +1,8 @@
 /* Runs a command under the shim, and collects the recordings that its processes leave behind. */
-#ifndef TOOLS_COMMANDS_LEFTOVERS_H
-#define TOOLS_COMMANDS_LEFTOVERS_H
+#ifndef TOOLS_LAUNCH_LEFTOVERS_H
+#define TOOLS_LAUNCH_LEFTOVERS_H
 
-#include "tools/commands/launcher.h"
+#include "tools/launch/launcher.h"
 #include "tools/resolve/resolve.h"
 
 /* The recording of a process that has ended without a report. */

@@ -1,6 +1,6 @@
 /* A recording's last steps: save its profile, remove it, and print the report. */
-#ifndef TOOLS_COMMANDS_FINISHING_H
-#define TOOLS_COMMANDS_FINISHING_H
+#ifndef TOOLS_LAUNCH_FINISHING_H
+#define TOOLS_LAUNCH_FINISHING_H
 
 #include "tools/resolve/resolve.h"
 

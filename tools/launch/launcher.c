@@ -1,4 +1,4 @@
-#include "tools/commands/launcher.h"
+#include "tools/launch/launcher.h"
 
 #include "include/settings_table.h"
 #include "tools/support/text.h"

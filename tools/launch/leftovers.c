@@ -1,4 +1,4 @@
-#include "tools/commands/leftovers.h"
+#include "tools/launch/leftovers.h"
 
 #include "include/settings_table.h"
 #include "preload/support/system.h"

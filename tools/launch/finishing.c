@@ -1,4 +1,4 @@
-#include "tools/commands/finishing.h"
+#include "tools/launch/finishing.h"
 
 #include "tools/profile/json_writer.h"
 #include "tools/render/grid.h"
