@@ -9,7 +9,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
+#define INTERNAL_FIRST_STDERR INTERNAL_PREFIX "FIRST_STDERR"
 #define INTERNAL_FIRST_TIME INTERNAL_PREFIX "FIRST_TIME"
 #define INTERNAL_PROGRAM INTERNAL_PREFIX "PROGRAM"
 #define SLURM_RANK "SLURM_PROCID"
@@ -120,6 +122,20 @@ static void exchange_program_name(void)
     libc()->setenv(INTERNAL_PROGRAM, lineage.program, true);
 }
 
+static void compare_stderr(void)
+{
+    struct stat file = {0};
+    char identity[48];
+
+    fstat(STDERR_FILENO, &file);
+    snprintf(identity, sizeof identity, "%ju:%ju", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino);
+    if (lineage.is_first) {
+        libc()->setenv(INTERNAL_FIRST_STDERR, identity, true);
+    }
+    const char *firsts = libc()->getenv(INTERNAL_FIRST_STDERR);
+    lineage.shares_stderr = lineage.is_first || (firsts && strcmp(firsts, identity) == 0);
+}
+
 void lineage_read(void)
 {
     int first_pid = read_number(INTERNAL_FIRST_PID);
@@ -149,6 +165,7 @@ void lineage_read(void)
         write_number(INTERNAL_FIRST_PID, getpid());
         write_number(INTERNAL_FIRST_RANK, lineage.rank);
     }
+    compare_stderr();
 }
 
 void lineage_pass_on_recording(const char *path)

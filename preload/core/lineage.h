@@ -14,6 +14,8 @@ struct lineage {
     bool is_first;
     /* It is the first of its rank, in a run that a measured script began. */
     bool joins_run;
+    /* It started with the stderr of the first process, which no parent has captured since. */
+    bool shares_stderr;
     /* mpirun or its like, which is not measured. */
     bool starts_ranks;
     /* Where the first process started. Relative paths in settings begin here. */

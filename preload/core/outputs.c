@@ -28,6 +28,7 @@ static char profile_path[PATH_MAX];
 static char recording_path[PATH_MAX];
 static char report_path[PATH_MAX];
 static uint64_t cpu_before_start_ns;
+static atomic_bool has_measured_call;
 
 static bool is_folder(const char *path)
 {
@@ -98,6 +99,7 @@ static void choose_report(const struct pattern_values *values)
 void outputs_choose(const struct pattern_values *values)
 {
     recording_path[0] = '\0';
+    has_measured_call = false;
     cpu_before_start_ns = system_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     choose_profile(values);
     choose_report(values);
@@ -265,7 +267,7 @@ static bool has_earned_report(void)
     return __atomic_load_n(&recording->flags, __ATOMIC_RELAXED) & RECORDING_SIGNIFICANT;
 }
 
-void outputs_earn_report(void)
+static void earn_report(void)
 {
     if (!has_earned_report()) {
         outputs_claim();
@@ -273,12 +275,24 @@ void outputs_earn_report(void)
     }
 }
 
+void outputs_earn_report(void)
+{
+    has_measured_call = true;
+    earn_report();
+}
+
 void outputs_earn_report_by_cpu(void)
 {
     if (!has_earned_report() &&
         system_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_before_start_ns >= SIGNIFICANT_CPU_NS) {
-        outputs_earn_report();
+        earn_report();
     }
+}
+
+/* A script may read what a busy compiler or interpreter writes to stderr. */
+bool outputs_may_print(void)
+{
+    return has_measured_call || lineage.shares_stderr;
 }
 
 const char *outputs_recording_path(void)

@@ -20,6 +20,8 @@ void outputs_claim(void);
 void outputs_earn_report(void);
 /* The same, if it has used enough CPU time. */
 void outputs_earn_report_by_cpu(void);
+/* Whether a report may go to this process's stderr. */
+bool outputs_may_print(void);
 
 /* Lets `profshim run` know that the library was loaded, and where the recording is, if any. */
 void outputs_tell_run(void);

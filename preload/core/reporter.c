@@ -185,7 +185,6 @@ static int look_after_tool(void *argument)
 
 static void run_errand(struct errand *errand)
 {
-    errand->report_descriptor = notes_stderr();
     errand->tool_status = -1;
     signal_mask mask = system_change_signal_mask(SIG_BLOCK, ~(signal_mask)0);
 
@@ -207,6 +206,7 @@ static void run_tool(const char *input, const char *kept_path)
     struct errand errand = {
         .words = {tool_path, "finish", input},
         .sends_recording = strcmp(input, "-") == 0,
+        .report_descriptor = outputs_may_print() ? notes_stderr() : -1,
         .stacks = &stacks,
     };
 
@@ -251,6 +251,7 @@ const char *reporter_ask(const char *const *words, char *answer, size_t capacity
         .words = {tool_path},
         .answer = answer,
         .answer_capacity = capacity,
+        .report_descriptor = notes_stderr(),
         .stacks = system_allocate(sizeof(struct child_stacks)),
     };
 

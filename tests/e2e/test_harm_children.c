@@ -41,6 +41,23 @@ TEST(each_kind_of_child_has_its_own_profile)
     }
 }
 
+TEST(a_busy_child_prints_only_to_the_stderr_of_the_run)
+{
+    static const char *const script =
+        "echo \"[$($PROGRAMS/compute-O2 burn 2>&1)]\"; $PROGRAMS/compute-O2 burn 2>err; "
+        "$PROGRAMS/compute-O2 burn; true";
+    struct outcome run = unharmed(state, text("$UNDER sh -c '%s'", script));
+
+    assert_int_equal(occurrences(run.err, "profshim  compute-O2"), 1);
+    assert_string_equal(shell("ls " CHILDRENS_PROFILES " | wc -l").out, "3\n");
+}
+
+TEST(a_child_with_measured_calls_prints_to_its_own_stderr)
+{
+    preload("sh -c '$PROGRAMS/endings return 2>log; true'");
+    assert_contains(shell("cat log").out, "profshim  endings");
+}
+
 /* Its counters get the number on which its parent keeps the pipe. */
 TEST(a_child_that_redirects_a_piped_stderr_is_still_measured)
 {
@@ -112,6 +129,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         E2E_TEST_BOTH_WAYS(each_kind_of_child_has_its_own_profile),
+        E2E_TEST_OF(a_busy_child_prints_only_to_the_stderr_of_the_run, DEFAULT_SETTINGS),
+        E2E_TEST(a_child_with_measured_calls_prints_to_its_own_stderr),
         E2E_TEST_BOTH_WAYS(a_child_that_redirects_a_piped_stderr_is_still_measured),
         E2E_TEST_BOTH_WAYS(a_child_of_a_bare_clone_is_not_measured),
         E2E_TEST_BOTH_WAYS(a_vforked_child_that_calls_exit_leaves_the_report_to_its_parent),
