@@ -20,7 +20,11 @@ static uint64_t hash_of(const char *text, size_t length, int64_t number)
         memcpy(&word, text + i, sizeof word);
         hash = mix(hash, word);
     }
-    for (word = 0; i < length; i++) {
+    if (length >= sizeof word) {
+        memcpy(&word, text + length - sizeof word, sizeof word);
+        return mix(hash, word);
+    }
+    for (; i < length; i++) {
         word = word << 8 | (unsigned char)text[i];
     }
     return mix(hash, word);
