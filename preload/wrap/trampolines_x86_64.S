@@ -72,6 +72,26 @@
 .endm
 
 /*
+ * Sets the zero flag if the registers' upper 256 bits need no saving. xgetbv takes some 15 ns, but
+ * on Intel's cores a look at the registers themselves would lower the clock.
+ */
+.macro test_upper_zmm numbers:vararg
+    cmpl $VECTORS_AVX512, trampoline_vectors(%rip)
+    je 7f
+    vxorps %xmm8, %xmm8, %xmm8
+    .irp number, \numbers
+    vporq %zmm\number, %zmm8, %zmm8
+    .endr
+    vextractf64x4 $1, %zmm8, %ymm8
+    vptest %ymm8, %ymm8
+    jmp 8f
+7:  movl trampoline_state_query(%rip), %ecx
+    xgetbv
+    testb $UPPER_ZMM_STATE, %al
+8:
+.endm
+
+/*
  * Restores vectors no wider than they are in use: loading a wide register slows down the program's
  * SSE code. Our arithmetic must not show among its floating-point exceptions either.
  */
@@ -80,9 +100,7 @@
     cmpl $VECTORS_AVX, trampoline_vectors(%rip)
     jb 1f
     je 2f
-    movl trampoline_state_query(%rip), %ecx
-    xgetbv
-    testb $UPPER_ZMM_STATE, %al
+    test_upper_zmm \numbers
     jz 2f
     call_keeping vmovaps, zmm, \call_macro, \numbers
     jmp 4f

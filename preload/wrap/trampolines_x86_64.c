@@ -24,7 +24,7 @@ void trampolines_start(void)
     if (__builtin_cpu_supports("avx512f")) {
         __get_cpuid_count(CPUID_STATE_LEAF, 1, &features, &unused, &unused, &unused);
         trampoline_state_query = (features & CPUID_TELLS_STATE_IN_USE) != 0;
-        trampoline_vectors = VECTORS_AVX512;
+        trampoline_vectors = __builtin_cpu_is("amd") ? VECTORS_AVX512_UNTHROTTLED : VECTORS_AVX512;
     } else {
         trampoline_vectors = __builtin_cpu_supports("avx") ? VECTORS_AVX : VECTORS_SSE;
     }
