@@ -1,17 +1,13 @@
 /* The functions of machine.h that C cannot express. */
 #if defined(__aarch64__)
+#include "preload/support/symbols.inc"
 
 #define JUMP_BUFFER_BYTES 320
 #define JUMP_BUFFER_STACK_POINTER (13 * 8)
 
 .macro begin_function name
     .text
-    .globl \name
-    .hidden \name
-    .type \name, @function
-    .balign 16
-\name:
-    .cfi_startproc
+    begin_symbol \name
     stp x29, x30, [sp, #-16]!
     .cfi_def_cfa_offset 16
     .cfi_offset x29, -16
@@ -27,8 +23,7 @@
     .cfi_restore x29
     .cfi_restore x30
     ret
-    .cfi_endproc
-    .size \name, . - \name
+    end_symbol \name
 .endm
 
 /* x0: function, x1: registers, x2: stack words, x3: their number */

@@ -1,13 +1,10 @@
 /* The two functions of machine.h that C cannot express. */
 #if defined(__x86_64__)
+#include "preload/support/symbols.inc"
 
 .macro begin_function name
     .text
-    .globl \name
-    .hidden \name
-    .type \name, @function
-\name:
-    .cfi_startproc
+    begin_symbol \name
     pushq %rbp
     .cfi_def_cfa_offset 16
     .cfi_offset %rbp, -16
@@ -19,8 +16,7 @@
     leave
     .cfi_def_cfa %rsp, 8
     ret
-    .cfi_endproc
-    .size \name, . - \name
+    end_symbol \name
 .endm
 
 /* rdi: function, rsi: registers, rdx: stack words, rcx: their number */

@@ -6,6 +6,7 @@
  * either the real return address or one in the detour that stands for it.
  */
 #if defined(__aarch64__)
+#include "preload/support/symbols.inc"
 #include "preload/unwind/detours.h"
 #include "preload/unwind/dwarf_codes.h"
 #include "preload/wrap/trampolines.h"
@@ -30,20 +31,6 @@
 #define DETOUR_RETURN_OFFSET 8
 #define DETOUR_DATA_BYTES 16
 #define FRAME_SHIFT_OFFSET 8
-
-.macro begin_symbol name
-    .globl \name
-    .hidden \name
-    .type \name, @function
-    .balign 16
-\name:
-    .cfi_startproc
-.endm
-
-.macro end_symbol name
-    .cfi_endproc
-    .size \name, . - \name
-.endm
 
 /* x8 points to a large result. x16 tells the loader which slot is to be bound. */
 .macro move_registers pair, single

@@ -6,6 +6,7 @@
  * The x87 registers are not saved, since none of our code uses them.
  */
 #if defined(__x86_64__)
+#include "preload/support/symbols.inc"
 #include "preload/unwind/detours.h"
 #include "preload/unwind/dwarf_codes.h"
 #include "preload/wrap/trampolines.h"
@@ -27,20 +28,6 @@
 #define VECTOR_BYTES 64
 #define UPPER_ZMM_STATE 0x40
 #define JUMP_OPCODE 0xe9
-
-.macro begin_symbol name
-    .globl \name
-    .hidden \name
-    .type \name, @function
-    .balign 16
-\name:
-    .cfi_startproc
-.endm
-
-.macro end_symbol name
-    .cfi_endproc
-    .size \name, . - \name
-.endm
 
 .macro make_frame vector_count
     pushq %rbp
