@@ -4,7 +4,7 @@
 ALL_CODE := $(shell find include preload tools tests docs -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu')
 NEEDS_CUDA := $(CUDA_SOURCES) $(CUDA_UNITS) tests/standin/% tests/gpu/% %/bench/paging.c %/nvtx_ranges.c \
     %/test_standin.c %/driver_calls.c %.cu
-TIDIED := $(filter-out %.h $(NEEDS_MPI) $(if $(HAVE_STANDIN),,$(NEEDS_CUDA)),$(ALL_CODE))
+TIDIED := $(filter-out %.h $(NEEDS_MPI) $(NEEDS_PYTHON) $(if $(HAVE_STANDIN),,$(NEEDS_CUDA)),$(ALL_CODE))
 COMPILED := $(filter preload/%.c tools/%.c,$(TIDIED))
 
 TIDY_FLAGS := -D_GNU_SOURCE -I. -Iinclude $(CUDA_CPPFLAGS) $(TEST_DEFINES) -DCUDA_LIBRARIES='""' \

@@ -21,4 +21,7 @@ $(call program,extension.so,hosts/extension.cpp,g++ $(PROGRAM_FLAGS) $(PYTHON_IN
 TEST_PROGRAMS += $(P)/extension_user.py
 $(P)/extension_user.py: tests/programs/hosts/extension_user.py $(P)/extension.so
 	@cp $< $@
+$(BUILD)/lint/tests/programs/hosts/extension.cpp.tidy: TIDY_FLAGS += $(PYTHON_INCLUDES:-I%=-isystem %)
+else
+NEEDS_PYTHON := tests/programs/hosts/extension.cpp
 endif
