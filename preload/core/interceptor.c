@@ -2,6 +2,7 @@
 
 #include "preload/support/dynamic_section.h"
 #include "preload/support/libc.h"
+#include "preload/support/segments.h"
 #include "preload/unwind/loader_list.h"
 #include "preload/unwind/modules.h"
 
@@ -48,14 +49,8 @@ static bool is_named(const char *path, const char *library)
 
 static const Elf64_Phdr *segment_holding(const struct dl_phdr_info *module, uintptr_t address)
 {
-    for (int i = 0; i < module->dlpi_phnum; i++) {
-        const Elf64_Phdr *segment = &module->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD &&
-            address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
-            return segment;
-        }
-    }
-    return NULL;
+    return segments_find(module->dlpi_phdr, module->dlpi_phnum, PT_LOAD,
+                         address - module->dlpi_addr);
 }
 
 static void look_for_definition(struct search *search, const struct dl_phdr_info *module)

@@ -35,31 +35,31 @@ COLD void recorder_work_aside(struct thread_state *thread, void (*action)(void *
     errno = saved_errno;
 }
 
-struct search {
-    struct thread_state *thread;
-    const struct operation *operation;
-    struct memo_start start;
-    record_ref path;
-    record_ref call;
-};
-
-static void search_slowly(void *argument)
+void recorder_finish_search(struct call_search *search)
 {
-    struct search *search = argument;
     struct thread_state *thread = search->thread;
-    struct memo_start start = search->start;
-    record_ref path = search->path;
 
-    if (path == 0) {
-        walk_from_frame(&thread->walk, start.frame, thread->stack, start.epoch);
-        path = call_tree_add_path(thread, thread->walk.frames, thread->walk.frame_count);
-        memo_store(&thread->memo, start, &thread->walk, path);
+    if (search->path) {
+        search->call =
+            call_tree_add_call(thread, search->path, innermost_region(thread), search->operation);
     }
-    search->call =
-        path ? call_tree_add_call(thread, path, innermost_region(thread), search->operation) : 0;
     if (search->call == 0) {
         __atomic_fetch_add(&recording->lost_calls, 1, __ATOMIC_RELAXED);
     }
+}
+
+static void search_slowly(void *argument)
+{
+    struct call_search *search = argument;
+    struct thread_state *thread = search->thread;
+    struct memo_start start = search->start;
+
+    if (search->path == 0) {
+        walk_from_frame(&thread->walk, start.frame, thread->stack, start.epoch);
+        search->path = call_tree_add_path(thread, thread->walk.frames, thread->walk.frame_count);
+        memo_store(&thread->memo, start, &thread->walk, search->path);
+    }
+    recorder_finish_search(search);
     /* Its first use may fault, which must not happen after the call's events have been read. */
     memset(&thread->open[thread->open_count], 0, sizeof thread->open[0]);
 }
@@ -68,7 +68,8 @@ COLD record_ref recorder_find_call_slowly(struct thread_state *thread,
                                           const struct operation *operation,
                                           struct memo_start start, record_ref path)
 {
-    struct search search = {.thread = thread, .operation = operation, .start = start, .path = path};
+    struct call_search search = {
+        .thread = thread, .operation = operation, .start = start, .path = path};
 
     recorder_work_aside(thread, search_slowly, &search);
     return search.call;

@@ -12,8 +12,18 @@
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
+struct call_search {
+    struct thread_state *thread;
+    const struct operation *operation;
+    struct memo_start start;
+    record_ref path;
+    record_ref call;
+};
+
 /* Runs slow work of a busy thread on a roomy stack, without signals, and uncounted. Keeps errno. */
 void recorder_work_aside(struct thread_state *thread, void (*action)(void *), void *argument);
+/* For such work: finds the call on the search's path, or counts it as lost. */
+void recorder_finish_search(struct call_search *search);
 record_ref recorder_find_call_slowly(struct thread_state *thread, const struct operation *operation,
                                      struct memo_start start, record_ref path);
 

@@ -21,14 +21,6 @@ struct wrapped_call {
     uint64_t start_events[];
 };
 
-struct search {
-    struct thread_state *thread;
-    const struct operation *operation;
-    struct memo_start start;
-    record_ref path;
-    record_ref call;
-};
-
 static ALWAYS_INLINE size_t call_bytes(void)
 {
     return sizeof(struct wrapped_call) + recording_event_bytes();
@@ -109,20 +101,16 @@ static record_ref add_path(struct thread_state *thread, struct memo_start start)
 
 static void search_slowly(void *argument)
 {
-    struct search *search = argument;
+    struct call_search *search = argument;
     struct thread_state *thread = search->thread;
 
     if (!following_make_room(&thread->calls.wrapped, call_bytes())) {
         return;
     }
-    record_ref path = search->path ? search->path : add_path(thread, search->start);
-    if (path) {
-        search->call =
-            call_tree_add_call(thread, path, innermost_region(thread), search->operation);
+    if (search->path == 0) {
+        search->path = add_path(thread, search->start);
     }
-    if (search->call == 0) {
-        __atomic_fetch_add(&recording->lost_calls, 1, __ATOMIC_RELAXED);
-    }
+    recorder_finish_search(search);
 }
 
 static ALWAYS_INLINE record_ref find_wrapped_call(struct thread_state *thread,
@@ -136,7 +124,8 @@ static ALWAYS_INLINE record_ref find_wrapped_call(struct thread_state *thread,
     if (call && thread->calls.wrapped.count < thread->calls.wrapped.capacity) {
         return call;
     }
-    struct search search = {.thread = thread, .operation = operation, .start = start, .path = path};
+    struct call_search search = {
+        .thread = thread, .operation = operation, .start = start, .path = path};
     recorder_work_aside(thread, search_slowly, &search);
     return search.call;
 }

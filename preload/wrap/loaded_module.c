@@ -2,6 +2,7 @@
 
 #include "preload/support/dynamic_section.h"
 #include "preload/support/machine.h"
+#include "preload/support/segments.h"
 
 #include <errno.h>
 #include <string.h>
@@ -52,14 +53,7 @@ struct loaded_module loaded_module_from(const struct dl_phdr_info *information)
 static const Elf64_Phdr *segment_at(const struct loaded_module *module, uint32_t type,
                                     uintptr_t address)
 {
-    for (size_t i = 0; i < module->segment_count; i++) {
-        const Elf64_Phdr *segment = &module->segments[i];
-        if (segment->p_type == type &&
-            address - module->bias - segment->p_vaddr < segment->p_memsz) {
-            return segment;
-        }
-    }
-    return NULL;
+    return segments_find(module->segments, module->segment_count, type, address - module->bias);
 }
 
 bool loaded_module_holds(const struct loaded_module *module, uintptr_t address)

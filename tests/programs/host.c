@@ -139,16 +139,6 @@ static void strict_signal(void)
     printf("urgent %d\n", signals_seen[SIGURG]);
 }
 
-static long mapped_mib(void)
-{
-    char pages[32] = "";
-    int file = open("/proc/self/statm", O_RDONLY);
-
-    CHECK(read(file, pages, sizeof pages - 1) > 0);
-    close(file);
-    return strtol(pages, NULL, 10) * PAGE_BYTES >> 20;
-}
-
 static void *measure_address_space(void *before)
 {
     printf("a thread takes under 32 MiB: %d\n", mapped_mib() - *(long *)before < 32);

@@ -2,6 +2,7 @@
 #ifndef TESTS_PROGRAMS_PROGRAM_H
 #define TESTS_PROGRAMS_PROGRAM_H
 
+#include <fcntl.h>
 #include <profshim.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -69,6 +70,16 @@ static inline long wall_ms(void)
             }                                                                                      \
         }                                                                                          \
     }
+
+static inline long mapped_mib(void)
+{
+    char pages[32] = "";
+    int file = open("/proc/self/statm", O_RDONLY);
+
+    CHECK(read(file, pages, sizeof pages - 1) > 0);
+    close(file);
+    return strtol(pages, NULL, 10) * PAGE_BYTES >> 20;
+}
 
 /* A region in which exactly that many pages fault. */
 static inline void touch_pages(const char *region, size_t count)

@@ -15,7 +15,7 @@ enum {
     MAX_DIGITS = sizeof "-9223372036854775808",
 };
 
-/* In front of the stream, whose cost for each call would be most of a large profile's. */
+/* In front of the stream, which a large profile would call for each of millions of pieces. */
 struct output {
     FILE *stream;
     size_t used;

@@ -13,16 +13,6 @@ enum {
 
 static pthread_key_t key;
 
-static long mapped_mib(void)
-{
-    char pages[32] = "";
-    int file = open("/proc/self/statm", O_RDONLY);
-
-    CHECK(read(file, pages, sizeof pages - 1) > 0);
-    close(file);
-    return strtol(pages, NULL, 10) * PAGE_BYTES >> 20;
-}
-
 static int descriptor_count(void)
 {
     DIR *folder = opendir("/proc/self/fd");
