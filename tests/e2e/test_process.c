@@ -1,5 +1,6 @@
 /* The program ends, forks and behaves as it would alone, and still gets its report. */
 #include "tests/support/harness.h"
+#include "tests/support/interface.h"
 
 TEST(output_and_status_are_untouched)
 {
@@ -172,6 +173,19 @@ TEST(the_library_needs_only_libc)
         "ssignal sysv_signal thrd_create wait wait3 wait4 waitpid\n");
 }
 
+/* A build without CUDA has none of CUDA's. */
+TEST(the_runtimes_exports_are_the_listed_ones)
+{
+    const char *exported =
+        shell("nm -D --defined-only $SHIM | cut -d' ' -f3 | "
+              "grep -E '^(cu|__cuda|acc_|GOACC_|InitializeInjection)' | LC_ALL=C sort")
+            .out;
+    const char *kept = strstr(exported, "cuda") ? "." : "^(acc_|GOACC_|InitializeInjectionNvtx)";
+
+    assert_string_equal(exported,
+                        shell("grep -E '%s' \"$SOURCE/tests/e2e/runtime-exports.txt\"", kept).out);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -201,7 +215,11 @@ int main(void)
         E2E_TEST(sampling_goes_on_beside_the_programs_own_handlers),
         E2E_TEST(exceptions_work_in_a_plugin_of_a_c_program),
         E2E_TEST(the_library_needs_only_libc),
+        E2E_TEST(the_runtimes_exports_are_the_listed_ones),
     };
 
+    if (!export_source_folder()) {
+        return EXIT_FAILURE;
+    }
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
