@@ -63,6 +63,7 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    memory_guard_libraries();
     int status = dispatch(argc, argv);
 
     if (fflush(stdout) != 0 || ferror(stdout)) {

@@ -92,10 +92,15 @@ size_t system_read_file(const char *path, char *buffer, size_t capacity)
     return length;
 }
 
+void (*system_on_no_memory)(void);
+
 void *system_allocate(size_t bytes)
 {
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
+    if (memory == MAP_FAILED && system_on_no_memory) {
+        system_on_no_memory();
+    }
     return memory == MAP_FAILED ? NULL : memory;
 }
 

@@ -60,6 +60,8 @@ size_t system_read_file(const char *path, char *buffer, size_t capacity);
 /* Zeroed private pages, or NULL. */
 void *system_allocate(size_t bytes);
 void system_free(void *memory, size_t bytes);
+/* Called when that fails. Only the tool sets it, since the library has to carry on. */
+extern void (*system_on_no_memory)(void);
 
 /* Whether the word at the address can be read. */
 bool system_is_readable(uintptr_t address);

@@ -188,16 +188,14 @@ static size_t compare_sites(struct bench *bench, const struct process *process)
 
 static size_t check_profile(struct bench *bench)
 {
-    struct file_content content = {0};
     struct profile profile = {0};
     size_t sites = 0;
 
     read_answers(bench);
-    if (file_read(PROFILE, &content) && profile_read_json(&profile, content, PROFILE)) {
+    if (profile_load(&profile, PROFILE)) {
         sites = compare_sites(bench, &profile.processes.items[0]);
     }
     profile_free(&profile);
-    free(content.bytes);
     return sites;
 }
 

@@ -1,15 +1,13 @@
 #include "tests/fuzz/fuzzing.h"
 #include "tools/profile/json_reader.h"
 
-#include <stdlib.h>
-
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
-    struct file_content content = fuzzing_copy(bytes, length);
+    FILE *stream = memory_or_die(fmemopen((void *)bytes, length, "r"));
     struct profile profile = {0};
 
-    profile_read_json(&profile, content, "input");
+    profile_read_json(&profile, stream, "input");
     fuzzing_use(&profile);
-    free(content.bytes);
+    fclose(stream);
     return 0;
 }

@@ -36,16 +36,13 @@ int fuzzing_file(const uint8_t *bytes, size_t length, const char **path)
 static void check_that_it_reads_back(const struct profile *profile)
 {
     struct profile again = {0};
-    struct file_content content;
     const char *path = NULL;
     int descriptor = fuzzing_file(NULL, 0, &path);
 
-    if (!profile_save(profile, path) || !file_read(path, &content) ||
-        !profile_read_json(&again, content, path) ||
+    if (!profile_save(profile, path) || !profile_load(&again, path) ||
         again.processes.count != profile->processes.count) {
         abort();
     }
-    free(content.bytes);
     profile_free(&again);
     close(descriptor);
 }

@@ -26,7 +26,10 @@ static bool load(struct profile *profile, struct file_content content)
     struct recording opened;
 
     if (!recording_is_one(content)) {
-        return profile_read_json(profile, content, "input");
+        FILE *stream = fmemopen(content.bytes, content.length, "r");
+        bool is_read = profile_read_json(profile, stream, "input");
+        fclose(stream);
+        return is_read;
     }
     if (!recording_open(&opened, content, "input")) {
         return false;

@@ -58,21 +58,35 @@ static bool has_profile_of(const struct profile *profile, const struct recording
     return false;
 }
 
-static bool load_ours(struct profile *profile, const char *path, int descriptor)
+static bool load_recording(struct profile *profile, const char *path, int descriptor)
 {
     struct file_content content;
     struct recording recording;
-    bool loaded = file_read_descriptor(descriptor, path, &content);
+    bool loaded = file_read_descriptor(descriptor, path, &content) &&
+                  recording_open(&recording, content, path);
 
-    if (loaded && recording_is_one(content)) {
-        loaded = recording_open(&recording, content, path);
-        if (loaded && !has_profile_of(profile, &recording)) {
-            resolve_recording(profile, &recording, NULL);
-        }
-    } else if (loaded) {
-        loaded = profile_read_json(profile, content, path);
+    if (loaded && !has_profile_of(profile, &recording)) {
+        resolve_recording(profile, &recording, NULL);
     }
     free(content.bytes);
+    return loaded;
+}
+
+static bool load_ours(struct profile *profile, const char *path, int descriptor)
+{
+    char start[RECORDING_MAGIC_BYTES];
+
+    if (pread(descriptor, start, sizeof start, 0) == sizeof start &&
+        recording_is_one((struct file_content){start, sizeof start})) {
+        return load_recording(profile, path, descriptor);
+    }
+    lseek(descriptor, 0, SEEK_SET);
+    FILE *stream = fdopen(dup(descriptor), "rb");
+    if (!stream) {
+        return complain("cannot read %s: %s", path, strerror(errno));
+    }
+    bool loaded = profile_read_json(profile, stream, path);
+    fclose(stream);
     return loaded;
 }
 

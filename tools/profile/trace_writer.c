@@ -89,6 +89,9 @@ bool trace_writer_finish(struct trace_writer *writer, struct process *process)
     if (writer->stream) {
         fclose(writer->stream);
     }
+    if (writer->error == ENOMEM) {
+        memory_run_out();
+    }
     if (writer->error != 0) {
         return complain("cannot keep the timeline in a temporary file: %s; set TMPDIR",
                         strerror(writer->error));

@@ -56,11 +56,8 @@ static struct words list_files(struct pool *pool, const char *run_folder)
 /* The file's process, which belongs to the profile; or NULL. */
 static const struct process *load(struct profile *profile, const char *path)
 {
-    struct file_content content = {0};
-    bool loaded = text_ends_with(path, ".json") && file_read(path, &content) &&
-                  profile_read_json(profile, content, path);
+    bool loaded = text_ends_with(path, ".json") && profile_load(profile, path);
 
-    free(content.bytes);
     return loaded && profile->processes.count > 0 ? &profile->processes.items[0] : NULL;
 }
 

@@ -67,6 +67,9 @@ static int map_descriptor(int descriptor, struct file_content *content)
         return 0;
     }
     void *bytes = mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (bytes == MAP_FAILED && errno == ENOMEM) {
+        memory_run_out();
+    }
     if (bytes == MAP_FAILED) {
         return errno;
     }

@@ -1,16 +1,53 @@
 #include "tools/support/memory.h"
 
+#include "preload/support/system.h"
+
+#include <jansson.h>
+#include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+static sqlite3_mem_methods sqlite_methods;
+
+void memory_run_out(void)
+{
+    fputs("profshim: out of memory\n", stderr);
+    exit(EXIT_FAILURE);
+}
+
 void *memory_or_die(void *memory)
 {
     if (!memory) {
-        fputs("profshim: out of memory\n", stderr);
-        exit(EXIT_FAILURE);
+        memory_run_out();
     }
     return memory;
+}
+
+static void *allocate_for_jansson(size_t bytes)
+{
+    return memory_or_die(malloc(bytes));
+}
+
+static void *allocate_for_sqlite(int bytes)
+{
+    return memory_or_die(sqlite_methods.xMalloc(bytes));
+}
+
+static void *reallocate_for_sqlite(void *memory, int bytes)
+{
+    return memory_or_die(sqlite_methods.xRealloc(memory, bytes));
+}
+
+void memory_guard_libraries(void)
+{
+    sqlite3_config(SQLITE_CONFIG_GETMALLOC, &sqlite_methods);
+    sqlite3_mem_methods guarded = sqlite_methods;
+    guarded.xMalloc = allocate_for_sqlite;
+    guarded.xRealloc = reallocate_for_sqlite;
+    sqlite3_config(SQLITE_CONFIG_MALLOC, &guarded);
+    json_set_alloc_funcs(allocate_for_jansson, free);
+    system_on_no_memory = memory_run_out;
 }
 
 void *memory_allocate(size_t count, size_t item_bytes)

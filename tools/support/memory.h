@@ -7,7 +7,13 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+_Noreturn void memory_run_out(void);
 void *memory_or_die(void *memory);
+/*
+ * Makes a failed allocation end the tool in Jansson, SQLite and the code that is shared with the
+ * library too. Otherwise it looks like damage to the input, or silently leaves something out.
+ */
+void memory_guard_libraries(void);
 /* Zeroed. */
 void *memory_allocate(size_t count, size_t item_bytes);
 /* Free it. */
