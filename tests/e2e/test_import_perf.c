@@ -230,6 +230,137 @@ TEST(a_file_of_two_formats_or_a_compressed_one_is_refused)
     assert_contains(shell("gzip foreign; $TOOL report foreign.gz").err, "it is compressed");
 }
 
+#define HEADING "#           time             counts unit events\n"
+#define TITLE "\n Performance counter stats for './app':\n\n"
+#define FOOTER "\n       2.000000000 seconds time elapsed\n\n"
+
+static json_t *only_process(const char *options)
+{
+    json_t *processes = table_of("processes", text("%s foreign", options));
+
+    assert_int_equal(json_array_size(processes), 1);
+    return json_array_get(processes, 0);
+}
+
+TEST(three_decimals_are_never_taken_for_thousands)
+{
+    write_foreign("foreign", HEADING "     1.000000000      3.125 MiB reads\n");
+    assert_contains(shell("$TOOL report foreign").err, "\"3.125\" may be 3.125 or 3125");
+
+    write_foreign("foreign", HEADING "     1.000000000      3.125 MiB reads\n"
+                                     "     2.000000000              10.50 MiB reads\n");
+    assert_about(real(only_process(""), "reads"), 13.625);
+    write_foreign("foreign", HEADING "     1.000000000              3.125 MiB reads\n"
+                                     "     2.000000000          1.000.000 MiB reads\n");
+    assert_about(real(only_process(""), "reads"), 1003125);
+    write_foreign("foreign", HEADING "     1.000000000           1,000.50 msec task-clock\n"
+                                     "     1.000000000              3.125      load\n");
+    assert_about(real(row(table_of("series", "foreign"), "event=load"), "value"), 3.125);
+}
+
+TEST(an_amount_keeps_its_fraction_in_every_table)
+{
+    write_foreign("text", TITLE "              0.35 Joules power/energy-ram/\n" FOOTER);
+    shell("$TOOL import text -o foreign; sed s/0.35/1.40/ text > more");
+
+    assert_contains(shell("$TOOL report --table processes --format csv foreign").out, ",0.35\n");
+    assert_about(
+        real(only_process("--metrics 'watts={power/energy-ram/}*1e9/duration_time'"), "watts"),
+        0.175);
+    assert_contains(shell("$TOOL report foreign more").out, "power/energy-ram/ 1.75");
+    assert_contains(shell("$TOOL compare --table quantities --format csv foreign more").out,
+                    ",0.35,1.4,4.0000,");
+}
+
+TEST(a_row_is_whole_although_its_unit_ends_in_a_newline)
+{
+    static const char *const files[] = {
+        "     1.000000000;2.50;Joules\n;pkg;9;100.00\n     "
+        "2.000000000;3.25;Joules\n;pkg;9;100.00\n",
+        TITLE "              5.75 Joules\n pkg\n" FOOTER,
+        "{\"counter-value\" : \"5.750000\", \"unit\" : \"Joules\n\", \"event\" : \"pkg\", "
+        "\"pcnt-running\" : 100.00}\n",
+        "used 9 Joules\n5.75,Joules,pkg,9,100.00\n",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        write_foreign("foreign", files[i]);
+        assert_about(real(only_process(""), "pkg"), 5.75);
+    }
+}
+
+TEST(an_event_after_the_elapsed_time_belongs_to_the_run)
+{
+    write_foreign("foreign",
+                  TITLE "            70      branches\n" FOOTER "           800      r01c2\n"
+                        "   900  cycles\n");
+    json_t *process = only_process("");
+
+    assert_int_equal(number(process, "r01c2"), 800);
+    assert_int_equal(number(process, "cycles"), 900);
+    assert_int_equal(number(process, "wall_ns"), 2000000000);
+}
+
+TEST(perfs_own_topdown_shares_are_kept)
+{
+    static const char *const files[] = {
+        TITLE "   TopdownL1 (cpu_core)   #     42.5 %  tma_backend_bound\n"
+              "                          #      nan %  tma_frontend_bound\n"
+              "                          #      7.5 %  tma_retiring      (80.00%)\n"
+              "   TopdownL1 (cpu_atom)   #     11.0 %  tma_backend_bound\n" FOOTER,
+        TITLE "     1.000      TOPDOWN.SLOTS   #     42,5 %  tma_backend_bound\n"
+              "                                #      7,5 %  tma_retiring   (80,00%)\n" FOOTER,
+        TITLE "   PipelineL1   #   42.5 percent of slots  backend_bound\n"
+              "                #    7.5 percent of slots  retiring   (80.00%)\n" FOOTER,
+        "5,,cycles,9,100.00,,\n,9,80.00,,,,TopdownL1\n,,,,,42.5,%  tma_backend_bound\n"
+        ",9,80.00,,,7.5,%  tma_retiring\n",
+        "{\"counter-value\" : \"5.0\", \"unit\" : \"\", \"event\" : \"a\", \"pcnt-running\" : "
+        "100.00}\n"
+        "{\"event-runtime\" : 9, \"pcnt-running\" : 80.00, \"metricgroup\" : \"TopdownL1\"}\n"
+        "{\"metric-value\" : \"42.500000\", \"metric-unit\" : \"%  tma_backend_bound\"}\n"
+        "{\"metric-value\" : \"7.500000\", \"metric-unit\" : \"%  tma_retiring\"}\n",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        json_t *series = imported("series", files[i]);
+        const char *name = strstr(files[i], "tma_") ? "event=tma_retiring" : "event=retiring";
+        assert_about(real(row(series, name), "coverage_pct"), 80);
+        assert_about(real(only_process(""), "backend_bound"), 42.5);
+        assert_about(real(only_process("--metrics topdown"), "retiring"), 7.5);
+        assert_string_equal(shell("$TOOL report --metrics topdown foreign").err, "");
+    }
+}
+
+TEST(shares_of_intervals_are_not_added_up)
+{
+    write_foreign("foreign", HEADING "     1.000000000   TopdownL1   #  40.0 %  tma_retiring\n"
+                                     "     2.000000000   TopdownL1   #  70.0 %  tma_retiring\n");
+
+    assert_true(is_null(only_process("--metrics topdown"), "retiring"));
+    assert_about(real(row(table_of("series", "--metrics topdown foreign"),
+                          "time_ns=2000000000|event=retiring"),
+                      "value"),
+                 70);
+}
+
+TEST(the_topdown_events_alone_give_level_1_on_any_cpu)
+{
+    static const char *const options[] = {"", "--metrics topdown",
+                                          "--metrics topdown --cpu icelake"};
+
+    write_foreign("foreign", "2000,,slots,9,100.00\n800,,topdown-retiring,9,100.00\n"
+                             "200,,topdown-bad-spec,9,100.00\n400,,topdown-fe-bound,9,100.00\n"
+                             "600,,topdown-be-bound,9,100.00\n500,,topdown-mem-bound,9,100.00\n");
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        json_t *process = only_process(options[i]);
+        assert_about(real(process, "retiring"), 40);
+        assert_about(real(process, "bad_speculation"), 10);
+        assert_about(real(process, "frontend_bound"), 20);
+        assert_about(real(process, "backend_bound"), 30);
+        assert_about(real(process, "core_bound"), 5);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -248,6 +379,13 @@ int main(void)
         E2E_TEST(a_name_cut_short_is_no_event_even_before_a_newline),
         E2E_TEST(nuls_before_a_row_do_not_hide_it),
         E2E_TEST(a_file_of_two_formats_or_a_compressed_one_is_refused),
+        E2E_TEST(three_decimals_are_never_taken_for_thousands),
+        E2E_TEST(an_amount_keeps_its_fraction_in_every_table),
+        E2E_TEST(a_row_is_whole_although_its_unit_ends_in_a_newline),
+        E2E_TEST(an_event_after_the_elapsed_time_belongs_to_the_run),
+        E2E_TEST(perfs_own_topdown_shares_are_kept),
+        E2E_TEST(shares_of_intervals_are_not_added_up),
+        E2E_TEST(the_topdown_events_alone_give_level_1_on_any_cpu),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

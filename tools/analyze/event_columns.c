@@ -32,6 +32,9 @@ static void add_event(struct event_columns *columns, struct table *table,
         table->traits.items[position].quiet &= text_equals(event->role, EVENT_ROLE_INPUT);
         table->traits.items[position].estimated |= needs_scaling(columns, process, event);
         table->traits.items[position].estimated |= event->coverage > 0;
+        if (event->fraction != 0) {
+            table->columns.items[position].type = COLUMN_AMOUNT;
+        }
     }
 }
 
@@ -81,6 +84,7 @@ void event_columns_select(struct event_columns *columns, const struct process *p
         column->event =
             process_find_event(process, columns->table->columns.items[column->position].name);
         column->basis = -1;
+        column->fraction = column->event >= 0 ? process->events.items[column->event].fraction : 0;
         if (column->event >= 0 &&
             needs_scaling(columns, process, &process->events.items[column->event])) {
             int64_t group = process->events.items[column->event].group;
@@ -96,6 +100,14 @@ static struct cell count_of(const int64_t *events, int event)
     return cell_measured(events && event >= 0 ? events[event] : MISSING);
 }
 
+/* Only imported events have fractions, and none of those is in a group that needs scaling. */
+static struct cell amount_of_column(const struct event_column *column, const int64_t *events)
+{
+    struct cell count = count_of(column->basis < 0 ? events : NULL, column->event);
+
+    return count.state == CELL_VALUE ? cell_real((double)count.number + column->fraction) : count;
+}
+
 void event_columns_put(const struct event_columns *columns, struct cell *row, const int64_t *events)
 {
     if (columns->coverage != 0 && columns->imported_coverage > 0) {
@@ -103,7 +115,9 @@ void event_columns_put(const struct event_columns *columns, struct cell *row, co
     }
     for (size_t i = 0; i < columns->list.count; i++) {
         const struct event_column *column = &columns->list.items[i];
-        if (column->basis < 0) {
+        if (columns->table->columns.items[column->position].type == COLUMN_AMOUNT) {
+            row[column->position] = amount_of_column(column, events);
+        } else if (column->basis < 0) {
             row[column->position] = count_of(events, column->event);
         } else {
             row[column->sums + SUM_COUNTED] = count_of(events, column->event);

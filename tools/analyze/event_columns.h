@@ -14,6 +14,7 @@ struct event_column {
     /* The selected process's events; -1 for none. With a basis, its counts are scaled. */
     int event;
     int basis;
+    double fraction;
 };
 
 /* Zeroed has no columns. */

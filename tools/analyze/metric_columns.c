@@ -40,7 +40,8 @@ static int column_of_input(const struct metric_columns *columns, const char *nam
 
     for (size_t i = table->first_event_column; i < table->columns.count; i++) {
         const struct column *column = &table->columns.items[i];
-        if (column->type == COLUMN_COUNT && text_equals(column->name, name)) {
+        if ((column->type == COLUMN_COUNT || column->type == COLUMN_AMOUNT) &&
+            text_equals(column->name, name)) {
             return (int)i;
         }
     }
@@ -61,7 +62,8 @@ static struct cell input_of_row(const char *name, void *context)
         return text_equals(name, METRIC_DURATION) ? (struct cell){0} : cell_measured(MISSING);
     }
     struct cell cell = columns->row[position];
-    return cell.state == CELL_VALUE ? cell_real((double)cell.number) : cell;
+    bool is_whole = !column_holds_reals(&columns->table->columns.items[position]);
+    return cell.state == CELL_VALUE && is_whole ? cell_real((double)cell.number) : cell;
 }
 
 static bool is_estimated(const char *name, void *context)

@@ -1,5 +1,6 @@
 #include "tools/analyze/metric_set.h"
 
+#include "tools/catalog/perf_topdown.h"
 #include "tools/support/text.h"
 
 #include <jansson.h>
@@ -68,6 +69,18 @@ static void add_default(struct metric_set *set, const struct process *process)
     }
 }
 
+static void add_topdown(struct metric_set *set, const struct process *process)
+{
+    size_t count = 0;
+    const struct topdown_metric *metrics = perf_topdown_metrics(&set->pool, process, &count);
+
+    for (size_t i = 0; i < count; i++) {
+        if (metrics[i].covers_the_run) {
+            add_entry(set, metrics[i].definition);
+        }
+    }
+}
+
 void metric_set_open(struct metric_set *set, const struct process *process)
 {
     *set = (struct metric_set){.positions = memory_or_die(json_object())};
@@ -75,6 +88,9 @@ void metric_set_open(struct metric_set *set, const struct process *process)
         add_entry(set, process->metrics.items[i]);
     }
     add_default(set, process);
+    if (process->metrics.count == 0) {
+        add_topdown(set, process);
+    }
 }
 
 void metric_set_close(struct metric_set *set)
@@ -84,6 +100,7 @@ void metric_set_close(struct metric_set *set)
     }
     free(set->entries.items);
     json_decref(set->positions);
+    pool_free(&set->pool);
 }
 
 int metric_set_find(const struct metric_set *set, const char *name)

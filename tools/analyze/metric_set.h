@@ -24,6 +24,7 @@ struct metric_set {
     size_t row;
     metric_input *input;
     void *context;
+    struct pool pool;
 };
 
 void metric_set_open(struct metric_set *set, const struct process *process);

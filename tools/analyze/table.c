@@ -57,7 +57,8 @@ bool column_holds_text(const struct column *column)
 bool column_holds_reals(const struct column *column)
 {
     return column->type == COLUMN_PERCENT || column->type == COLUMN_RATIO ||
-           column->type == COLUMN_GPU_METRIC || column->type == COLUMN_METRIC;
+           column->type == COLUMN_GPU_METRIC || column->type == COLUMN_METRIC ||
+           column->type == COLUMN_AMOUNT;
 }
 
 static void merge_values(const struct column *column, struct cell *sum, struct cell cell)

@@ -23,6 +23,8 @@ enum column_type {
     COLUMN_GPU_METRIC,
     /* The same, for a CPU metric or a series' value. */
     COLUMN_METRIC,
+    /* An event that is not counted in whole units, such as energy. */
+    COLUMN_AMOUNT,
 };
 
 enum column_merge {
@@ -69,7 +71,7 @@ enum cell_state {
 
 struct cell {
     enum cell_state state;
-    /* Percentages, ratios and metrics use `real`. */
+    /* Percentages, ratios, metrics and amounts use `real`. */
     union {
         const char *text;
         int64_t number;

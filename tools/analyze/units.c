@@ -119,6 +119,7 @@ const char *units_cell(struct pool *pool, enum column_type type, struct cell cel
     case COLUMN_GPU_METRIC:
         return metric_text(pool, cell.real);
     case COLUMN_METRIC:
+    case COLUMN_AMOUNT:
         return units_metric(pool, cell, NULL);
     case COLUMN_COUNT:
         return units_count(pool, cell.number);

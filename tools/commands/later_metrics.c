@@ -2,6 +2,7 @@
 
 #include "tools/catalog/cpu_selection.h"
 #include "tools/catalog/event_matching.h"
+#include "tools/catalog/perf_topdown.h"
 #include "tools/commands/commands.h"
 #include "tools/support/numbering.h"
 #include "tools/support/text.h"
@@ -20,6 +21,8 @@ struct attempt {
     struct cpu_catalog catalog;
     struct cpu_selection selection;
     const char *problem;
+    /* The members of the groups that add_perfs_topdown makes: level 1, and both levels. */
+    json_t *topdown[2];
 };
 
 /* What several processes have to say is said once, also if they come in separate profiles. */
@@ -43,6 +46,38 @@ static bool has_event(const char *name, void *context)
            event_matching_find(&attempt->catalog, attempt->process, name);
 }
 
+/* They replace the built-in metrics and groups, whose events such a file seldom has. */
+static void add_perfs_topdown(struct attempt *attempt)
+{
+    static const char *const groups[] = {"topdown-1", "topdown"};
+    struct cpu_catalog *catalog = &attempt->catalog;
+    size_t count = 0;
+    const struct topdown_metric *metrics =
+        perf_topdown_metrics(&catalog->pool, attempt->process, &count);
+
+    for (size_t i = 0; i < COUNT_OF(groups) && count > 0; i++) {
+        attempt->topdown[i] = memory_or_die(json_array());
+        cpu_catalog_add(catalog, ITEM_GROUP,
+                        (struct cpu_item){.name = groups[i],
+                                          .path = "perf",
+                                          .origin = ORIGIN_PERF,
+                                          .metrics = attempt->topdown[i]});
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct profile_metric *metric = &metrics[i].definition;
+        cpu_catalog_add(catalog, ITEM_METRIC,
+                        (struct cpu_item){.name = metric->name,
+                                          .path = "perf",
+                                          .origin = ORIGIN_PERF,
+                                          .formula = metric->formula,
+                                          .unit = metric->unit,
+                                          .parent = metric->parent});
+        for (size_t group = metric->parent != NULL; group < COUNT_OF(groups); group++) {
+            json_array_append_new(attempt->topdown[group], json_string(metric->name));
+        }
+    }
+}
+
 static void begin_attempt(struct attempt *attempt, const struct job *job,
                           const struct process *process, const struct cpu_model *model)
 {
@@ -51,6 +86,7 @@ static void begin_attempt(struct attempt *attempt, const struct job *job,
     attempt->catalog.has_event = has_event;
     attempt->catalog.event_context = attempt;
     if (!attempt->problem) {
+        add_perfs_topdown(attempt);
         cpu_selection_make(&attempt->selection, &attempt->catalog, job->list);
     }
 }
@@ -59,6 +95,8 @@ static void end_attempt(struct attempt *attempt)
 {
     cpu_selection_free(&attempt->selection);
     cpu_catalog_close(&attempt->catalog);
+    json_decref(attempt->topdown[0]);
+    json_decref(attempt->topdown[1]);
 }
 
 static const char *counted_name(const struct attempt *attempt, const struct event_need *need)

@@ -92,6 +92,7 @@ const FORMATS = {
     ratio: formatReal,
     gpu_metric: formatMetric,
     metric: formatMetric,
+    amount: formatMetric,
 };
 
 /** @param {Cell} cell @param {{type: string, name?: string, unit?: string}} column */

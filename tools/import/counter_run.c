@@ -66,7 +66,7 @@ static void add_events(struct process *process, event_test *adds_up, struct trac
 
     for (size_t i = 0; i < process->tracks.count; i++) {
         const struct profile_track *track = &process->tracks.items[i];
-        if (adds_up && !adds_up(track->event)) {
+        if (text_equals(track->unit, UNIT_SHARE) || (adds_up && !adds_up(track->event))) {
             continue;
         }
         numbering_add_text(&names, track->event);
@@ -126,6 +126,15 @@ static const char *add_readings(const struct process *process, struct track_stat
     return repeated;
 }
 
+/* Clocks are kept in whole nanoseconds, and what has no unit is a count. */
+static bool has_fraction(const struct event_total *total)
+{
+    const char *unit = total->first_track->unit;
+
+    return unit && !text_equals(unit, "msec") && !text_equals(unit, "ns") &&
+           total->sum < (long double)INT64_MAX;
+}
+
 static void store_totals(struct import *import, struct process *process,
                          const struct event_total *totals)
 {
@@ -137,6 +146,7 @@ static void store_totals(struct import *import, struct process *process,
         counts[i] = MISSING;
         if (total->is_counted) {
             counts[i] = total->sum < (long double)INT64_MAX ? llroundl(total->sum) : INT64_MAX;
+            event->fraction = has_fraction(total) ? (double)(total->sum - counts[i]) : 0;
             event->source = import->importer->name;
             event->coverage = total->is_estimated ? total->covered / total->covered_of : 0;
         }

@@ -8,6 +8,8 @@
 #include <time.h>
 
 #define SCOPE_ALL "all"
+/* A track in this unit has no total. */
+#define UNIT_SHARE "%"
 #define NS_PER_SECOND INT64_C(1000000000)
 
 /* Set the import, and zero the rest. */

@@ -61,7 +61,7 @@ bool perf_parse_json(const char *line, struct perf_row *row)
         }
     }
     if (!row->value.start) {
-        row->percent = (struct stretch){0};
+        row->is_metric_group = row->percent.start != NULL;
         row->is_metric =
             text_contains(line, "\"metric-value\"") || text_contains(line, "\"metricgroup\"");
         return row->is_metric;

@@ -60,6 +60,35 @@ bool perf_starts_inside_a_row(struct lines *lines)
            (first.time_ns == MISSING || first.time_ns != second.time_ns);
 }
 
+bool perf_ends_at_unit(const char *line)
+{
+    struct stretch word = {strchr(line, '\0'), strchr(line, '\0')};
+
+    while (word.start > line && isalpha((unsigned char)word.start[-1])) {
+        word.start--;
+    }
+    return word.start > line && perf_is_unit(word) && strpbrk(line, DECIMAL_DIGITS "<");
+}
+
+struct number_evidence perf_find_evidence(const struct lines *file)
+{
+    struct number_evidence evidence = {0};
+    struct lines lines;
+    struct perf_row row;
+    char text[FIELD_BYTES];
+
+    lines_open(&lines, file->path, file->descriptor);
+    for (struct line line; lines_next(&lines, &line);) {
+        numbers_respell_mark(line.text);
+        if (perf_row_parse(line.text, &row) && row.likeness > PERF_LOOSE && !line.is_unended) {
+            numbers_observe(&evidence, stretch_copy(row.value, text), line.number);
+            numbers_observe(&evidence, stretch_copy(row.percent, text), line.number);
+        }
+    }
+    lines_close(&lines);
+    return evidence;
+}
+
 static bool is_certain_row(const char *line, struct perf_row *row)
 {
     return perf_row_parse(line, row) && !row->is_metric && row->likeness == PERF_CERTAIN;
@@ -77,7 +106,8 @@ bool perf_resembles_line(const char *line)
 {
     struct perf_row row;
 
-    return is_certain_row(line, &row) && (row.is_plain || row.is_whole);
+    return (is_certain_row(line, &row) && (row.is_plain || row.is_whole)) ||
+           (perf_ends_at_unit(line) && text_ends_with(line, "Joules"));
 }
 
 /* A last line that stops right after a name is whole if that is the name which was due. */

@@ -3,6 +3,7 @@
 #define TOOLS_IMPORT_PERF_LINES_H
 
 #include "tools/import/counter_run.h"
+#include "tools/import/numbers.h"
 #include "tools/import/perf_row.h"
 
 #define PERF_TITLE "Performance counter stats for "
@@ -12,6 +13,10 @@ bool perf_is_interval_heading(const char *line);
 bool perf_is_remark(const char *text);
 /* Reads the file's first two lines. */
 bool perf_starts_inside_a_row(struct lines *lines);
+/* Some versions print a unit with the newline that ends it in sysfs, so the row has two lines. */
+bool perf_ends_at_unit(const char *line);
+/* What the numbers of all the file's rows prove. It leaves the caller's place in the file alone. */
+struct number_evidence perf_find_evidence(const struct lines *file);
 bool perf_claims_line(const char *line);
 bool perf_resembles_line(const char *line);
 /* These judge a row by the run's earlier ones. The first is for a last line without its newline. */

@@ -32,14 +32,6 @@ static struct stretch last_percentage(const char *line)
                                                        : (struct stretch){0};
 }
 
-static bool is_unit(struct stretch word)
-{
-    static const char *const units[] = {"msec", "ns", "us", "Joules", "MiB", "MB", "Bytes"};
-    char copy[FIELD_BYTES];
-
-    return text_find(units, COUNT_OF(units), stretch_copy(word, copy)) >= 0;
-}
-
 static bool ends_names(struct stretch word)
 {
     return word.start == word.end || strchr("#([", *word.start);
@@ -54,8 +46,8 @@ static bool take_names(const char *text, struct perf_row *row)
     fields_split_words(&words, text);
     const struct stretch *word = words.items;
     bool has_unit = !ends_names(word[1]) &&
-                    (is_unit(*word) || (gap == 1 && word[1].start - word->end < NO_UNIT_GAP &&
-                                        perf_is_event(word[1]) && !is_unit(word[1])));
+                    (perf_is_unit(*word) || (gap == 1 && word[1].start - word->end < NO_UNIT_GAP &&
+                                             perf_is_event(word[1]) && !perf_is_unit(word[1])));
     if (has_unit) {
         row->unit = *word++;
     }
@@ -72,14 +64,14 @@ static bool take_names(const char *text, struct perf_row *row)
     }
     const char *bracket = strrchr(row->event.end, '(');
     row->is_whole = *row->event.end != '\0' && (!bracket || strchr(bracket, ')'));
-    return gap > 0 && perf_is_event(row->event) && !is_unit(row->event) && ends_names(*word);
+    return gap > 0 && perf_is_event(row->event) && !perf_is_unit(row->event) && ends_names(*word);
 }
 
 static enum perf_likeness likeness_of(const char *line, const char *value_end,
                                       const struct perf_row *row)
 {
     bool is_aligned = value_end - line >= VALUE_WIDTH;
-    bool has_gap = strspn(value_end, " ") >= NO_UNIT_GAP || is_unit(row->unit);
+    bool has_gap = strspn(value_end, " ") >= NO_UNIT_GAP || perf_is_unit(row->unit);
     bool has_remark = text_contains(value_end, " # ") || row->percent.start;
 
     if (!row->value.start || (has_gap && is_aligned) ||
@@ -91,12 +83,16 @@ static enum perf_likeness likeness_of(const char *line, const char *value_end,
 
 static bool is_metric_line(const struct stretch *words, struct perf_row *row)
 {
+    /* A group without a name has only its PMU. */
     bool is_group =
-        text_starts_with(words->start, "Topdown") || text_starts_with(words->start, "Pipeline");
+        text_starts_with(words->start, "Topdown") || text_starts_with(words->start, "Pipeline") ||
+        text_starts_with(words->start, "(cpu_") || text_starts_with(words->start, "(software)");
+    struct stretch size = {words[1].start + (*words[1].start == '-'), words[1].end};
 
     row->is_metric_group = is_group;
     row->is_metric = is_group ? text_contains(words->start, " # ")
-                              : stretch_equals(*words, "#") && stretch_is_number(words[1]);
+                              : stretch_equals(*words, "#") &&
+                                    (stretch_is_number(size) || stretch_equals(size, "nan"));
     return row->is_metric;
 }
 
@@ -106,7 +102,7 @@ bool perf_parse_plain(const char *line, struct perf_row *row)
 
     *row = (struct perf_row){.time_ns = MISSING, .is_plain = true};
     fields_split_words(&words, line);
-    bool has_time = perf_is_time(words.items[0]) && !is_unit(words.items[1]);
+    bool has_time = perf_is_time(words.items[0]) && !perf_is_unit(words.items[1]);
     if (has_time) {
         row->time_ns = stretch_to_ns(words.items[0]);
     }
@@ -123,6 +119,7 @@ bool perf_parse_plain(const char *line, struct perf_row *row)
     if (end == first->start || !take_names(end, row)) {
         return false;
     }
+    row->event_column = (size_t)(row->event.start - line);
     row->likeness = likeness_of(line, end, row);
     return true;
 }

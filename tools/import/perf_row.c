@@ -29,6 +29,14 @@ bool perf_is_time(struct stretch field)
            !isdigit((unsigned char)field.end[-10]) && stretch_to_ns(field) != MISSING;
 }
 
+bool perf_is_unit(struct stretch field)
+{
+    static const char *const units[] = {"msec", "ns", "us", "Joules", "MiB", "MB", "Bytes"};
+    char copy[FIELD_BYTES];
+
+    return text_find(units, COUNT_OF(units), stretch_copy(field, copy)) >= 0;
+}
+
 bool perf_is_event(struct stretch field)
 {
     size_t length = stretch_length(field);

@@ -40,12 +40,16 @@ struct perf_row {
     struct stretch unit;
     struct stretch event;
     struct stretch percent;
+    /* In plain text, how far into the line the event's name begins. */
+    size_t event_column;
 };
 
 /* The length of "<not counted>" or the like, if the text starts with it; otherwise 0. */
 size_t perf_no_value_length(const char *text);
 /* Seconds with nine decimals. */
 bool perf_is_time(struct stretch field);
+/* One of those that perf and the kernel's usual events have. */
+bool perf_is_unit(struct stretch field);
 bool perf_is_event(struct stretch field);
 /* Takes a CPU, a core or the like, or a thread, if one starts there. Returns the next field. */
 size_t perf_take_scope(const struct fields *fields, size_t first, struct perf_row *row);

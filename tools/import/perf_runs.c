@@ -193,7 +193,8 @@ static bool sums_up(struct counter_run *run, const struct process *process)
         double tolerance =
             sum->tolerance + (sum->is_estimated ? ESTIMATES_DIFFER_BY * sum->value : 0);
         agrees &= fabs(excess) <= tolerance || (excess > 0 && process->wall_ns == MISSING) ||
-                  text_ends_with(run->tracks.items[point->track].event, "_time");
+                  text_ends_with(run->tracks.items[point->track].event, "_time") ||
+                  text_equals(run->tracks.items[point->track].unit, UNIT_SHARE);
     }
     /* The intervals' other tracks were only added to look them up. */
     run->tracks.count = own_tracks;

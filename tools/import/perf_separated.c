@@ -120,6 +120,19 @@ static bool take_names(const struct split *split, size_t first, size_t end, stru
     return next == end && perf_is_event(row->event);
 }
 
+/* It has no value. A group's first line goes on with the run time and the percentage. */
+static bool take_metric(const struct stretch *items, struct perf_row *row)
+{
+    row->is_metric_group = is_digits(items[1]) && stretch_is_number(items[2]);
+    if (row->is_metric_group) {
+        row->percent = items[2];
+    }
+    row->is_metric =
+        stretch_length(items[0]) == 0 &&
+        (row->is_metric_group || stretch_length(items[1]) + stretch_length(items[2]) == 0);
+    return row->is_metric;
+}
+
 static bool parse_with(const char *line, const char *separator, struct perf_row *row)
 {
     struct split split = {.separator = separator, .by_commas = text_equals(separator, ",")};
@@ -133,10 +146,7 @@ static bool parse_with(const char *line, const char *separator, struct perf_row 
     }
     size_t unit = take_value(&split, value, row);
     if (unit == value) {
-        row->is_metric = items[value].start == items[value].end &&
-                         items[value + 1].start == items[value + 1].end &&
-                         items[value + 2].start == items[value + 2].end;
-        return row->is_metric;
+        return take_metric(&items[value], row);
     }
     row->unit = items[unit];
     bool has_unit = stretch_length(row->unit) > 0;

@@ -1,11 +1,14 @@
 /* Sorts the lines of `perf stat` into rows, the text around them, and the program's output. */
+#include "preload/counters/event_names.h"
 #include "tools/import/formats.h"
 #include "tools/import/numbers.h"
 #include "tools/import/perf_lines.h"
 #include "tools/import/perf_runs.h"
+#include "tools/import/perf_shares.h"
 #include "tools/import/perf_styles.h"
 #include "tools/support/text.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,8 +23,15 @@ struct reader {
     bool expects_times;
     /* The block's rows have ended, and only its times may follow. */
     bool is_closed;
-    /* A row with several metrics has it after the last of them. */
-    bool awaits_percentage;
+    /* No line of the program's has come since the elapsed time. */
+    bool follows_footer;
+    bool has_all_evidence;
+    /* Of the last count or group of metrics. */
+    size_t event_column;
+    double coverage;
+    bool is_on_small_cores;
+    /* So many of the last points wait for their percentage. */
+    size_t uncovered_points;
 };
 
 /* perf puts plain totals between a title and a footer. With neither, they are the program's. */
@@ -45,6 +55,7 @@ static void begin_block(struct reader *reader)
         perf_block_finish(&reader->block);
     }
     reader->is_closed = false;
+    reader->uncovered_points = 0;
 }
 
 static void take_start(struct reader *reader, const char *date)
@@ -88,6 +99,7 @@ static bool take_footer(struct reader *reader, const char *text)
         !perf_block_has_intervals(block)) {
         block->elapsed_ns = ns;
         reader->is_closed = true;
+        reader->follows_footer = true;
         reader->needed = PERF_CERTAIN;
     } else if (reader->is_closed && text_starts_with(label, " seconds user")) {
         block->user_ns = ns;
@@ -148,22 +160,34 @@ static double coverage_of(const struct perf_row *row)
     return stretch_to_real(row->percent, &percent) ? counter_coverage(percent) : 0;
 }
 
-/* perf prints no count with three decimals, so 30.770 needs no evidence unless it is a time. */
+/* Whether the file's numbers show that the mark in "12.250" or "12,250" is a decimal one. */
+static bool proves_decimals(const struct number_evidence *evidence, const char *text)
+{
+    return (evidence->point_line > 0) != (evidence->comma_line > 0) &&
+           strchr(text, evidence->point_line > 0 ? '.' : ',');
+}
+
+/* Counts and nanoseconds are whole, so there 30.770 is grouped unless the file shows otherwise. */
 static bool read_value(struct reader *reader, const struct perf_row *row, int64_t line,
                        double *value)
 {
     char text[FIELD_BYTES];
     int64_t whole = 0;
-    bool may_be_whole = row->is_plain
-                            ? !stretch_equals(row->unit, "msec")
-                            : stretch_length(row->unit) == 0 || stretch_equals(row->unit, "ns");
+    bool is_count = stretch_length(row->unit) == 0 || stretch_equals(row->unit, "ns");
 
     numbers_observe(&reader->evidence, stretch_copy(row->percent, text), line);
     numbers_observe(&reader->evidence, stretch_copy(row->value, text), line);
-    if (may_be_whole && reader->import->options.decimal_mark == '\0' &&
-        numbers_parse_whole(text, &whole)) {
-        *value = (double)whole;
-        return true;
+    if (reader->import->options.decimal_mark == '\0' && numbers_parse_whole(text, &whole) &&
+        strpbrk(text, ".,")) {
+        if (!reader->has_all_evidence && (!is_count || proves_decimals(&reader->evidence, text))) {
+            reader->evidence = perf_find_evidence(&reader->import->lines);
+            reader->has_all_evidence = true;
+            numbers_observe(&reader->evidence, text, line);
+        }
+        if (is_count && !proves_decimals(&reader->evidence, text)) {
+            *value = (double)whole;
+            return true;
+        }
     }
     return numbers_read(reader->import, &reader->evidence, text, line, value);
 }
@@ -175,38 +199,106 @@ static const struct profile_point *last_point(const struct reader *reader)
     return run->points.count > 0 ? &run->points.items[run->points.count - 1] : NULL;
 }
 
+/* After the elapsed time, only an event that is well known or lines up with the others. */
+static bool is_late_row(const struct reader *reader, const struct perf_row *row)
+{
+    struct generic_event generic;
+    char name[FIELD_BYTES];
+
+    return reader->is_closed && reader->block.user_ns == MISSING && reader->block.is_plain &&
+           row->is_plain && row->time_ns == MISSING && reader->follows_footer &&
+           (row->event_column == reader->event_column ||
+            event_names_find(stretch_copy(row->event, name), &generic));
+}
+
 static bool starts_another_run(const struct reader *reader, const struct perf_row *row)
 {
     const struct profile_point *last = last_point(reader);
 
-    return reader->is_closed || (last && ((last->time_ns == MISSING) != (row->time_ns == MISSING) ||
-                                          row->time_ns < last->time_ns));
+    return (reader->is_closed && !is_late_row(reader, row)) ||
+           (last && ((last->time_ns == MISSING) != (row->time_ns == MISSING) ||
+                     row->time_ns < last->time_ns));
 }
 
-static bool add_row(struct reader *reader, const struct perf_row *row, int64_t line)
+static void add_point(struct reader *reader, const struct perf_row *row, int64_t line,
+                      struct profile_point point)
 {
-    struct profile_point point = {
-        .time_ns = row->time_ns,
-        .counted = row->value.start != NULL,
-        .coverage = coverage_of(row),
-    };
-
-    if (starts_another_run(reader, row)) {
-        begin_block(reader);
-    }
-    if (point.counted && !read_value(reader, row, line, &point.value)) {
-        return false;
-    }
     if (reader->block.run.points.count == 0) {
         reader->block.first_line = line;
         reader->block.is_plain = row->is_plain;
     }
+    point.time_ns = row->time_ns;
     point.track = track_of(reader, row);
-    reader->awaits_percentage = !row->percent.start;
     *LIST_PUSH(reader->block.run.points) = point;
+    reader->uncovered_points++;
+}
+
+static bool add_count(struct reader *reader, const struct perf_row *row, int64_t line)
+{
+    struct profile_point point = {.counted = row->value.start != NULL};
+
+    if (point.counted && !read_value(reader, row, line, &point.value)) {
+        return false;
+    }
+    add_point(reader, row, line, point);
+    reader->event_column = row->event_column;
     if (reader->needed == PERF_LOOSE && row->likeness > PERF_LOOSE) {
         reader->needed = PERF_LIKELY;
     }
+    return true;
+}
+
+static void add_share(struct reader *reader, struct perf_row row, int64_t line,
+                      struct perf_share share)
+{
+    char name[FIELD_BYTES];
+    char event[2 * FIELD_BYTES];
+
+    snprintf(event, sizeof event, reader->is_on_small_cores ? "cpu_atom/%s/" : "%s",
+             stretch_copy(share.name, name));
+    row.event = (struct stretch){event, strchr(event, '\0')};
+    row.unit.start = UNIT_SHARE;
+    row.unit.end = strchr(row.unit.start, '\0');
+    add_point(reader, &row, line,
+              (struct profile_point){.counted = share.is_known, .value = share.percent});
+}
+
+/* Plain text has the percentage after the last of a row's metrics, the others before the first. */
+static void set_coverage(struct reader *reader, const struct perf_row *row)
+{
+    struct counter_run *run = &reader->block.run;
+
+    if (row->percent.start || !row->is_metric || row->is_metric_group) {
+        reader->coverage = coverage_of(row);
+    }
+    for (; (row->percent.start || !row->is_plain) && reader->uncovered_points > 0;
+         reader->uncovered_points--) {
+        run->points.items[run->points.count - reader->uncovered_points].coverage = reader->coverage;
+    }
+}
+
+static bool add_row(struct reader *reader, const struct perf_row *row, const struct line *line)
+{
+    struct perf_share share;
+    bool has_share =
+        perf_share_parse(line->text, &share) && !(line->is_unended && *share.name.end == '\0');
+
+    if ((has_share || !row->is_metric) && starts_another_run(reader, row)) {
+        begin_block(reader);
+    }
+    if (!row->is_metric || row->is_metric_group) {
+        reader->uncovered_points = 0;
+    }
+    if (!row->is_metric || text_contains(line->text, "(cpu_")) {
+        reader->is_on_small_cores = text_contains(line->text, "cpu_atom");
+    }
+    if (!row->is_metric && !add_count(reader, row, line->number)) {
+        return false;
+    }
+    if (has_share) {
+        add_share(reader, *row, line->number, share);
+    }
+    set_coverage(reader, row);
     return true;
 }
 
@@ -221,7 +313,8 @@ static bool is_believed(const struct reader *reader, const struct perf_row *row)
         (row->is_plain || reader->block.is_plain || !row->is_whole)) {
         return false;
     }
-    return is_chosen || row->likeness >= (is_expected ? reader->needed : PERF_CERTAIN);
+    return is_chosen || is_late_row(reader, row) ||
+           row->likeness >= (is_expected ? reader->needed : PERF_CERTAIN);
 }
 
 static bool take_line(struct reader *reader, const struct line *line)
@@ -233,19 +326,42 @@ static bool take_line(struct reader *reader, const struct line *line)
     if (take_frame(reader, line->text)) {
         return true;
     }
-    bool is_row = perf_row_parse(line->text, &row);
-    if (is_row && row.is_metric) {
-        reader->awaits_percentage &= !row.is_metric_group;
-        if (row.percent.start && reader->awaits_percentage && run->points.count > 0) {
-            run->points.items[run->points.count - 1].coverage = coverage_of(&row);
-        }
-    } else if (!is_row || !is_believed(reader, &row) || perf_has_cut_name(run, &row) ||
-               (line->is_unended && perf_is_cut_short(run, &row))) {
+    if (!perf_row_parse(line->text, &row) ||
+        (!row.is_metric && (!is_believed(reader, &row) || perf_has_cut_name(run, &row) ||
+                            (line->is_unended && perf_is_cut_short(run, &row))))) {
         import_skip(reader->import, line->number);
-    } else if (!row.is_summary) {
-        return add_row(reader, &row, line->number);
+        reader->follows_footer = false;
+        return true;
     }
-    return true;
+    return row.is_summary || add_row(reader, &row, line);
+}
+
+static bool is_broken_row(const char *line)
+{
+    struct perf_row row;
+
+    return perf_ends_at_unit(line) && !perf_row_parse(line, &row);
+}
+
+/* Reads the next line too. If the two make no row, they are taken one by one. */
+static bool take_broken_row(struct reader *reader, struct line *line)
+{
+    struct pool pool = {0};
+    struct line first = *line;
+    struct perf_row row;
+
+    first.text = pool_copy(&pool, line->text);
+    bool has_more = lines_next(&reader->import->lines, line);
+    char *joined = has_more ? pool_format(&pool, "%s%s", first.text, line->text) : NULL;
+    bool is_sound = true;
+    if (joined && !perf_row_parse(line->text, &row) && perf_row_parse(joined, &row)) {
+        line->text = joined;
+    } else {
+        is_sound = take_line(reader, &first);
+    }
+    is_sound = is_sound && (!has_more || take_line(reader, line));
+    pool_free(&pool);
+    return is_sound;
 }
 
 static bool read_file(struct import *import)
@@ -260,7 +376,8 @@ static bool read_file(struct import *import)
         if (line.number == 1 && skips_first) {
             import_skip(import, line.number);
         } else {
-            is_sound = take_line(&reader, &line);
+            is_sound = is_broken_row(line.text) ? take_broken_row(&reader, &line)
+                                                : take_line(&reader, &line);
         }
     }
     if (import->profile->processes.count > import->first_process) {

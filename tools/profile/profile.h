@@ -37,6 +37,8 @@ struct profile_event {
     bool is_whole;
     /* For a count that another tool scaled up, the share that it counted; otherwise 0. */
     double coverage;
+    /* For an imported amount such as 0.45 Joules: what rounding its count to a whole took away. */
+    double fraction;
     /* If set, no thread, call or sample has a count of it, and there is only the total. */
     const char *scope;
     int64_t total;

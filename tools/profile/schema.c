@@ -17,6 +17,7 @@ static const struct field event_fields[] = {
     {MEMBER(profile_event, group, NUMBER)},
     {MEMBER(profile_event, is_whole, FLAG)},
     {MEMBER(profile_event, coverage, REAL)},
+    {MEMBER(profile_event, fraction, REAL)},
     {MEMBER(profile_event, scope, TEXT)},
     {MEMBER(profile_event, total, NUMBER)},
     {MEMBER(profile_event, is_in_parent, FLAG)},

@@ -41,7 +41,7 @@ static const char *amount_text(struct screen *screen, struct row row, const char
     enum column_type type = (enum column_type)cell_number(cell_in(row, "type"));
     struct cell cell = cell_in(row, column);
 
-    if (type == COLUMN_METRIC) {
+    if (type == COLUMN_METRIC || type == COLUMN_AMOUNT) {
         return units_metric(&screen->pool, cell, text_in(row, "unit"));
     }
     if (cell.state != CELL_VALUE || type == COLUMN_GPU_METRIC) {

@@ -101,6 +101,11 @@ void format_csv_text(const char *text, FILE *stream)
     free(plain);
 }
 
+static bool has_many_digits(const struct column *column)
+{
+    return column->type == COLUMN_METRIC || column->type == COLUMN_AMOUNT;
+}
+
 /* A few significant digits would spoil a count. */
 static bool is_whole_metric(const struct column *column, struct cell cell)
 {
@@ -110,7 +115,7 @@ static bool is_whole_metric(const struct column *column, struct cell cell)
         return false;
     }
     return column->type == COLUMN_GPU_METRIC ? is_whole || fabs(cell.real) >= 1e5
-                                             : column->type == COLUMN_METRIC && is_whole;
+                                             : has_many_digits(column) && is_whole;
 }
 
 static void print_csv_cell(const struct column *column, struct cell cell, FILE *stream)
@@ -124,7 +129,7 @@ static void print_csv_cell(const struct column *column, struct cell cell, FILE *
         fprintf(stream, "%.0f", cell.real);
     } else if (column->type == COLUMN_GPU_METRIC) {
         fprintf(stream, "%.6g", cell.real);
-    } else if (column->type == COLUMN_METRIC) {
+    } else if (has_many_digits(column)) {
         fprintf(stream, "%.12g", cell.real);
     } else if (column->type == COLUMN_ADDRESS) {
         fprintf(stream, "0x%" PRIx64, (uint64_t)cell.number);

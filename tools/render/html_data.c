@@ -26,6 +26,7 @@ static const char *const type_names[] = {
     [COLUMN_RATIO] = "ratio",
     [COLUMN_GPU_METRIC] = "gpu_metric",
     [COLUMN_METRIC] = "metric",
+    [COLUMN_AMOUNT] = "amount",
 };
 
 struct frame_names {

@@ -113,6 +113,9 @@ static const char *total_text(struct pool *pool, const struct view *view, const 
 {
     const struct profile_event *event = event_of(view, tally);
 
+    if (!event && tally->readings == 1) {
+        return tally->counted > 0 ? amount(pool, view, tally, tally->sum) : "n/a";
+    }
     if (!event || !event->source) {
         return event ? "n/a" : "-";
     }
@@ -159,7 +162,7 @@ static void print_events(const struct view *view, FILE *stream)
         const struct profile_event *event = event_of(view, tally);
         names[i] = tally->track->event;
         totals[i] = total_text(&grid.pool, view, tally);
-        has_spread |= tally->readings > 1 || !event;
+        has_spread |= tally->readings > 1;
         if (event && event->coverage > 0 && !coverages) {
             coverages = grid_add_column(&grid, "Coverage", false);
         }
