@@ -19,6 +19,7 @@
 #include "preload/support/clock.h"
 #include "preload/support/descriptors.h"
 #include "preload/support/libc.h"
+#include "preload/support/secrets.h"
 #include "preload/unwind/rule_finder.h"
 
 #include <errno.h>
@@ -36,18 +37,34 @@ static uint64_t cpu_at_start_ns;
 static void (*main_end_action)(void);
 static void (*finish_action)(void);
 
+static void read_command(char command[COMMAND_BYTES])
+{
+    static char arguments[2 * COMMAND_BYTES];
+    size_t length = system_read_file("/proc/self/cmdline", arguments, sizeof arguments);
+
+    /* A word that is cut short may have lost what marks it as a secret, such as a URL's @. */
+    if (length == sizeof arguments - 1) {
+        while (length > 0 && !strchr(" \n", arguments[length - 1])) {
+            arguments[--length] = '\0';
+        }
+    }
+    length = secrets_hide_in_arguments(arguments, length, command, COMMAND_BYTES);
+    /* The program may wipe its own copy, so that a core dump has none. */
+    explicit_bzero(arguments, sizeof arguments);
+    for (size_t i = 0; i + 1 < length; i++) {
+        if (command[i] == '\0') {
+            command[i] = ' ';
+        }
+    }
+}
+
 static void record_command(void)
 {
     static char command[COMMAND_BYTES];
 
     /* The child of a fork has it already. */
     if (command[0] == '\0') {
-        size_t length = system_read_file("/proc/self/cmdline", command, sizeof command);
-        for (size_t i = 0; i + 1 < length; i++) {
-            if (command[i] == '\0') {
-                command[i] = ' ';
-            }
-        }
+        read_command(command);
     }
     recording_add_text(TEXT_COMMAND, command);
 }

@@ -14,7 +14,7 @@ _Atomic uint64_t system_own_io[IO_MEASURE_COUNT];
 
 int system_open(const char *path, int flags)
 {
-    return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0666);
+    return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, S_IRUSR | S_IWUSR);
 }
 
 void system_close(int descriptor)

@@ -44,7 +44,7 @@ static inline long system_tally(enum io_measure calls, long result)
     return result;
 }
 
-/* Always close-on-exec. */
+/* Always close-on-exec. A new file is for its owner alone. */
 int system_open(const char *path, int flags);
 void system_close(int descriptor);
 ssize_t system_read(int descriptor, void *buffer, size_t bytes);

@@ -114,7 +114,11 @@ static bool load_file(struct loader *loader, const char *path)
     bool loaded = is_ours(descriptor) ? load_ours(profile, path, descriptor)
                                       : import_file(profile, path, descriptor, loader->options);
     for (size_t i = first_new; i < profile->processes.count; i++) {
-        profile->processes.items[i].input = path;
+        struct process *process = &profile->processes.items[i];
+        process->input = path;
+        /* Other tools and older versions kept secrets, and perf's only name is the command. */
+        process->command = text_without_secrets(&profile->pool, process->command);
+        process->program = text_without_secrets(&profile->pool, process->program);
     }
     if (loader->may_shelve && loader->loaded_bytes > SHELVING_THRESHOLD_BYTES &&
         are_our_own(profile, first_new)) {

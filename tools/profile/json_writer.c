@@ -2,6 +2,7 @@
 
 #include "include/settings_table.h"
 #include "tools/profile/schema.h"
+#include "tools/support/files.h"
 #include "tools/support/text.h"
 
 #include <errno.h>
@@ -216,7 +217,7 @@ static void write_document(const struct profile *profile, struct output *output)
 
 static bool write_file(const struct profile *profile, const char *path)
 {
-    FILE *stream = fopen(path, "we");
+    FILE *stream = file_create_private(path);
 
     if (!stream) {
         return false;

@@ -1,5 +1,6 @@
 #include "tools/profile/trace_writer.h"
 
+#include "tools/support/files.h"
 #include "tools/support/text.h"
 
 #include <errno.h>
@@ -144,7 +145,7 @@ static const char *next_free_path(struct profile *profile, const char *profile_p
 static bool save(struct profile *profile, struct process *process, const char *path)
 {
     struct file_content trace = process->unsaved_trace;
-    FILE *stream = fopen(path, "we");
+    FILE *stream = file_create_private(path);
     bool written = stream && fwrite(trace.bytes, trace.length, 1, stream) == 1;
 
     if (!stream || fclose(stream) != 0 || !written) {

@@ -37,7 +37,8 @@ static const char *file_of(const struct job *job, const char *name)
 static bool redirect(int stream, const char *path, struct step_outcome *outcome)
 {
     int flags = stream == STDIN_FILENO ? O_RDONLY : O_WRONLY | O_CREAT | O_APPEND;
-    int descriptor = open(path, flags, DEFFILEMODE);
+    /* A script or a build may echo its commands, with their secrets. */
+    int descriptor = open(path, flags, S_IRUSR | S_IWUSR);
 
     if (descriptor < 0 || dup2(descriptor, stream) < 0) {
         return step_fail(outcome, "cannot open %s: %s", path, strerror(errno));

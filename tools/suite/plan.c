@@ -117,10 +117,10 @@ static void print_variant(struct pool *pool, const struct variant *variant)
     }
     printf("Variant %s: %s\n", variant->name, variant->folder);
     if (variant->build) {
-        printf("  build: %s\n", variant->build);
+        printf("  build: %s\n", text_without_secrets(pool, variant->build));
     }
     if (variant->environment.count > 0) {
-        printf("  env: %s\n", words_quoted(pool, variant->environment));
+        printf("  env: %s\n", words_without_secrets(pool, variant->environment));
     }
 }
 
@@ -138,7 +138,7 @@ void plan_print(const struct suite *suite, const struct plan *plan)
         words_add_all(&pool, &command, script_command(&pool, step));
         bool exists = discovery_variant_has(step->variant, step->benchmark);
         printf("%s: %s\n", progress_label(&pool, step),
-               exists ? words_quoted(&pool, command) : run_status_names[RUN_MISSING]);
+               exists ? words_without_secrets(&pool, command) : run_status_names[RUN_MISSING]);
     }
     printf("Benchmarks: %zu. Runs to do: %zu. Runs kept: %zu.\n", suite->benchmarks.count,
            plan->steps.count, plan->kept);

@@ -41,16 +41,32 @@ static bool holds_strange_files(const char *path)
     return found;
 }
 
-static const char *definition_of(struct pool *pool, const struct suite *suite,
-                                 const struct variant *variant)
+static const char *format_definition(struct pool *pool, const struct suite *suite,
+                                     const struct variant *variant, const char *build,
+                                     const char *(*quote)(struct pool *, struct words))
 {
     return pool_format(pool,
                        "dir = %s\nbuild = %s\nenv = %s\nargs = %s\nlauncher = %s\n"
                        "settings = %s\n",
-                       variant->folder, variant->build ? variant->build : "",
-                       words_quoted(pool, variant->environment),
-                       words_quoted(pool, variant->arguments), words_quoted(pool, suite->launcher),
-                       words_quoted(pool, environment_settings(pool)));
+                       variant->folder, build ? build : "", quote(pool, variant->environment),
+                       quote(pool, variant->arguments), quote(pool, suite->launcher),
+                       quote(pool, environment_settings(pool)));
+}
+
+static const char *definition_of(struct pool *pool, const struct suite *suite,
+                                 const struct variant *variant)
+{
+    return format_definition(pool, suite, variant, text_without_secrets(pool, variant->build),
+                             words_without_secrets);
+}
+
+/* Version 0.1.0 saved definitions with their secrets. */
+static bool defines(struct pool *pool, const char *saved, const struct suite *suite,
+                    const struct variant *variant)
+{
+    return text_equals(saved, definition_of(pool, suite, variant)) ||
+           text_equals(saved,
+                       format_definition(pool, suite, variant, variant->build, words_quoted));
 }
 
 static struct words finished_runs(struct pool *pool, const char *folder)
@@ -102,11 +118,12 @@ static bool check_variant(struct pool *pool, const struct suite *suite,
         return !holds_strange_files(folder) ||
                complain("%s is not a variant's results; move it, or rename the variant", folder);
     }
-    if (text_equals(earlier, now) || !holds_good_run(pool, folder)) {
+    if (defines(pool, earlier, suite, variant) || !holds_good_run(pool, folder)) {
         return true;
     }
     return complain("%s was measured with \"%s\", and now has \"%s\"; rename it, or remove %s",
-                    variant->name, first_differing_line(pool, earlier, now),
+                    variant->name,
+                    text_without_secrets(pool, first_differing_line(pool, earlier, now)),
                     first_differing_line(pool, now, earlier), folder);
 }
 
@@ -192,11 +209,13 @@ static bool save_definition(struct pool *pool, const struct suite *suite,
     const char *folder = pool_format(pool, "%s/%s", suite->results, variant->name);
     const char *path = pool_format(pool, "%s/" DEFINITION_FILE, folder);
     const char *definition = definition_of(pool, suite, variant);
+    const char *saved = paths_read_text(pool, path);
 
-    if (text_equals(paths_read_text(pool, path), definition)) {
+    if (text_equals(saved, definition)) {
         return true;
     }
-    struct words runs = finished_runs(pool, folder);
+    struct words runs =
+        defines(pool, saved, suite, variant) ? (struct words){0} : finished_runs(pool, folder);
     struct results_run run;
     for (size_t i = 0; i < runs.count; i++) {
         /* A file of that name may also be the user's. */

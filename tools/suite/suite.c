@@ -1,9 +1,9 @@
 #include "tools/suite/suite.h"
 
+#include "preload/support/secrets.h"
 #include "tools/support/text.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,8 +66,11 @@ bool step_fail(struct step_outcome *outcome, const char *format, ...)
     if (outcome->status == RUN_OK) {
         outcome->status = RUN_FAILED;
         va_start(arguments, format);
-        vsnprintf(outcome->message, sizeof outcome->message, format, arguments);
+        char *message = memory_format(format, arguments);
         va_end(arguments);
+        /* A shell's complaint may quote a command. */
+        secrets_hide_in_line(message, outcome->message, sizeof outcome->message);
+        free(message);
         text_replace_control_characters(outcome->message);
     }
     return false;

@@ -1,9 +1,11 @@
 #include "tools/suite/words.h"
 
+#include "preload/support/secrets.h"
 #include "tools/support/text.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define BLANKS " \t\n"
@@ -107,6 +109,27 @@ const char *words_quoted(struct pool *pool, struct words words)
     }
     fclose(stream);
     return pool_adopt(pool, text);
+}
+
+const char *words_without_secrets(struct pool *pool, struct words words)
+{
+    char *joined = NULL;
+    size_t length = 0;
+    FILE *stream = memory_or_die(open_memstream(&joined, &length));
+    struct words hidden = {0};
+
+    for (size_t i = 0; i < words.count; i++) {
+        fwrite(words.items[i], 1, strlen(words.items[i]) + 1, stream);
+    }
+    fclose(stream);
+    size_t capacity = secrets_capacity_for(length);
+    char *copy = pool_allocate(pool, capacity, 1);
+    const char *end = copy + secrets_hide_in_arguments(joined, length, copy, capacity);
+    for (const char *word = copy; word < end; word += strlen(word) + 1) {
+        words_add(pool, &hidden, word);
+    }
+    free(joined);
+    return words_quoted(pool, hidden);
 }
 
 bool words_match(struct words patterns, const char *text)

@@ -22,6 +22,8 @@ bool words_split(struct pool *pool, struct words *words, const char *line);
 
 /* As one would type them to a shell. */
 const char *words_quoted(struct pool *pool, struct words words);
+/* The same, with a mask for each password, token or key. */
+const char *words_without_secrets(struct pool *pool, struct words words);
 /* Whether one of them is the text, or is a glob that matches it. */
 bool words_match(struct words patterns, const char *text);
 /* UTF-8 without control characters. */

@@ -96,6 +96,13 @@ void file_unmap(struct file_content content)
     }
 }
 
+FILE *file_create_private(const char *path)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+
+    return descriptor < 0 ? NULL : memory_or_die(fdopen(descriptor, "w"));
+}
+
 bool file_is_folder(const char *path)
 {
     struct stat file;

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 struct file_content {
     char *bytes;
@@ -17,6 +18,9 @@ bool file_read_descriptor(int descriptor, const char *path, struct file_content 
 /* For a file of any size, which is then read-only. Complains on failure. Unmap it either way. */
 bool file_map(const char *path, struct file_content *content);
 void file_unmap(struct file_content content);
+
+/* Like fopen for writing, but a new file is for its owner alone. */
+FILE *file_create_private(const char *path);
 
 bool file_is_folder(const char *path);
 

@@ -1,6 +1,7 @@
 #include "tools/support/text.h"
 
 #include "preload/support/plain_text.h"
+#include "preload/support/secrets.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -85,6 +86,18 @@ const char *text_join(struct pool *pool, const char *list, const char *item)
 void text_replace_control_characters(char *text)
 {
     plain_text_clean(text, "");
+}
+
+const char *text_without_secrets(struct pool *pool, const char *line)
+{
+    if (!line) {
+        return NULL;
+    }
+    size_t capacity = secrets_capacity_for(strlen(line));
+    char *copy = pool_allocate(pool, capacity, 1);
+
+    secrets_hide_in_line(line, copy, capacity);
+    return copy;
 }
 
 char *text_as_plain(struct pool *pool, const char *text)

@@ -20,6 +20,8 @@ int text_find(const char *const *names, size_t count, const char *text);
 void text_replace_control_characters(char *text);
 /* The same, in a copy. */
 char *text_as_plain(struct pool *pool, const char *text);
+/* A copy of a command line with a mask for each password, token or key. NULL stays NULL. */
+const char *text_without_secrets(struct pool *pool, const char *line);
 /* "list, item", or the item alone if the list is NULL. */
 const char *text_join(struct pool *pool, const char *list, const char *item);
 
