@@ -5,6 +5,7 @@
  */
 #include "preload/openacc/gomp_directive.h"
 
+#include "preload/openacc/declared.h"
 #include "preload/openacc/variables.h"
 #include "preload/support/clock.h"
 
@@ -59,34 +60,34 @@ static void look_for_overlap(struct directive *directive, const struct item *ite
     const struct present_entry *older =
         present_table_find(directive->device, item->host, item->bytes);
 
-    if (older && !older->is_declared && !directive->overlap &&
-        !(item->flags & (ITEM_OPTIONAL | ITEM_PRIVATE))) {
+    if (older && !directive->overlap && !(item->flags & (ITEM_OPTIONAL | ITEM_PRIVATE))) {
         directive->overlap = present_table_add_overlap(range_of(directive, item), older);
     }
 }
 
 /*
- * `declare` puts a global on the device without any call. The model learns of it when the program
- * relies on it, in a way that would otherwise abort on a GPU.
+ * A compiler that was built without offloading keeps no list of declared variables. The model then
+ * learns of one when the program relies on it, in a way that would otherwise abort on a GPU.
  */
-static void look_for_declared(const struct directive *directive, const struct item *item)
+static bool is_declared_in_model(const struct directive *directive, const struct item *item)
 {
-    bool is_relied_on =
-        (item->flags & ITEM_REQUIRED) && (directive->is_update || !(item->flags & ITEM_CREATES));
-
-    if (is_relied_on && !present_table_find(directive->device, item->host, item->bytes) &&
-        variable_is_static(item->host)) {
-        present_table_add_declared(directive->device, item->host, item->bytes);
+    if (present_table_find(directive->device, item->host, item->bytes)) {
+        return false;
     }
+    if ((item->flags & ITEM_REQUIRED) && (directive->is_update || !(item->flags & ITEM_CREATES))) {
+        declared_assume(item->host, item->bytes);
+    }
+    return declared_at(item->host, item->bytes) == DECLARED_PRESENT;
 }
 
-static bool is_present_in_model(const struct directive *directive, const struct item *item)
+static void note_presence(const struct directive *directive, struct item *item)
 {
-    const struct present_entry *entry =
-        present_table_find(directive->device, item->host, item->bytes);
-
-    /* We may know of only a part of a declared variable. */
-    return item->was_known || (entry && entry->is_declared);
+    item->was_known = entry_holding(directive, item) != NULL;
+    if (directive_is_modelled(directive)) {
+        item->was_present = item->was_known || is_declared_in_model(directive, item);
+    } else if (item->was_present && !item->was_known) {
+        item->was_present = declared_at(item->host, item->bytes) != DECLARED_LINK;
+    }
 }
 
 void directive_prepare(struct directive *directive)
@@ -105,11 +106,7 @@ void directive_prepare(struct directive *directive)
     }
     present_table_set_flag(modelled ? PRESENT_MODELLED : PRESENT_OBSERVED);
     FOR_EACH_ITEM (item, directive) {
-        if (modelled) {
-            look_for_declared(directive, item);
-        }
-        item->was_known = entry_holding(directive, item) != NULL;
-        item->was_present |= modelled && is_present_in_model(directive, item);
+        note_presence(directive, item);
         if (!item->was_known && !item->was_present) {
             look_for_overlap(directive, item);
         }
@@ -179,7 +176,8 @@ static void add_reference(const struct directive *directive, struct item *item)
     struct present_entry *entry = entry_holding(directive, item);
 
     /* `no_create` does not see what the same directive creates. */
-    if (!entry || ((item->flags & ITEM_OPTIONAL) && !item->was_present)) {
+    if (!entry || ((item->flags & ITEM_OPTIONAL) && !item->was_present) ||
+        ((item->flags & ITEM_SKIPS_PRESENT) && item->was_present)) {
         return;
     }
     if (directive->is_structured || (item->flags & ITEM_OWN_MEMORY)) {
@@ -192,7 +190,9 @@ static void add_reference(const struct directive *directive, struct item *item)
 
 static bool is_made_in_model(const struct directive *directive, const struct item *item)
 {
-    return (item->flags & ITEM_CREATES) &&
+    bool is_declared = item->was_present && !item->was_known;
+
+    return (item->flags & ITEM_CREATES) && !is_declared &&
            !present_table_find(directive->device, item->host, item->bytes);
 }
 
@@ -240,6 +240,14 @@ static bool drop_reference(const struct directive *directive, const struct item 
     return entry->dynamic_count == 0;
 }
 
+/* Otherwise libgomp's answer does. For a `link` variable, only a change of address is one. */
+static bool counts_decide(const struct directive *directive, const struct present_entry *entry)
+{
+    return directive_is_modelled(directive) ||
+           (entry->device_address == 0 &&
+            declared_at(entry->range.host, entry->range.bytes) == DECLARED_LINK);
+}
+
 static void end_if_gone(const struct directive *directive, const struct item *item)
 {
     struct present_entry *entry = entry_holding(directive, item);
@@ -247,7 +255,7 @@ static void end_if_gone(const struct directive *directive, const struct item *it
     if (!entry) {
         return;
     }
-    bool is_gone = directive_is_modelled(directive)
+    bool is_gone = counts_decide(directive, entry)
                        ? entry->structured_count == 0 && entry->dynamic_count == 0
                        : entry->serial < directive->serial && !is_where_libgomp_says(entry, item);
     if (is_gone && (item->flags & ITEM_COPIES_OUT)) {

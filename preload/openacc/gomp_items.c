@@ -106,6 +106,7 @@ size_t gomp_items_keep_declared(struct item *items, size_t count)
     for (size_t i = 0; i < count; i++) {
         if ((items[i].flags & (ITEM_CREATES | ITEM_RELEASES)) &&
             !(items[i].flags & (ITEM_POINTER | ITEM_DESCRIPTOR))) {
+            items[i].flags |= items[i].flags == ITEM_CREATES ? ITEM_SKIPS_PRESENT : 0;
             items[kept++] = items[i];
         }
     }

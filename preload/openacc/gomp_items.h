@@ -22,6 +22,8 @@ enum item_flag {
     ITEM_REQUIRED = 1 << 9,
     /* The program's own device memory, which only acc_unmap_data takes out of the table. */
     ITEM_OWN_MEMORY = 1 << 10,
+    /* A function's `declare create`, which takes no reference to what is present already. */
+    ITEM_SKIPS_PRESENT = 1 << 11,
 };
 
 struct item {

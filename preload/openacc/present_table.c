@@ -114,8 +114,7 @@ bool present_entry_holds(const struct present_entry *entry, uint64_t host, uint6
 
 static void move_into_recording(struct present_entry *entry)
 {
-    bool may_move =
-        entry->record == &entry->unrecorded && !entry->is_declared && !recording_is_half_full();
+    bool may_move = entry->record == &entry->unrecorded && !recording_is_half_full();
     struct record_mapping *record = may_move ? recording_append(sizeof *record) : NULL;
 
     if (record) {
@@ -173,16 +172,6 @@ static struct present_entry *insert(const struct present_entry *wanted)
     return entry;
 }
 
-void present_table_add_declared(struct acc_device device, uint64_t host, uint64_t bytes)
-{
-    insert(&(struct present_entry){
-        .device = device,
-        .range = {.host = host, .bytes = bytes},
-        .structured_count = 1,
-        .is_declared = true,
-    });
-}
-
 struct present_entry *present_table_add(struct acc_device device, struct mapped_range range,
                                         uint64_t device_address, uint64_t start_ticks)
 {
@@ -213,12 +202,10 @@ struct present_entry *present_table_add(struct acc_device device, struct mapped_
 
 void present_table_end(struct present_entry *entry, record_ref call)
 {
-    if (!entry->is_declared) {
-        entry->record->range.end_call = call;
-        entry->record->end_ticks = clock_ticks();
-        table.totals->ended++;
-        table.live_bytes -= entry->range.bytes;
-    }
+    entry->record->range.end_call = call;
+    entry->record->end_ticks = clock_ticks();
+    table.totals->ended++;
+    table.live_bytes -= entry->range.bytes;
     tdelete(entry, &table.entries, compare_entries);
     free(entry);
 }

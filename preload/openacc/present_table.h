@@ -29,8 +29,6 @@ struct present_entry {
     /* OpenACC's two reference counts. They end modelled entries; libgomp says when others end. */
     uint64_t structured_count;
     uint64_t dynamic_count;
-    /* It only keeps the model from mapping the range, and is in no history or total. */
-    bool is_declared;
 };
 
 /* False, and not locked, if the table cannot be followed. */
@@ -48,8 +46,6 @@ bool present_entry_holds(const struct present_entry *entry, uint64_t host, uint6
 /* Ends the entries in its way. NULL when out of memory. */
 struct present_entry *present_table_add(struct acc_device device, struct mapped_range range,
                                         uint64_t device_address, uint64_t start_ticks);
-/* For a range that no entry touches. */
-void present_table_add_declared(struct acc_device device, uint64_t host, uint64_t bytes);
 void present_table_end(struct present_entry *entry, record_ref call);
 void present_table_end_all(int device_type, record_ref call);
 
