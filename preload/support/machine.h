@@ -5,6 +5,8 @@
  *                          arguments, which begin at the caller's stack pointer
  *   MACHINE_FRAME()        the running function's, which lasts until the end of the block
  *   machine_code_address   an address of code as it is stored, less any signature
+ *   MACHINE_SP, MACHINE_FP the stack and frame pointers, by DWARF's numbers like all registers
+ *   MACHINE_CALLEE_SAVED   the other registers that a function gives back unchanged
  *
  * A source file whose name ends in a processor's is empty on the others.
  */
@@ -22,8 +24,8 @@ struct machine_registers {
     uintptr_t pc;
     uintptr_t sp;
     uintptr_t fp;
-    /* Where a call leaves its return address; 0 if that is on the stack. */
-    uintptr_t link;
+    /* Has the other registers. May be NULL. */
+    const ucontext_t *context;
 };
 
 #if defined(__x86_64__)
@@ -33,6 +35,16 @@ struct machine_registers {
 #else
 #error "profshim runs on x86-64 and little-endian aarch64 only"
 #endif
+
+static inline struct machine_registers machine_interrupted_registers(const ucontext_t *context)
+{
+    return (struct machine_registers){
+        .pc = *machine_context_register(context, MACHINE_PC),
+        .sp = *machine_context_register(context, MACHINE_SP),
+        .fp = *machine_context_register(context, MACHINE_FP),
+        .context = context,
+    };
+}
 
 /* Calls a function that takes integers and pointers, with the given registers and stack words. */
 uintptr_t machine_call(const void *function, const uintptr_t registers[MACHINE_ARGUMENT_REGISTERS],

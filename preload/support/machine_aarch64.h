@@ -21,6 +21,19 @@ enum {
     MACHINE_SYMBOL_OTHER_CONVENTION = 0x80,
 };
 
+enum {
+    MACHINE_FP = 29,
+    MACHINE_LINK = 30,
+    MACHINE_SP = 31,
+    MACHINE_PC = 32,
+    MACHINE_REGISTER_COUNT,
+    MACHINE_CALLEE_SAVED_COUNT = 10,
+    /* From the stack pointer that a signal handler returns with, past the siginfo_t. */
+    MACHINE_SIGNAL_CONTEXT_OFFSET = 128,
+};
+
+#define MACHINE_CALLEE_SAVED 19, 20, 21, 22, 23, 24, 25, 26, 27, 28
+
 /* The compiler's own record may lie anywhere in a frame, so this is a copy that says more. */
 struct machine_frame {
     const uintptr_t *stack_arguments;
@@ -60,16 +73,11 @@ static inline uint64_t machine_ticks(void)
     return ticks;
 }
 
-static inline struct machine_registers machine_interrupted_registers(const ucontext_t *context)
+/* The kernel keeps x0 to x30, sp and pc one after another. */
+static inline const uintptr_t *machine_context_register(const ucontext_t *context, unsigned number)
 {
-    const mcontext_t *registers = &context->uc_mcontext;
-
-    return (struct machine_registers){
-        .pc = registers->pc,
-        .sp = registers->sp,
-        .fp = registers->regs[29],
-        .link = registers->regs[30],
-    };
+    return (const uintptr_t *)((const char *)context + offsetof(ucontext_t, uc_mcontext.regs)) +
+           number;
 }
 
 /* There is only clone. */

@@ -22,6 +22,20 @@ enum {
     MACHINE_SYMBOL_OTHER_CONVENTION = 0,
 };
 
+enum {
+    MACHINE_FP = 6,
+    MACHINE_SP = 7,
+    MACHINE_PC = 16,
+    /* There is no link register, since a call leaves its return address on the stack. */
+    MACHINE_LINK = MACHINE_PC,
+    MACHINE_REGISTER_COUNT,
+    MACHINE_CALLEE_SAVED_COUNT = 5,
+    /* From the stack pointer that a signal handler returns with, to the interrupted context. */
+    MACHINE_SIGNAL_CONTEXT_OFFSET = 0,
+};
+
+#define MACHINE_CALLEE_SAVED 3, 12, 13, 14, 15
+
 struct machine_frame {
     uintptr_t caller_frame_pointer;
     uintptr_t return_address;
@@ -40,15 +54,14 @@ static inline uint64_t machine_ticks(void)
     return __builtin_ia32_rdtsc();
 }
 
-static inline struct machine_registers machine_interrupted_registers(const ucontext_t *context)
+static inline const uintptr_t *machine_context_register(const ucontext_t *context, unsigned number)
 {
-    const greg_t *registers = context->uc_mcontext.gregs;
-
-    return (struct machine_registers){
-        .pc = (uintptr_t)registers[REG_RIP],
-        .sp = (uintptr_t)registers[REG_RSP],
-        .fp = (uintptr_t)registers[REG_RBP],
+    static const uint8_t places[MACHINE_REGISTER_COUNT] = {
+        REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
+        REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
     };
+
+    return (const uintptr_t *)&context->uc_mcontext.gregs[places[number]];
 }
 
 static inline bool machine_is_fork_call(uintptr_t system_call)

@@ -2,6 +2,7 @@
 
 #if defined(__aarch64__)
 
+#include "preload/support/machine.h"
 #include "preload/unwind/dwarf_codes.h"
 #include "preload/unwind/unwind_index.h"
 
@@ -124,13 +125,18 @@ static bool read_program(const struct module *module, uintptr_t address, uint64_
     return position < function_bytes;
 }
 
+static bool is_saved(uint64_t number)
+{
+    return number >= FRAME_FIRST_SAVED && number < FRAME_FIRST_SAVED + FRAME_SAVED_COUNT;
+}
+
 static void set_place(struct state *state, uint64_t number, struct frame_place place)
 {
     if (number == state->program->return_column) {
         state->row.return_address = place;
-    } else if (number == DWARF_FRAME_POINTER) {
-        state->row.frame_pointer = place;
-    } else if (number == DWARF_STACK_POINTER) {
+    } else if (is_saved(number)) {
+        state->row.saved[number - FRAME_FIRST_SAVED] = place;
+    } else if (number == MACHINE_SP) {
         /* The CFA is not the caller's stack pointer, then. */
         state->row.cfa.base = FRAME_UNKNOWN;
     }
@@ -148,8 +154,8 @@ static struct frame_place held_in(uint64_t number)
 
 static struct frame_place first_place(const struct state *state, uint64_t number)
 {
-    return number == DWARF_FRAME_POINTER ? state->first_row.frame_pointer
-                                         : state->first_row.return_address;
+    return is_saved(number) ? state->first_row.saved[number - FRAME_FIRST_SAVED]
+                            : state->first_row.return_address;
 }
 
 static struct frame_place read_place(const struct state *state, struct frame_reader *reader,
@@ -171,8 +177,10 @@ static struct frame_place read_place(const struct state *state, struct frame_rea
     case DW_CFA_expression:
     case DW_CFA_val_expression:
         return (struct frame_place){frame_read_expression(reader), code == DW_CFA_expression};
+    case DW_CFA_undefined:
+        return (struct frame_place){{FRAME_ZERO, 0}, false};
     default:
-        reader->has_failed |= code != DW_CFA_undefined;
+        reader->has_failed = true;
         return (struct frame_place){0};
     }
 }
@@ -266,12 +274,23 @@ static bool run(struct state *state, struct frame_reader reader, uint64_t positi
     return !reader.has_failed;
 }
 
+struct frame_row frame_row_at_entry(void)
+{
+    struct frame_row row = {.cfa = held_in(MACHINE_SP).term,
+                            .return_address = held_in(MACHINE_LINK)};
+
+    for (unsigned number = FRAME_FIRST_SAVED; is_saved(number); number++) {
+        row.saved[number - FRAME_FIRST_SAVED] = held_in(number);
+    }
+    return row;
+}
+
 bool frame_table_find(const struct module *module, uintptr_t pc, struct frame_row *row)
 {
     const struct unwind_index *index = (const struct unwind_index *)module->unwind_index;
     const int32_t *pair = unwind_index_is_usual(index) ? search_index(index, pc) : NULL;
     struct program program;
-    struct state state = {.program = &program, .row = FRAME_ROW_AT_ENTRY};
+    struct state state = {.program = &program, .row = frame_row_at_entry()};
 
     if (!pair) {
         return false;

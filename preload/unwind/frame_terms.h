@@ -5,24 +5,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum {
-    DWARF_FRAME_POINTER = 29,
-    DWARF_LINK_REGISTER = 30,
-    DWARF_STACK_POINTER = 31,
-};
-
 enum frame_base {
     FRAME_UNKNOWN,
     FRAME_ZERO,
-    FRAME_SP,
-    FRAME_FP,
-    FRAME_LINK,
     FRAME_CFA,
+    /* Plus a register's number. */
+    FRAME_REGISTER,
 };
 
 /* base + offset, which wraps round. */
 struct frame_term {
-    enum frame_base base;
+    unsigned base;
     uint64_t offset;
 };
 

@@ -2,6 +2,7 @@
 
 #if defined(__aarch64__)
 
+#include "preload/support/machine.h"
 #include "preload/unwind/dwarf_codes.h"
 
 #include <sys/prctl.h>
@@ -78,21 +79,13 @@ static struct frame_term vector_words_plus(uint64_t offset)
 
 struct frame_term frame_term_of_register(uint64_t number, uint64_t offset)
 {
-    switch (number) {
-    case DWARF_FRAME_POINTER:
-        return (struct frame_term){FRAME_FP, offset};
-    case DWARF_LINK_REGISTER:
-        return (struct frame_term){FRAME_LINK, offset};
-    case DWARF_STACK_POINTER:
-        return (struct frame_term){FRAME_SP, offset};
-    case DWARF_VECTOR_WORDS:
-        return vector_words_plus(offset);
-    default:
-        return unknown;
+    if (number < MACHINE_PC) {
+        return (struct frame_term){FRAME_REGISTER + (unsigned)number, offset};
     }
+    return number == DWARF_VECTOR_WORDS ? vector_words_plus(offset) : unknown;
 }
 
-/* Unknown for a code that pushes none. */
+/* The value that the operation pushes. It is unknown if the operation is of another kind. */
 static struct frame_term read_operand(struct frame_reader *reader, uint64_t code)
 {
     if (code >= DW_OP_lit0 && code <= DW_OP_lit31) {

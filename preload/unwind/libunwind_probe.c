@@ -33,6 +33,7 @@ static struct {
     __typeof__(unw_init_remote) *init_remote;
     __typeof__(unw_step) *step;
     __typeof__(unw_get_reg) *get_reg;
+    __typeof__(unw_get_save_loc) *get_save_loc;
     __typeof__(unw_is_signal_frame) *is_signal_frame;
     /* Exported for remote unwinders, but missing from the public header. */
     int (*search_unwind_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *,
@@ -44,15 +45,27 @@ static unw_word_t make_up(unsigned value)
     return MADE_UP_TAG | (unw_word_t)value << 32 | (unw_word_t)MADE_UP_BIAS;
 }
 
+static bool decode_indexed(unw_word_t word, struct rule_term *term)
+{
+    for (unsigned index = 1; index < MACHINE_PC; index++) {
+        int64_t offset = (int64_t)(word - make_up(MACHINE_SP) - sizeof word * make_up(index));
+        if (offset == (int32_t)offset) {
+            *term = (struct rule_term){(int32_t)offset, MACHINE_SP, (uint16_t)index};
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool decode(unw_word_t word, struct rule_term *term)
 {
     uint64_t value = (word ^ MADE_UP_TAG) >> 32;
 
     if (value >= VALUE_COUNT) {
-        return false;
+        return decode_indexed(word, term);
     }
-    term->base = (uint32_t)value;
-    term->offset = (int32_t)((int64_t)(word & UINT32_MAX) - MADE_UP_BIAS);
+    int64_t offset = (int64_t)(word & UINT32_MAX) - MADE_UP_BIAS;
+    *term = (struct rule_term){(int32_t)offset, (uint16_t)value, 0};
     return true;
 }
 
@@ -60,8 +73,8 @@ static int note_load(struct frame_rule *rule, struct rule_term address, unw_word
 {
     unsigned load = 0;
 
-    while (load < rule->load_count && (rule->load_addresses[load].base != address.base ||
-                                       rule->load_addresses[load].offset != address.offset)) {
+    while (load < rule->load_count &&
+           memcmp(&rule->load_addresses[load], &address, sizeof address) != 0) {
         load++;
     }
     if (load == RULE_MAX_LOADS) {
@@ -100,19 +113,12 @@ static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word
     if (write) {
         return -UNW_EREADONLYREG;
     }
-    switch (number) {
-    case UNW_REG_IP:
-        *value = probe->pc;
-        return 0;
-    case UNW_REG_SP:
-        *value = make_up(VALUE_SP);
-        return 0;
-    case UNW_X86_64_RBP:
-        *value = make_up(VALUE_FP);
-        return 0;
-    default:
+    /* libunwind numbers the registers as DWARF does. */
+    if (number < 0 || number >= MACHINE_REGISTER_COUNT) {
         return -UNW_EBADREG;
     }
+    *value = number == MACHINE_PC ? probe->pc : make_up((unsigned)number);
+    return 0;
 }
 
 static int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t *procedure,
@@ -186,6 +192,7 @@ const char *rule_finder_start(void)
         !LOAD_FUNCTION(library.init_remote, handle, SYMBOL_NAME(unw_init_remote)) ||
         !LOAD_FUNCTION(library.step, handle, SYMBOL_NAME(unw_step)) ||
         !LOAD_FUNCTION(library.get_reg, handle, SYMBOL_NAME(unw_get_reg)) ||
+        !LOAD_FUNCTION(library.get_save_loc, handle, SYMBOL_NAME(unw_get_save_loc)) ||
         !LOAD_FUNCTION(library.is_signal_frame, handle, SYMBOL_NAME(unw_is_signal_frame)) ||
         !LOAD_FUNCTION(library.search_unwind_table, handle,
                        SYMBOL_NAME(UNW_OBJ(dwarf_search_unwind_table)))) {
@@ -206,6 +213,48 @@ static bool read_result(unw_cursor_t *cursor, unw_regnum_t number, struct rule_t
     return library.get_reg(cursor, number, &word) == 0 && decode(word, term);
 }
 
+static void read_saved_registers(unw_cursor_t *cursor, struct frame_rule *rule)
+{
+    for (unsigned i = 0; i < MACHINE_CALLEE_SAVED_COUNT; i++) {
+        unw_save_loc_t place = {.type = UNW_SLT_NONE};
+        struct rule_term address;
+        library.get_save_loc(cursor, rule_saved_registers[i], &place);
+        if (place.type == UNW_SLT_MEMORY && decode(place.u.addr, &address)) {
+            rule_set_saved(rule, i, address);
+        } else {
+            bool stays = place.type == UNW_SLT_REG && place.u.regnum == rule_saved_registers[i];
+            rule->saved[i] = stays ? SAVED_UNCHANGED : SAVED_LOST;
+        }
+    }
+}
+
+/* Code that switches stacks may call its frame a signal's too, but lays it out in its own way. */
+static bool is_signal_return(unw_cursor_t *cursor, const struct frame_rule *rule)
+{
+    if (library.is_signal_frame(cursor) <= 0 || rule->pc.base < VALUE_FIRST_LOAD) {
+        return false;
+    }
+    struct rule_term address = rule->load_addresses[rule->pc.base - VALUE_FIRST_LOAD];
+    return address.base == MACHINE_SP &&
+           address.offset == offsetof(ucontext_t, uc_mcontext.gregs[REG_RIP]);
+}
+
+static enum rule_kind step_and_read(unw_cursor_t *cursor, struct frame_rule *rule)
+{
+    int status = library.step(cursor);
+
+    if (status <= 0) {
+        return status == 0 ? RULE_OUTERMOST : RULE_UNKNOWN;
+    }
+    if (!read_result(cursor, MACHINE_PC, &rule->pc) ||
+        !read_result(cursor, MACHINE_SP, &rule->sp) ||
+        !read_result(cursor, MACHINE_FP, &rule->fp)) {
+        return RULE_UNKNOWN;
+    }
+    read_saved_registers(cursor, rule);
+    return is_signal_return(cursor, rule) ? RULE_SIGNAL_RETURN : RULE_CALLER;
+}
+
 void rule_finder_find(const struct module *module, uintptr_t pc, struct frame_rule *rule)
 {
     struct probe probe = {module, pc, rule};
@@ -215,11 +264,8 @@ void rule_finder_find(const struct module *module, uintptr_t pc, struct frame_ru
         return;
     }
     libunwind_probe_is_running = true;
-    if (library.init_remote(&cursor, library.address_space, &probe) == 0 &&
-        library.step(&cursor) > 0 && read_result(&cursor, UNW_REG_IP, &rule->pc) &&
-        read_result(&cursor, UNW_REG_SP, &rule->sp) &&
-        read_result(&cursor, UNW_X86_64_RBP, &rule->fp)) {
-        rule->kind = library.is_signal_frame(&cursor) > 0 ? RULE_INTERRUPTED : RULE_CALLER;
+    if (library.init_remote(&cursor, library.address_space, &probe) == 0) {
+        rule->kind = (uint8_t)step_and_read(&cursor, rule);
     }
     libunwind_probe_is_running = false;
 }

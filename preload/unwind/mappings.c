@@ -2,9 +2,24 @@
 
 #include "preload/support/system.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    HELPER_STACK_BYTES = 16 << 10
+};
+
+struct search {
+    uintptr_t address;
+    struct code_mapping *mapping;
+    bool found;
+};
 
 struct line_reader {
     int descriptor;
@@ -88,16 +103,19 @@ static void describe(const struct maps_line *line, const struct maps_line *file_
     mapping->path[length] = '\0';
 }
 
-bool mappings_find_code(uintptr_t address, struct code_mapping *mapping)
+/* False if the list cannot be opened. */
+static bool search_list(struct search *search)
 {
     static struct line_reader reader;
     struct maps_line file_head = {0};
-    bool found = false;
 
     /* /proc/self shows nothing once the first thread has ended. */
     reader.descriptor = system_open("/proc/thread-self/maps", O_RDONLY);
     if (reader.descriptor < 0) {
         reader.descriptor = system_open("/proc/self/maps", O_RDONLY);
+    }
+    if (reader.descriptor < 0) {
+        return false;
     }
     reader.next = 0;
     reader.filled = 0;
@@ -111,12 +129,36 @@ bool mappings_find_code(uintptr_t address, struct code_mapping *mapping)
         } else if (line.offset == 0 && line.readable && line.path[0] != '\0') {
             file_head = line;
         }
-        if (address < line.end) {
-            found = address >= line.start && line.executable;
-            describe(&line, &file_head, mapping);
+        if (search->address < line.end) {
+            search->found = search->address >= line.start && line.executable;
+            describe(&line, &file_head, search->mapping);
             break;
         }
     }
     system_close(reader.descriptor);
-    return found;
+    return true;
+}
+
+/* The helper shares our memory, but has a copy of the descriptors, in which it can make room. */
+static int search_in_helper(void *search)
+{
+    system_close(STDIN_FILENO);
+    search_list(search);
+    return 0;
+}
+
+bool mappings_find_code(uintptr_t address, struct code_mapping *mapping)
+{
+    static _Alignas(16) char stack[HELPER_STACK_BYTES];
+    struct search search = {address, mapping, false};
+
+    if (!search_list(&search) && errno == EMFILE) {
+        /* Its end raises no signal, and the program's own waits do not see it. */
+        pid_t helper =
+            clone(search_in_helper, stack + sizeof stack, CLONE_VM | CLONE_VFORK, &search);
+        if (helper > 0) {
+            syscall(SYS_wait4, helper, NULL, __WALL, NULL);
+        }
+    }
+    return search.found;
 }

@@ -18,7 +18,7 @@ struct code_mapping {
     char path[MAPPING_PATH_BYTES];
 };
 
-/* False unless the address is executable. Safe in signal handlers, one thread at a time. */
+/* False unless the address is executable. One thread at a time, with its signals blocked. */
 bool mappings_find_code(uintptr_t address, struct code_mapping *mapping);
 
 #endif

@@ -1,17 +1,23 @@
 /*
- * One thread's memory of recent walks. Recognising one takes a comparison for each witness, which
- * is what makes a call's full path cheap.
+ * One thread's memory of its walks. Recognising one takes a comparison for each witness, which is
+ * what makes a call's full path cheap.
+ *
+ * The witnesses that have matched so far decide which word a walk reads next. So walks from one
+ * start form a tree: where a word differs from the remembered one, its value selects the branch to
+ * go on with, and no word is compared twice, however many paths there are.
  */
 #ifndef PRELOAD_UNWIND_MEMO_H
 #define PRELOAD_UNWIND_MEMO_H
 
 #include "preload/support/index.h"
+#include "preload/support/system.h"
 #include "preload/unwind/walk.h"
 
 enum {
-    MEMO_SETS = 64,
-    MEMO_WAYS = 8,
-    MEMO_ENTRIES = 128,
+    /* Each thread may take this much, and beyond it a part of what all threads share. */
+    MEMO_OWN_BYTES = 32 << 10,
+    MEMO_SHARED_BYTES = 6 << 20,
+    MEMO_GROUP_WITNESSES = 4,
 };
 
 /* Where a walk begins. */
@@ -22,55 +28,78 @@ struct memo_start {
     uint64_t epoch;
 };
 
-struct memo_entry {
-    const struct machine_frame *frame;
-    uintptr_t return_address;
-    uint64_t epoch;
+/* Consecutive witnesses. Paths that have the same outer frames share the runs of those. */
+struct memo_run {
+    /* The offset of the run that follows, or 0. */
+    uint32_t next;
+    /* A multiple of MEMO_GROUP_WITNESSES, for which the last may be repeated. */
+    uint32_t count;
+    /* In the first run of a branch: what was stored for the walk that matches it to the end. */
     uint32_t result;
-    uint16_t witness_count;
-    /* The entry that was found after this one last time. Loops make it a good guess. */
-    uint8_t successor;
-    struct walk_witness witnesses[WALK_MAX_WITNESSES];
+    struct walk_witness witnesses[];
 };
 
-/* Zeroed is empty. Entries are handed out in order, so that unused ones cost no memory. */
+/* Zeroed is empty. */
 struct memo {
-    uint8_t sets[MEMO_SETS][MEMO_WAYS];
+    uint64_t epoch;
+    /* Holds the runs. */
+    char *arena;
+    /* Finds runs: by a walk's start, by where a branch leaves another, and by their content. */
+    struct index runs;
+    uint32_t arena_bytes;
+    uint32_t used_bytes;
+    uint32_t shared_bytes;
     uint32_t stored;
-    uint8_t latest;
-    struct memo_entry entries[MEMO_ENTRIES];
+    /* Walks that found it full. */
+    uint32_t refused;
 };
 
-/* In order, so that it reads only slots that a walk would have read too. */
-static inline bool memo_entry_holds(const struct memo_entry *entry, struct memo_start start)
+/* A frame's address is even, and so tells these keys from the other kinds. */
+static inline struct index_key memo_start_key(struct memo_start start)
 {
-    if (entry->frame != start.frame || entry->epoch != start.epoch ||
-        entry->return_address != start.frame->return_address) {
-        return false;
-    }
-#pragma GCC unroll 4
-    for (uint32_t i = 0; i < entry->witness_count; i++) {
-        if (*entry->witnesses[i].slot != entry->witnesses[i].value) {
-            return false;
-        }
-    }
-    return true;
+    return (struct index_key){(uintptr_t)start.frame, start.hint};
 }
 
-uint32_t memo_search(struct memo *memo, struct memo_start start);
+static inline const struct memo_run *memo_run_at(const struct memo *memo, uint32_t offset)
+{
+    return (const struct memo_run *)(memo->arena + offset);
+}
+
+/* The first witness of the branch that does not hold, or NULL. */
+static inline const struct walk_witness *memo_first_change(const struct memo *memo, uint32_t offset)
+{
+    do {
+        const struct memo_run *run = memo_run_at(memo, offset);
+        const struct walk_witness *group = run->witnesses;
+        for (const struct walk_witness *end = group + run->count; group != end;
+             group += MEMO_GROUP_WITNESSES) {
+#pragma GCC unroll 4
+            for (int i = 0; i < MEMO_GROUP_WITNESSES; i++) {
+                if (UNLIKELY(*group[i].slot != group[i].value)) {
+                    return &group[i];
+                }
+            }
+        }
+        offset = run->next;
+    } while (offset != 0);
+    return NULL;
+}
+
+uint32_t memo_search(const struct memo *memo, uint32_t branch, const struct walk_witness *changed);
 
 /* What was stored for the walk that would now be made from `start`, or 0. */
-static inline uint32_t memo_find(struct memo *memo, struct memo_start start)
+static inline uint32_t memo_find(const struct memo *memo, struct memo_start start)
 {
-    uint8_t guess = memo->entries[memo->latest].successor;
+    uint32_t branch = index_find(&memo->runs, memo_start_key(start));
 
-    if (!memo_entry_holds(&memo->entries[guess], start)) {
-        return memo_search(memo, start);
+    if (UNLIKELY(branch == 0 || memo->epoch != start.epoch)) {
+        return 0;
     }
-    memo->latest = guess;
-    return memo->entries[guess].result;
+    const struct walk_witness *changed = memo_first_change(memo, branch);
+    return changed ? memo_search(memo, branch, changed) : memo_run_at(memo, branch)->result;
 }
 
+/* For a walk that has just been made from `start`. Signals must be blocked. */
 void memo_store(struct memo *memo, struct memo_start start, const struct walk *walk,
                 uint32_t result);
 void memo_clear(struct memo *memo);

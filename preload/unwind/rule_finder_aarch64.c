@@ -9,10 +9,6 @@
 #include "preload/support/system.h"
 #include "preload/unwind/frame_table.h"
 
-#include <signal.h>
-#include <stddef.h>
-#include <ucontext.h>
-
 enum {
     INSTRUCTION_BYTES = 4
 };
@@ -31,15 +27,6 @@ static const struct pattern import_stub[] = {{0x9f00001f, 0x90000010},
                                              {~0U, 0xd61f0220}};
 /* stp x16, x30, [sp, #-16]!, which comes before the same in the stub that calls the loader. */
 static const struct pattern push_for_loader = {~0U, 0xa9bf7bf0};
-
-/* What the kernel leaves at a handler's stack pointer. */
-struct signal_frame {
-    siginfo_t information;
-    ucontext_t context;
-};
-
-#define INTERRUPTED(member)                                                                        \
-    ((struct rule_term){offsetof(struct signal_frame, context.uc_mcontext.member), VALUE_SP})
 
 static bool is_instruction(uintptr_t address, struct pattern pattern)
 {
@@ -87,7 +74,7 @@ static bool is_import_stub(uintptr_t pc)
 static struct rule_term add_load(struct frame_rule *rule, struct rule_term address)
 {
     rule->load_addresses[rule->load_count] = address;
-    return (struct rule_term){0, (uint32_t)VALUE_FIRST_LOAD + rule->load_count++};
+    return (struct rule_term){.base = (uint16_t)(VALUE_FIRST_LOAD + rule->load_count++)};
 }
 
 static bool make_term(struct frame_term from, struct frame_term cfa, struct rule_term *term)
@@ -95,10 +82,8 @@ static bool make_term(struct frame_term from, struct frame_term cfa, struct rule
     if (from.base == FRAME_CFA) {
         from = (struct frame_term){cfa.base, cfa.offset + from.offset};
     }
-    term->offset = (int32_t)from.offset;
-    term->base = from.base == FRAME_SP ? VALUE_SP : from.base == FRAME_FP ? VALUE_FP : VALUE_LINK;
-    return (uint64_t)term->offset == from.offset &&
-           (from.base == FRAME_SP || from.base == FRAME_FP || from.base == FRAME_LINK);
+    *term = (struct rule_term){(int32_t)from.offset, (uint16_t)(from.base - FRAME_REGISTER), 0};
+    return (uint64_t)term->offset == from.offset && from.base >= FRAME_REGISTER;
 }
 
 static bool recover(struct frame_rule *rule, struct frame_place place, struct frame_term cfa,
@@ -113,6 +98,21 @@ static bool recover(struct frame_rule *rule, struct frame_place place, struct fr
     return true;
 }
 
+static void find_saved_registers(struct frame_rule *rule, const struct frame_row *row)
+{
+    for (unsigned i = 0; i < MACHINE_CALLEE_SAVED_COUNT; i++) {
+        struct frame_place place = row->saved[rule_saved_registers[i] - FRAME_FIRST_SAVED];
+        struct rule_term term;
+        bool is_known = make_term(place.term, row->cfa, &term);
+        if (is_known && place.is_address) {
+            rule_set_saved(rule, i, term);
+        } else {
+            bool stays = is_known && term.base == rule_saved_registers[i] && term.offset == 0;
+            rule->saved[i] = stays ? SAVED_UNCHANGED : SAVED_LOST;
+        }
+    }
+}
+
 const char *rule_finder_start(void)
 {
     return NULL;
@@ -120,18 +120,18 @@ const char *rule_finder_start(void)
 
 void rule_finder_find(const struct module *module, uintptr_t pc, struct frame_rule *rule)
 {
-    struct frame_row row = FRAME_ROW_AT_ENTRY;
+    struct frame_row row = frame_row_at_entry();
 
     if (is_signal_return(pc)) {
-        rule->pc = add_load(rule, INTERRUPTED(pc));
-        rule->sp = add_load(rule, INTERRUPTED(sp));
-        rule->fp = add_load(rule, INTERRUPTED(regs[29]));
-        add_load(rule, INTERRUPTED(regs[30]));
-        rule->kind = RULE_INTERRUPTED;
-    } else if ((is_import_stub(pc) || frame_table_find(module, pc, &row)) &&
-               make_term(row.cfa, row.cfa, &rule->sp) &&
+        rule->kind = RULE_SIGNAL_RETURN;
+    } else if (!is_import_stub(pc) && !frame_table_find(module, pc, &row)) {
+        return;
+    } else if (row.return_address.term.base == FRAME_ZERO) {
+        rule->kind = RULE_OUTERMOST;
+    } else if (make_term(row.cfa, row.cfa, &rule->sp) &&
                recover(rule, row.return_address, row.cfa, &rule->pc) &&
-               recover(rule, row.frame_pointer, row.cfa, &rule->fp)) {
+               recover(rule, row.saved[MACHINE_FP - FRAME_FIRST_SAVED], row.cfa, &rule->fp)) {
+        find_saved_registers(rule, &row);
         rule->kind = RULE_CALLER;
     }
 }

@@ -108,7 +108,7 @@ static COLD bool learn(struct cached_rule *set, uintptr_t pc, uint64_t epoch, bo
     if (!wait_for_lock(has_interrupted)) {
         return false;
     }
-    *rule = (struct frame_rule){.module = modules_find(pc, epoch), .kind = RULE_STOP};
+    *rule = (struct frame_rule){.module = modules_find(pc, epoch), .kind = RULE_UNKNOWN};
     if (rule->module != MODULE_NONE) {
         rule_finder_find(modules_get(rule->module), pc, rule);
         write_entry(oldest_way(set), pc, rule);

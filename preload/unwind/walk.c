@@ -5,92 +5,229 @@
 #include "preload/unwind/modules.h"
 #include "preload/unwind/rules.h"
 
+#include <gnu/libc-version.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 enum {
     RING_START = WALK_MAX_FRAMES - WALK_OUTERMOST_FRAMES,
     ALLOWED_STEPS = 2 * WALK_MAX_FRAMES,
     MAX_EXCESS_STEPS = 4 << 20,
+    /* More than the library has between a call's entry and its walk. */
+    MAX_OWN_FRAMES = 32,
+    SMALLEST_PAGE_BYTES = 4096,
 };
 
 /*
- * A word becomes a witness only when it is used. Optimised code keeps data in the frame pointer's
- * register, and those saved values change from call to call without changing the path.
+ * A saved register is read, and becomes a witness, only when a rule uses it. Optimised code keeps
+ * data in these registers, which changes from call to call without changing the path.
  */
 struct tracked {
-    uintptr_t value;
-    const uintptr_t *unused_slot;
+    enum {
+        LOST,
+        KNOWN,
+        IN_MEMORY,
+        /* It has the value that it had when the library was called. */
+        AS_AT_ENTRY,
+    } state;
+    /* The value, or its address, or the register's number. */
+    uintptr_t word;
 };
 
 struct walker {
+    /* NULL while the library's own frames are passed. */
     struct walk *walk;
+    /* NULL unless the walk began at a call of the library. */
+    const struct machine_frame *entry;
+    uint64_t epoch;
     /* The part of the thread's stack that is in use, and so certain to be readable. */
     struct stack_bounds live;
+    uintptr_t readable_page;
+    /* The current frame stands at any instruction, and not at a call. */
+    bool is_interrupted;
+    /* A value was needed that could not be had. */
+    bool has_failed;
     struct tracked values[VALUE_COUNT];
 };
 
-static uintptr_t use(struct walk *walk, struct tracked *word)
+static COLD bool find_at_entry(const struct walker *walker, uintptr_t number, uintptr_t *value);
+
+static void add_witness(struct walk *walk, const uintptr_t *slot, uintptr_t value)
 {
-    if (word->unused_slot) {
-        if (walk->witness_count < WALK_MAX_WITNESSES) {
-            walk->witnesses[walk->witness_count++] =
-                (struct walk_witness){word->unused_slot, word->value};
-        } else {
-            walk->repeatable = false;
-        }
-        word->unused_slot = NULL;
+    if (walk->witness_count < WALK_MAX_WITNESSES) {
+        walk->witnesses[walk->witness_count++] = (struct walk_witness){slot, value};
+    } else {
+        walk->repeatable = false;
     }
-    return word->value;
 }
 
-static uintptr_t evaluate(struct walker *walker, struct rule_term term)
+/* Coroutines and signal handlers run on stacks whose extent we do not know. */
+static bool is_readable_elsewhere(struct walker *walker, uintptr_t address)
 {
-    return use(walker->walk, &walker->values[term.base]) + (uintptr_t)(intptr_t)term.offset;
-}
+    uintptr_t page = address - address % SMALLEST_PAGE_BYTES;
 
-static bool load(struct walker *walker, uintptr_t address, struct tracked *word)
-{
-    if (address % sizeof(uintptr_t) != 0) {
+    if (page == 0 || (page != walker->readable_page && !system_is_readable(address))) {
         return false;
     }
-    /* Coroutines and signal handlers run on stacks whose extent we do not know. */
-    if (address < walker->live.low || address >= walker->live.high) {
-        walker->walk->repeatable = false;
-        if (!system_is_readable(address)) {
-            return false;
-        }
-    }
-    word->unused_slot = (const uintptr_t *)address;
-    word->value = *word->unused_slot;
+    walker->readable_page = page;
     return true;
 }
 
-/* Returns the next frame's pc, or 0. */
-static uintptr_t step(struct walker *walker, const struct frame_rule *rule, bool is_innermost)
+static bool load(struct walker *walker, uintptr_t address, uintptr_t *value)
 {
-    for (unsigned i = 0; i < rule->load_count; i++) {
-        uintptr_t address = evaluate(walker, rule->load_addresses[i]);
-        if (!load(walker, address, &walker->values[VALUE_FIRST_LOAD + i])) {
-            return 0;
+    bool is_live = (address >= walker->live.low && address < walker->live.high) ||
+                   (walker->entry && address == (uintptr_t)&walker->entry->caller_frame_pointer);
+
+    if (walker->walk && !is_live) {
+        walker->walk->repeatable = false;
+    }
+    if (address % sizeof(uintptr_t) != 0 || (!is_live && !is_readable_elsewhere(walker, address))) {
+        return false;
+    }
+    *value = *(const uintptr_t *)address;
+    if (walker->walk && walker->walk->repeatable) {
+        add_witness(walker->walk, (const uintptr_t *)address, *value);
+    }
+    return true;
+}
+
+static void fetch(struct walker *walker, struct tracked *value)
+{
+    bool is_found = value->state == IN_MEMORY && load(walker, value->word, &value->word);
+
+    if (value->state == AS_AT_ENTRY) {
+        /* No word of the stack can witness a register. */
+        walker->walk->repeatable = false;
+        is_found = find_at_entry(walker, value->word, &value->word);
+    }
+    walker->has_failed |= !is_found;
+    value->state = is_found ? KNOWN : LOST;
+}
+
+static inline uintptr_t use(struct walker *walker, uintptr_t number)
+{
+    struct tracked *value = &walker->values[number];
+
+    if (value->state != KNOWN) {
+        fetch(walker, value);
+    }
+    return value->word;
+}
+
+static inline uintptr_t evaluate(struct walker *walker, struct rule_term term)
+{
+    uintptr_t sum = use(walker, term.base) + (uintptr_t)(intptr_t)term.offset;
+
+    return term.index ? sum + use(walker, term.index) * sizeof sum : sum;
+}
+
+/* The context need not be readable. */
+static void take_context(struct walker *walker, const ucontext_t *context)
+{
+    for (unsigned number = 0; number < MACHINE_REGISTER_COUNT; number++) {
+        walker->values[number] =
+            (struct tracked){IN_MEMORY, (uintptr_t)machine_context_register(context, number)};
+    }
+    walker->is_interrupted = true;
+}
+
+static uintptr_t step_over_signal(struct walker *walker)
+{
+    uintptr_t context = use(walker, MACHINE_SP) + MACHINE_SIGNAL_CONTEXT_OFFSET;
+
+    take_context(walker, (const ucontext_t *)context);
+    uintptr_t pc = use(walker, MACHINE_PC);
+    use(walker, MACHINE_SP);
+    /* After a call through a null pointer. */
+    walker->has_failed |= pc == 0;
+    return pc;
+}
+
+static void restore_saved(struct walker *walker, const struct frame_rule *rule)
+{
+    uintptr_t area = 0;
+
+    for (unsigned i = 0; i < MACHINE_CALLEE_SAVED_COUNT; i++) {
+        struct tracked *value = &walker->values[rule_saved_registers[i]];
+        if (rule->saved[i] > SAVED_LOST) {
+            area = area ? area : evaluate(walker, rule->save_area);
+            *value = (struct tracked){IN_MEMORY, area + (uintptr_t)rule->saved[i] * sizeof area};
+        } else if (rule->saved[i] == SAVED_LOST) {
+            value->state = LOST;
         }
+    }
+}
+
+static uintptr_t step_to_caller(struct walker *walker, const struct frame_rule *rule)
+{
+    struct tracked *values = walker->values;
+
+    for (unsigned i = 0; i < rule->load_count; i++) {
+        values[VALUE_FIRST_LOAD + i] =
+            (struct tracked){IN_MEMORY, evaluate(walker, rule->load_addresses[i])};
     }
     uintptr_t pc = machine_code_address(evaluate(walker, rule->pc));
     uintptr_t sp = evaluate(walker, rule->sp);
-    struct tracked fp = walker->values[rule->fp.base];
-    if (rule->fp.offset != 0) {
-        fp = (struct tracked){.value = evaluate(walker, rule->fp)};
+    struct tracked fp = values[rule->fp.base];
+    if (rule->fp.offset != 0 || rule->fp.index != 0) {
+        fp = (struct tracked){KNOWN, evaluate(walker, rule->fp)};
     }
-    /* Only an interrupted function can have taken its return address off the stack. */
-    uintptr_t least_sp =
-        walker->values[VALUE_SP].value + !(is_innermost || rule->pc.base == VALUE_LINK);
-    if (pc == 0 || (rule->kind == RULE_CALLER && sp < least_sp)) {
-        return 0;
+    /* Only an interrupted function can have no frame. Our own code switches stacks. */
+    uintptr_t least_sp = values[MACHINE_SP].word + !walker->is_interrupted;
+    walker->has_failed |= walker->walk && sp < least_sp;
+    restore_saved(walker, rule);
+    values[MACHINE_SP] = (struct tracked){KNOWN, sp};
+    values[MACHINE_FP] = fp;
+    values[MACHINE_LINK].state = LOST;
+    walker->is_interrupted = false;
+    return pc ? pc - 1 : 0;
+}
+
+/* In glibc, only the code that starts a program or a coroutine makes calls without unwind data. */
+static COLD bool is_in_glibc(const struct module *module)
+{
+    uintptr_t in_libc = (uintptr_t)gnu_get_libc_version();
+
+    return (in_libc >= module->start && in_libc < module->end) ||
+           (module->start != 0 && module->start == getauxval(AT_BASE));
+}
+
+/* Returns the next frame's pc, or 0 if there is none or the walker has failed. */
+static uintptr_t step(struct walker *walker, const struct frame_rule *rule)
+{
+    uintptr_t pc = 0;
+
+    if (rule->kind == RULE_CALLER) {
+        pc = step_to_caller(walker, rule);
+    } else if (rule->kind == RULE_SIGNAL_RETURN) {
+        pc = step_over_signal(walker);
+    } else if (rule->kind == RULE_UNKNOWN) {
+        walker->has_failed = walker->is_interrupted || !is_in_glibc(modules_get(rule->module));
     }
-    walker->values[VALUE_SP] = (struct tracked){.value = sp};
-    walker->values[VALUE_FP] = fp;
-    bool has_link = rule->kind == RULE_INTERRUPTED && rule->load_count == RULE_MAX_LOADS;
-    walker->values[VALUE_LINK] = has_link ? walker->values[VALUE_COUNT - 1] : (struct tracked){0};
-    return rule->kind == RULE_CALLER ? pc - 1 : pc;
+    return walker->has_failed ? 0 : pc;
+}
+
+/*
+ * A callee-saved register of the library's caller is now in the register still, or in one of our
+ * frames. Few walks need one, so it is not saved on entry, but found by walking out to there.
+ */
+static COLD bool find_at_entry(const struct walker *walker, uintptr_t number, uintptr_t *value)
+{
+    struct walker own = {.live = {0, UINTPTR_MAX}};
+    struct frame_rule rule;
+    ucontext_t context;
+
+    getcontext(&context);
+    take_context(&own, &context);
+    uintptr_t pc = machine_code_address(use(&own, MACHINE_PC)) - 1;
+    for (int i = 0; i < MAX_OWN_FRAMES && pc != 0; i++) {
+        if (use(&own, MACHINE_SP) == (uintptr_t)walker->entry->stack_arguments) {
+            *value = use(&own, number);
+            return !own.has_failed;
+        }
+        pc = rules_find(pc, walker->epoch, false, &rule) ? step(&own, &rule) : 0;
+    }
+    return false;
 }
 
 /* Once the frames are full, the last places form a ring, which ends up with the outermost. */
@@ -101,12 +238,11 @@ static void add_frame(struct walk *walk, uint32_t depth, struct walk_frame frame
         frame;
 }
 
-static void close_ring(struct walk *walk, uint32_t depth, uint32_t max_steps)
+static void close_ring(struct walk *walk, uint32_t depth)
 {
     struct walk_frame ring[WALK_OUTERMOST_FRAMES];
 
     walk->frame_count = depth < WALK_MAX_FRAMES ? depth : WALK_MAX_FRAMES;
-    walk->gave_up = depth == max_steps;
     if (depth <= WALK_MAX_FRAMES) {
         return;
     }
@@ -115,59 +251,87 @@ static void close_ring(struct walk *walk, uint32_t depth, uint32_t max_steps)
         walk->frames[RING_START + i] = ring[(depth - RING_START + i) % WALK_OUTERMOST_FRAMES];
     }
     walk->frames[RING_START] = (struct walk_frame){.is_gap = true};
-    if (walk->gave_up) {
-        walk->frame_count = RING_START + 1;
+}
+
+void walk_keep_innermost(struct walk *walk, uint32_t frame_count)
+{
+    if (walk->frame_count > frame_count) {
+        walk->frames[frame_count] = (struct walk_frame){.is_gap = true};
+        walk->frame_count = frame_count + 1;
     }
 }
 
 /* Returns the number of steps. */
-static uint32_t run(struct walk *walk, uintptr_t pc, uintptr_t sp, struct tracked fp,
-                    uintptr_t link, struct stack_bounds stack, uint64_t epoch, bool has_interrupted)
+static uint32_t run(struct walker *walker, uintptr_t pc, struct stack_bounds stack)
 {
+    struct walk *walk = walker->walk;
+    bool has_interrupted = walker->is_interrupted;
     bool may_go_deep = has_interrupted || walk->excess_steps < MAX_EXCESS_STEPS;
     uint32_t max_steps = may_go_deep ? WALK_MAX_STEPS : WALK_MAX_FRAMES + 1;
-    struct walker walker = {
-        .walk = walk,
-        .values = {[VALUE_SP] = {sp, NULL}, [VALUE_FP] = fp, [VALUE_LINK] = {link, NULL}}};
+    uintptr_t *sp = &walker->values[MACHINE_SP].word;
     struct frame_rule rule;
-
-    if (sp >= stack.low + MACHINE_RED_ZONE && sp < stack.high) {
-        walker.live = (struct stack_bounds){sp - MACHINE_RED_ZONE, stack.high};
-    }
     uint32_t depth = 0;
-    walk->witness_count = 0;
-    walk->repeatable = true;
+
+    if (*sp >= stack.low + MACHINE_RED_ZONE && *sp < stack.high) {
+        walker->live = (struct stack_bounds){*sp - MACHINE_RED_ZONE, stack.high};
+    }
     while (pc != 0 && depth < max_steps) {
         if (detours_hold(pc)) {
-            pc = detours_step(pc, &walker.values[VALUE_SP].value);
+            pc = detours_step(pc, sp);
         }
-        if (!rules_find(pc, epoch, has_interrupted, &rule)) {
+        bool has_rule = rules_find(pc, walker->epoch, has_interrupted, &rule);
+        /* An address outside all code is no return address, so the last step went astray. */
+        if (!has_rule || rule.module == MODULE_NONE) {
             walk->repeatable = false;
+            walker->has_failed = true;
             break;
         }
-        walk->repeatable &= rule.module != MODULE_NONE;
         add_frame(walk, depth++, (struct walk_frame){.pc = pc, .module = rule.module});
-        pc = rule.kind == RULE_STOP ? 0 : step(&walker, &rule, depth == 1);
+        pc = step(walker, &rule);
     }
-    close_ring(walk, depth, max_steps);
+    if (walker->has_failed) {
+        add_frame(walk, depth++, (struct walk_frame){.is_gap = true});
+    }
+    close_ring(walk, depth);
+    walk->gave_up = pc != 0 && !walker->has_failed;
+    if (walk->gave_up) {
+        walk->repeatable = false;
+        walk_keep_innermost(walk, RING_START);
+    }
     return depth;
 }
 
 void walk_from_frame(struct walk *walk, const struct machine_frame *frame,
                      struct stack_bounds stack, uint64_t epoch)
 {
-    struct tracked fp = {frame->caller_frame_pointer, &frame->caller_frame_pointer};
-    uint32_t steps = run(walk, frame->return_address - 1, (uintptr_t)frame->stack_arguments, fp, 0,
-                         stack, epoch, false);
-    uint32_t owed = walk->excess_steps + steps;
+    struct walker walker = {.walk = walk, .entry = frame, .epoch = epoch};
 
+    for (unsigned i = 0; i < MACHINE_CALLEE_SAVED_COUNT; i++) {
+        walker.values[rule_saved_registers[i]] =
+            (struct tracked){AS_AT_ENTRY, rule_saved_registers[i]};
+    }
+    walker.values[MACHINE_SP] = (struct tracked){KNOWN, (uintptr_t)frame->stack_arguments};
+    walker.values[MACHINE_FP] =
+        (struct tracked){IN_MEMORY, (uintptr_t)&frame->caller_frame_pointer};
+    walk->repeatable = true;
+    walk->witness_count = 0;
+    add_witness(walk, &frame->return_address, frame->return_address);
+
+    uint32_t owed = walk->excess_steps + run(&walker, frame->return_address - 1, stack);
     walk->excess_steps = owed > ALLOWED_STEPS ? owed - ALLOWED_STEPS : 0;
 }
 
 void walk_from_registers(struct walk *walk, struct machine_registers registers,
                          struct stack_bounds stack, uint64_t epoch)
 {
-    run(walk, registers.pc, registers.sp, (struct tracked){.value = registers.fp}, registers.link,
-        stack, epoch, true);
+    struct walker walker = {.walk = walk, .epoch = epoch, .is_interrupted = true};
+
+    for (unsigned number = 0; registers.context && number < MACHINE_REGISTER_COUNT; number++) {
+        walker.values[number] =
+            (struct tracked){KNOWN, *machine_context_register(registers.context, number)};
+    }
+    walker.values[MACHINE_SP] = (struct tracked){KNOWN, registers.sp};
+    walker.values[MACHINE_FP] = (struct tracked){KNOWN, registers.fp};
     walk->repeatable = false;
+    run(&walker, registers.pc, stack);
 }

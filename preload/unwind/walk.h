@@ -12,7 +12,8 @@ enum {
     WALK_OUTERMOST_FRAMES = 64,
     /* Bounds the time of a walk. Past this, the outermost frames stay unknown. */
     WALK_MAX_STEPS = 32768,
-    WALK_MAX_WITNESSES = 80,
+    /* A frame takes one, or two if it keeps a frame pointer. */
+    WALK_MAX_WITNESSES = 2048,
 };
 
 struct stack_bounds {
@@ -24,7 +25,7 @@ struct walk_frame {
     /* The interrupted instruction, or the last byte of a call. */
     uintptr_t pc;
     uint16_t module;
-    /* It stands for frames that were left out. */
+    /* It stands for frames that were left out or, as the outermost, could not be found. */
     bool is_gap;
 };
 
@@ -46,6 +47,7 @@ struct walk {
     uint32_t witness_count;
     /* False when the witnesses do not tell the whole story. */
     bool repeatable;
+    /* It ran out of steps. */
     bool gave_up;
     /* Carried from call to call: the steps taken beyond their allowance. */
     uint32_t excess_steps;
@@ -59,5 +61,8 @@ void walk_from_frame(struct walk *walk, const struct machine_frame *frame,
                      struct stack_bounds stack, uint64_t epoch);
 void walk_from_registers(struct walk *walk, struct machine_registers registers,
                          struct stack_bounds stack, uint64_t epoch);
+
+/* Of a longer path, keeps that many frames and a gap. */
+void walk_keep_innermost(struct walk *walk, uint32_t frame_count);
 
 #endif

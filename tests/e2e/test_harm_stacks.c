@@ -86,8 +86,8 @@ TEST(paths_end_at_generated_code_whatever_its_frame_pointer)
     stacks(state, "generated");
     const char *path = string(row(table("paths"), "api=leaf|calls=300"), "path");
 
-    assert_int_equal(occurrences(path, ";"), 2);
-    assert_contains(path, "[generated code];leaf;");
+    assert_int_equal(occurrences(path, ";"), 3);
+    assert_contains(path, "[unknown callers];[generated code];leaf;");
 }
 
 TEST(much_generated_code_leaves_room_for_libraries)

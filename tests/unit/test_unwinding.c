@@ -136,6 +136,54 @@ TEST(an_unload_makes_the_memo_forget)
     assert_int_equal(hits, 2);
 }
 
+/* The bits of `turns` choose among two lines, from `turning_depth` inwards. */
+static NOINLINE bool descend(int depth, uint32_t turns, int turning_depth)
+{
+    bool known;
+
+    if (depth == 0) {
+        known = recognise(turns + 1);
+        sink = 0;
+    } else if (depth <= turning_depth && turning_depth - depth < 32 &&
+               turns >> (turning_depth - depth) & 1) {
+        known = descend(depth - 1, turns, turning_depth);
+        sink = 1;
+    } else {
+        known = descend(depth - 1, turns, turning_depth);
+        sink = 2;
+    }
+    return known;
+}
+
+/* How many of that many paths, which begin to differ at `turning_depth`, the last round knew. */
+static uint32_t known_paths(int depth, int turning_depth, uint32_t paths, int rounds)
+{
+    uint32_t known = 0;
+
+    memo_clear(&memo);
+    for (volatile uint32_t call = 0; call < paths * (uint32_t)rounds; call++) {
+        known = call % paths == 0 ? 0 : known;
+        known += descend(depth, call % paths, turning_depth);
+    }
+    return known;
+}
+
+TEST(the_memo_knows_many_deep_paths_wherever_they_differ)
+{
+    assert_int_equal(known_paths(200, 200, 512, 2), 512);
+    assert_int_equal(known_paths(200, 100, 512, 2), 512);
+    assert_int_equal(known_paths(200, 12, 4096, 2), 4096);
+    assert_int_equal(known_paths(900, 900, 4, 2), 4);
+}
+
+TEST(a_full_memo_stays_within_its_bounds_and_keeps_what_it_knows)
+{
+    assert_in_range(known_paths(20, 20, 40000, 2), 10000, 39999);
+    assert_true(memo.used_bytes + memo.runs.capacity * sizeof *memo.runs.entries <=
+                MEMO_OWN_BYTES + MEMO_SHARED_BYTES);
+    memo_clear(&memo);
+}
+
 TEST(garbage_beside_unreadable_pages_is_survived)
 {
     enum {
@@ -152,7 +200,7 @@ TEST(garbage_beside_unreadable_pages_is_survived)
             uintptr_t choices[] = {(uintptr_t)qsort, (uintptr_t)outer, (uintptr_t)pages, 0};
             stack[i] = choices[rand_r(&seed) % 4] + (uintptr_t)(rand_r(&seed) % 200);
         }
-        struct machine_registers registers = {stack[0], (uintptr_t)(stack + turn), stack[1], 0};
+        struct machine_registers registers = {stack[0], (uintptr_t)(stack + turn), stack[1], NULL};
         walk_from_registers(&walk, registers, (struct stack_bounds){0}, modules_epoch());
         deepest = walk.frame_count > deepest ? walk.frame_count : deepest;
     }
@@ -166,6 +214,8 @@ int main(void)
         cmocka_unit_test(walks_agree_with_libgccs),
         cmocka_unit_test(the_memo_tells_apart_stacks_of_equal_depth),
         cmocka_unit_test(an_unload_makes_the_memo_forget),
+        cmocka_unit_test(the_memo_knows_many_deep_paths_wherever_they_differ),
+        cmocka_unit_test(a_full_memo_stays_within_its_bounds_and_keeps_what_it_knows),
         cmocka_unit_test(garbage_beside_unreadable_pages_is_survived),
     };
 

@@ -95,8 +95,13 @@ struct stack *stack_of_path(struct stack_builder *builder, record_ref path)
 {
     builder->chain.count = 0;
     builder->stack.entries.count = 0;
+    builder->stack.is_cut_short = false;
     while (path != 0) {
         const struct record_frame *frame = recording_record(builder->places->recording, path);
+        if (!frame->parent && !frame->module && frame->address == RECORDING_GAP_ADDRESS) {
+            builder->stack.is_cut_short = true;
+            break;
+        }
         struct place *place = places_of_frame(builder->places, frame);
         *LIST_PUSH(builder->chain) = place;
         path = frame->parent;

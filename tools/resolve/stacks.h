@@ -13,6 +13,8 @@ struct stack_entry {
 struct stack {
     /* Outermost first. */
     LIST(struct stack_entry) entries;
+    /* The first entry has callers that were not found. */
+    bool is_cut_short;
 };
 
 /* Set `places`, and zero the rest. */

@@ -60,10 +60,16 @@ static bool is_directive_of_next(const struct stack *stack, size_t position)
     return false;
 }
 
-/* MISSING if none of the first `depth` entries is the user's. */
+/* What comes before a path's first function. MISSING if that is where its thread began. */
+static int64_t root_of(struct user_paths *paths, const struct stack *stack)
+{
+    return stack->is_cut_short ? extend_by_name(paths, MISSING, "[unknown callers]") : MISSING;
+}
+
+/* The user's functions among the first `depth` entries. */
 static int64_t path_to(struct user_paths *paths, const struct stack *stack, size_t depth)
 {
-    int64_t path = MISSING;
+    int64_t path = root_of(paths, stack);
 
     for (size_t i = 0; i < depth; i++) {
         struct scope *scope = stack->entries.items[i].scope;
@@ -86,7 +92,7 @@ static int64_t path_of_module(struct user_paths *paths, const struct stack *stac
         if (entry->owner != OWNER_SHIM && entry->scope->module) {
             const char *name =
                 pool_format(paths->places->texts, "[%s]", entry->scope->module->name);
-            return extend_by_name(paths, MISSING, name);
+            return extend_by_name(paths, root_of(paths, stack), name);
         }
     }
     return extend_by_name(paths, MISSING, "[unknown]");
@@ -168,7 +174,7 @@ int64_t user_paths_of_sample(struct user_paths *paths, const struct stack *stack
     size_t depth = stack_user_depth(stack);
 
     if (stack->entries.count == 0) {
-        return extend_by_name(paths, MISSING, "[profshim]");
+        return extend_by_name(paths, MISSING, stack->is_cut_short ? "[unknown]" : "[profshim]");
     }
     int64_t path = path_to(paths, stack, depth);
     const char *row = row_for_callees(stack, depth);
