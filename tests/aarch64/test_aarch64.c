@@ -166,7 +166,17 @@ TEST(scalable_frames_and_jumps_are_followed_and_nothing_is_guessed)
 
     row(paths, "path=main;run_scenario;shapes;scalable_frame;keep;region;empty_region|calls=1");
     row(paths, "path=main;run_scenario;shapes;ends_in_jump;region;empty_region|calls=1");
-    row(paths, "path=call_without_unwind_data;region;empty_region|calls=1");
+    row(paths, "path=[unknown callers];call_without_unwind_data;region;empty_region|calls=1");
+}
+
+TEST(frames_may_be_based_on_any_callee_saved_register)
+{
+    const char *based = "first;on_first;second;on_middle;third;on_last";
+
+    emulate(NEW_CPU, "walks", "registers");
+    row(table("paths"), text("path=main;run_scenario;registers;%s;keeping|calls=20", based));
+    row(table("paths"), text("path=main;run_scenario;registers;%s;saving;keeping|calls=20", based));
+    row(table("paths"), text("path=main;run_scenario;registers;%s;burn", based));
 }
 
 TEST(openacc_directives_get_their_arguments_and_lines)
@@ -291,6 +301,7 @@ int main(void)
         FOR_EACH_FRAMES(samples_in_leaves_and_stubs_reach_their_callers),
         FOR_EACH_FRAMES(a_handlers_path_goes_through_an_interrupted_leaf),
         FOR_EACH_FRAMES(scalable_frames_and_jumps_are_followed_and_nothing_is_guessed),
+        E2E_TEST(frames_may_be_based_on_any_callee_saved_register),
         E2E_TEST(openacc_directives_get_their_arguments_and_lines),
         E2E_TEST(cuda_calls_get_their_structures_and_stack_arguments),
         E2E_TEST(instrumented_functions_are_counted),

@@ -251,6 +251,14 @@ static void compare_calls(void)
     compare(region, tracked, "ns", LONG_ROUNDS, NULL);
     region.name = "one thread";
     compare(threads, region, "ns", LONG_ROUNDS, "1.1");
+    compare(wrapped, hooked, "ns", LONG_ROUNDS, "0.4");
+    wrapped.name = "the same, 200 frames deep";
+    wrapped.job.kind = hooked.job.kind = "deep";
+    check_count(wrapped.job, OUR_COUNT);
+    compare(wrapped, hooked, "ns", LONG_ROUNDS, "1.5");
+    wrapped.name = "the same, on 4,096 paths";
+    wrapped.job.kind = hooked.job.kind = "varied";
+    check_count(wrapped.job, OUR_COUNT);
     compare(wrapped, hooked, "ns", LONG_ROUNDS, NULL);
 }
 

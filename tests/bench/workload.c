@@ -1,4 +1,5 @@
-/* What the profilers are run on. Usage: workload calls|threads|compute|children COUNT */
+/* What the profilers are run on. Usage: workload calls|deep|varied|threads|compute|children COUNT
+ */
 #include <pthread.h>
 #include <spawn.h>
 #include <stdbool.h>
@@ -10,6 +11,11 @@
 enum {
     DEPTH = 10,
     SITES = 4,
+    GREAT_DEPTH = 200,
+    /* Varied calls take one of two lines at each of this many levels, spread over the stack. */
+    FORKS = 10,
+    /* About as many as a framework makes for one operation. */
+    CALLS_A_VISIT = 16,
 };
 
 void tiny(void);
@@ -29,6 +35,25 @@ static __attribute__((noinline)) void descend(int depth, long calls)
     }
     /* Keeps the recursion from becoming a loop. */
     __asm__ __volatile__("");
+}
+
+/* Each frame fills a cache line, as real ones do. */
+static __attribute__((noinline)) void descend_far(int depth, unsigned turns, long calls)
+{
+    volatile char room[64];
+    bool forks = depth % (GREAT_DEPTH / FORKS) == 0;
+
+    if (depth == 1) {
+        descend(1, calls);
+        room[0] = 0;
+    } else if (forks && turns % 2 == 1) {
+        descend_far(depth - 1, turns / 2, calls);
+        room[1] = 0;
+    } else {
+        descend_far(depth - 1, forks ? turns / 2 : turns, calls);
+        room[2] = 0;
+    }
+    (void)room;
 }
 
 static void *make_half_the_calls(void *unused)
@@ -82,6 +107,12 @@ int main(int argc, char **argv)
     count = strtol(argv[argc - 1], NULL, 10);
     if (strcmp(kind, "calls") == 0) {
         descend(DEPTH, count);
+    } else if (strcmp(kind, "deep") == 0) {
+        descend_far(GREAT_DEPTH, 0, count);
+    } else if (strcmp(kind, "varied") == 0) {
+        for (unsigned visit = 0; visit < count / CALLS_A_VISIT; visit++) {
+            descend_far(GREAT_DEPTH, visit, CALLS_A_VISIT);
+        }
     } else if (strcmp(kind, "threads") == 0) {
         is_done = call_on_two_threads();
     } else if (strcmp(kind, "compute") == 0) {
