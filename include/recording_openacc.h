@@ -9,6 +9,7 @@
 #define RECORD_VARIABLE ((enum record_type)32)
 #define RECORD_MAPPING ((enum record_type)33)
 #define RECORD_OVERLAP ((enum record_type)34)
+#define RECORD_MAPPING_SUM ((enum record_type)35)
 
 enum present_table_flag {
     PRESENT_OBSERVED = 1 << 0,
@@ -66,6 +67,12 @@ enum mapping_flag {
     MAPPING_DESCRIPTOR = 1 << 4,
     /* It has not outlived the construct that made it. */
     MAPPING_IN_CONSTRUCT = 1 << 5,
+    /* Its variable stands for the start of the block that `host` is in, and not for `host`. */
+    MAPPING_NAMED_BY_BLOCK = 1 << 6,
+};
+
+enum {
+    MAPPING_BLOCK_BYTES = 64 << 10
 };
 
 struct mapped_range {
@@ -89,6 +96,20 @@ struct record_mapping {
     uint64_t end_ticks;
     uint64_t h2d_bytes;
     uint64_t d2h_bytes;
+};
+
+/* Mappings that have no record of their own: those of one range, or the rest of one site's. */
+struct record_mapping_sum {
+    struct record_head head;
+    /* For the rest, `host` is 0 and `bytes` the largest. `end_call` is the latest. */
+    struct mapped_range range;
+    uint64_t count;
+    uint64_t bytes;
+    uint64_t left_bytes;
+    uint64_t h2d_bytes;
+    uint64_t d2h_bytes;
+    /* For the rest: how many of the site's ranges have a sum of their own. */
+    uint64_t ranges_apart;
 };
 
 /* A range that lies partly in an older one. It is written before the call, which may not return. */

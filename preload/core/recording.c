@@ -2,9 +2,11 @@
 
 #include "preload/support/clock.h"
 #include "preload/support/descriptors.h"
+#include "preload/support/libc.h"
 #include "preload/support/lock.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -17,6 +19,15 @@ enum {
     ADDRESS_SPACE_SHARE = 32,
     RECORD_ALIGNMENT = 8,
     CACHE_LINE_BYTES = 64,
+    /* How much of a history may be in memory at a time. */
+    RESIDENT_HISTORY_BYTES = 2 << 20,
+};
+
+/* A part of the recording that is mapped from a file. It only grows, so no lock is needed to read
+ * it. */
+struct backed_part {
+    _Atomic size_t start;
+    _Atomic size_t end;
 };
 
 struct recording_header *recording;
@@ -26,6 +37,17 @@ static size_t reserved_bytes;
 static size_t usable_bytes;
 static int file = -1;
 static atomic_bool settled;
+
+static struct backing {
+    /* In the recording's own file, from its start. */
+    struct backed_part named;
+    /* In a nameless file, which takes over if there is a long history and no other. */
+    struct backed_part spilled;
+    bool has_tried_spilling;
+    record_ref first_history;
+    _Atomic size_t history_bytes;
+    size_t resident_history_bytes;
+} backing;
 
 static size_t round_up(size_t bytes, size_t unit)
 {
@@ -45,6 +67,7 @@ static size_t choose_reservation(void)
 /* Writing the bytes claims their blocks; a full disk would otherwise be SIGBUS later. */
 static int back_with_file(size_t offset, size_t bytes)
 {
+    struct backed_part *part = backing.spilled.start ? &backing.spilled : &backing.named;
     char *memory = (char *)recording + offset;
 
     if (!system_file_may_grow(file, bytes)) {
@@ -56,11 +79,12 @@ static int back_with_file(size_t offset, size_t bytes)
     if (!system_write_all(file, memory, bytes)) {
         return errno;
     }
-    if (mmap(memory, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, (off_t)offset) ==
-        MAP_FAILED) {
+    if (mmap(memory, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file,
+             (off_t)(offset - part->start)) == MAP_FAILED) {
         return errno;
     }
-    recording->file_bytes = offset + bytes;
+    part->end = offset + bytes;
+    recording->file_bytes = backing.named.end;
     return 0;
 }
 
@@ -98,6 +122,7 @@ bool recording_start(void)
     recording = memory;
     usable_bytes = 0;
     file = -1;
+    backing = (struct backing){0};
     settled = false;
     if (memory == MAP_FAILED || !grow(sizeof *recording)) {
         recording = NULL;
@@ -116,6 +141,7 @@ void recording_abandon(void)
 
     lock_reset(&lock);
     file = -1;
+    backing = (struct backing){.has_tried_spilling = true};
     settled = true;
     if (recording &&
         mmap(recording, usable_bytes, PROT_READ | PROT_WRITE, flags, -1, 0) != MAP_FAILED) {
@@ -201,6 +227,84 @@ void *recording_append(size_t bytes)
 void *recording_append_apart(size_t bytes)
 {
     return append_aligned(bytes, CACHE_LINE_BYTES);
+}
+
+static void release_within(const struct backed_part *part, size_t start, size_t end)
+{
+    size_t part_end = part->end;
+
+    start = round_up(start > part->start ? start : part->start, GROWTH_BYTES);
+    end = end < part_end ? end : part_end;
+    if (start < end) {
+        madvise((char *)recording + start, end - start, MADV_DONTNEED);
+    }
+}
+
+/* Pages that a file backs leave our memory but keep their content, and come back when touched. */
+static void release(size_t start, size_t end)
+{
+    release_within(&backing.named, start, end);
+    release_within(&backing.spilled, start, end);
+}
+
+/* What is in memory stays there, since other threads write to it. /tmp may be memory itself. */
+static void start_spilling(void)
+{
+    const char *folders[] = {libc()->getenv("TMPDIR"), "/var/tmp", "/tmp"};
+
+    backing.has_tried_spilling = true;
+    file = -1;
+    for (size_t i = 0; i < sizeof folders / sizeof folders[0] && file < 0; i++) {
+        file = folders[i] ? descriptor_adopt(system_open(folders[i], O_TMPFILE | O_RDWR)) : -1;
+    }
+    backing.spilled.start = usable_bytes;
+}
+
+void recording_touch_history(size_t bytes)
+{
+    backing.resident_history_bytes += bytes;
+    if (backing.resident_history_bytes < RESIDENT_HISTORY_BYTES) {
+        return;
+    }
+    backing.resident_history_bytes = 0;
+    release(backing.first_history, SIZE_MAX);
+    lock_acquire(&lock);
+    if (settled && !backing.has_tried_spilling && !descriptor_is_ours(file)) {
+        start_spilling();
+    }
+    lock_release(&lock);
+}
+
+void *recording_append_history(size_t bytes)
+{
+    void *record = recording_append(bytes);
+
+    if (record) {
+        backing.first_history =
+            backing.first_history ? backing.first_history : recording_ref_of(record);
+        backing.history_bytes += bytes;
+        recording_touch_history(bytes);
+    }
+    return record;
+}
+
+size_t recording_bytes_besides_history(void)
+{
+    size_t history_bytes = backing.history_bytes;
+
+    return __atomic_load_n(&recording->used_bytes, __ATOMIC_RELAXED) - history_bytes;
+}
+
+void recording_send(int descriptor, size_t start, size_t end)
+{
+    for (size_t next; start < end; start = next) {
+        next = round_up(start + 1, RESIDENT_HISTORY_BYTES);
+        next = next < end ? next : end;
+        if (!system_write_all(descriptor, (char *)recording + start, next - start)) {
+            return;
+        }
+        release(start, next);
+    }
 }
 
 bool recording_is_half_full(void)

@@ -33,6 +33,16 @@ void recording_let_go(bool held);
 void *recording_append(size_t bytes);
 /* The same, for a record that one thread writes often: it shares no cache line. */
 void *recording_append_apart(size_t bytes);
+/*
+ * The same, for one of very many records that are seldom used again. Their pages are given back to
+ * the system from time to time, and return when touched. One thread at a time, for these two.
+ */
+void *recording_append_history(size_t bytes);
+/* Says that this much of the history has been brought into memory. */
+void recording_touch_history(size_t bytes);
+size_t recording_bytes_besides_history(void);
+/* Writes a part of the recording, without bringing all of it into memory. Takes no lock. */
+void recording_send(int descriptor, size_t start, size_t end);
 /* From then on, histories are cut short, so that calls and samples still find room. */
 bool recording_is_half_full(void);
 record_ref recording_publish(void *record, enum record_type type);

@@ -109,7 +109,7 @@ static void send_recording(int descriptor)
 
     atomic_thread_fence(memory_order_acquire);
     if (system_write_all(descriptor, &header, sizeof header)) {
-        system_write_all(descriptor, recording + 1, header.used_bytes - sizeof header);
+        recording_send(descriptor, sizeof header, header.used_bytes);
     }
 }
 

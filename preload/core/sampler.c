@@ -41,7 +41,7 @@ static record_ref interrupted_path(struct thread_state *thread, const ucontext_t
                   "are thus too low",
                   WALK_MAX_STEPS);
     }
-    if (__atomic_load_n(&recording->used_bytes, __ATOMIC_RELAXED) > ROOMY_RECORDING_BYTES &&
+    if (recording_bytes_besides_history() > ROOMY_RECORDING_BYTES &&
         walk->frame_count > SHORT_PATH_FRAMES) {
         NOTE_ONCE("too many distinct call paths: later samples keep their innermost %d frames, so "
                   "total CPU times are too low; lower PROFSHIM_SAMPLE_HZ",

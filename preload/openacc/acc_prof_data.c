@@ -6,14 +6,6 @@
 
 #include <errno.h>
 
-static record_ref variable_of(struct thread_state *thread, const struct data_event *event)
-{
-    if (event->variable && event->variable[0] != '\0') {
-        return variable_named(thread, event->variable);
-    }
-    return variable_at(thread, event->host, NULL);
-}
-
 static void create(struct thread_state *thread, const struct data_event *event,
                    const struct present_entry *entry)
 {
@@ -27,11 +19,15 @@ static void create(struct thread_state *thread, const struct data_event *event,
     }
     struct mapped_range range = {
         .call = recorder_api_call(thread),
-        .variable = variable_of(thread, event),
         .host = event->host,
         .bytes = event->bytes,
         .flags = variable_is_on_stack(thread, event->host) ? MAPPING_ON_STACK : 0,
     };
+    if (event->variable && event->variable[0] != '\0') {
+        range.variable = variable_named(thread, event->variable);
+    } else {
+        variable_place(thread, &range, event->host, NULL);
+    }
     present_table_set_flag(PRESENT_OBSERVED);
     present_table_add(event->device, range, event->device_address, clock_ticks());
 }

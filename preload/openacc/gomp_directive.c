@@ -29,11 +29,8 @@ static struct present_entry *entry_holding(const struct directive *directive,
 static struct mapped_range range_of(const struct directive *directive, const struct item *item)
 {
     bool is_pointed_to = item->holder != 0;
-    uintptr_t variable = is_pointed_to ? item->holder : item->host;
-
-    return (struct mapped_range){
+    struct mapped_range range = {
         .call = directive->call,
-        .variable = variable_at(directive->thread, variable, directive->wrapper),
         .host = item->host,
         .bytes = item->bytes,
         .flags = (directive_is_modelled(directive) ? MAPPING_MODELLED : 0) |
@@ -43,6 +40,10 @@ static struct mapped_range range_of(const struct directive *directive, const str
                  (item->flags & ITEM_POINTER ? MAPPING_POINTER : 0) |
                  (item->flags & ITEM_DESCRIPTOR ? MAPPING_DESCRIPTOR : 0),
     };
+
+    variable_place(directive->thread, &range, is_pointed_to ? item->holder : item->host,
+                   directive->wrapper);
+    return range;
 }
 
 static bool mark_serial(struct directive *directive)

@@ -3,6 +3,7 @@
 #include "preload/core/capture.h"
 #include "preload/core/recording.h"
 #include "preload/core/settings.h"
+#include "preload/openacc/mapping_sums.h"
 #include "preload/support/clock.h"
 #include "preload/support/index.h"
 
@@ -14,6 +15,9 @@
 enum {
     ANY_DEVICE_NUMBER = INT_MIN,
     MAX_OVERLAPS = 1000,
+    PAGE_BYTES = 4096,
+    /* Made during the life of one whose record may since have left memory. */
+    LONG_LIFE_MAPPINGS = 10000,
 };
 
 /* Not a struct lock, whose two system calls would be most of a directive's overhead. */
@@ -29,6 +33,8 @@ static struct present_table {
     uint64_t live_bytes;
     /* From a call to its record_directive. */
     struct index directives;
+    struct mapping_sums sums;
+    uintptr_t last_old_page;
     unsigned overlap_count;
 } table;
 
@@ -115,13 +121,17 @@ bool present_entry_holds(const struct present_entry *entry, uint64_t host, uint6
 static void move_into_recording(struct present_entry *entry)
 {
     bool may_move = entry->record == &entry->unrecorded && !recording_is_half_full();
-    struct record_mapping *record = may_move ? recording_append(sizeof *record) : NULL;
+    struct record_mapping *record = may_move ? recording_append_history(sizeof *record) : NULL;
 
     if (record) {
         entry->unrecorded.head = record->head;
         *record = entry->unrecorded;
         recording_publish(record, RECORD_MAPPING);
         entry->record = record;
+    }
+    if (record && entry->sum) {
+        mapping_sum_remove(entry->sum, record);
+        entry->sum = NULL;
     }
 }
 
@@ -196,14 +206,34 @@ struct present_entry *present_table_add(struct acc_device device, struct mapped_
     if (entry->serial < settings_max_mappings()) {
         move_into_recording(entry);
     }
+    if (entry->record == &entry->unrecorded) {
+        entry->sum = mapping_sums_add(&table.sums, range);
+    }
     count_new_entry(range.bytes);
     return entry;
+}
+
+/* The page of a long-lived mapping's record may have had to come back into memory. */
+static void count_page_of(const struct present_entry *entry)
+{
+    uintptr_t page = (uintptr_t)entry->record / PAGE_BYTES;
+
+    if (entry->record != &entry->unrecorded && page != table.last_old_page &&
+        present_table_serial() - entry->serial > LONG_LIFE_MAPPINGS) {
+        table.last_old_page = page;
+        recording_touch_history(PAGE_BYTES);
+    }
 }
 
 void present_table_end(struct present_entry *entry, record_ref call)
 {
     entry->record->range.end_call = call;
     entry->record->end_ticks = clock_ticks();
+    if (entry->sum) {
+        entry->sum->range.end_call = call;
+        entry->sum->left_bytes -= entry->range.bytes;
+    }
+    count_page_of(entry);
     table.totals->ended++;
     table.live_bytes -= entry->range.bytes;
     tdelete(entry, &table.entries, compare_entries);
@@ -249,6 +279,9 @@ void present_table_count_copy(record_ref call, struct present_entry *entry,
     }
     if (mapping) {
         *(to_device ? &mapping->h2d_bytes : &mapping->d2h_bytes) += bytes;
+    }
+    if (entry && entry->sum) {
+        *(to_device ? &entry->sum->h2d_bytes : &entry->sum->d2h_bytes) += bytes;
     }
 }
 

@@ -26,6 +26,8 @@ struct present_entry {
     /* In the recording; once the history has been cut, the next member. */
     struct record_mapping *record;
     struct record_mapping unrecorded;
+    /* Where it counts while it is unrecorded, or NULL. */
+    struct record_mapping_sum *sum;
     /* OpenACC's two reference counts. They end modelled entries; libgomp says when others end. */
     uint64_t structured_count;
     uint64_t dynamic_count;

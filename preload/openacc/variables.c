@@ -1,7 +1,13 @@
 #include "preload/openacc/variables.h"
 
-#include "include/recording_openacc.h"
 #include "preload/core/busy.h"
+
+enum {
+    /* A program may map a million parts of one array. Past this many, neighbours share one. */
+    MAX_EXACT_VARIABLES = 4096
+};
+
+static _Atomic unsigned variable_count;
 
 bool variable_is_on_stack(const struct thread_state *thread, uintptr_t address)
 {
@@ -46,14 +52,15 @@ static record_ref add_variable(struct thread_state *thread, struct index_key key
     if (!record) {
         return 0;
     }
+    variable_count++;
     variable.head = record->head;
     *record = variable;
     index_insert(&thread->records, key, recording_ref_of(record));
     return recording_publish(record, RECORD_VARIABLE);
 }
 
-record_ref variable_at(struct thread_state *thread, uintptr_t address,
-                       const struct machine_frame *wrapper)
+static record_ref variable_at(struct thread_state *thread, uintptr_t address,
+                              const struct machine_frame *wrapper)
 {
     struct record_variable variable = {.place = VARIABLE_STATIC};
 
@@ -81,6 +88,18 @@ record_ref variable_at(struct thread_state *thread, uintptr_t address,
     record_ref record = known ? known : add_variable(thread, key, variable);
     stop_being_busy(thread);
     return record;
+}
+
+void variable_place(struct thread_state *thread, struct mapped_range *range, uintptr_t address,
+                    const struct machine_frame *wrapper)
+{
+    uintptr_t block = address - address % MAPPING_BLOCK_BYTES;
+    bool by_block = address == range->host && variable_count >= MAX_EXACT_VARIABLES &&
+                    variable_is_on_stack(thread, block) == variable_is_on_stack(thread, address) &&
+                    module_holding(block) == module_holding(address);
+
+    range->variable = variable_at(thread, by_block ? block : address, wrapper);
+    range->flags |= by_block && range->variable ? MAPPING_NAMED_BY_BLOCK : 0;
 }
 
 record_ref variable_named(struct thread_state *thread, const char *name)

@@ -2,15 +2,20 @@
 #ifndef PRELOAD_OPENACC_VARIABLES_H
 #define PRELOAD_OPENACC_VARIABLES_H
 
+#include "include/recording_openacc.h"
 #include "preload/core/thread_state.h"
 #include "preload/support/machine.h"
 
 bool variable_is_on_stack(const struct thread_state *thread, uintptr_t address);
 bool variable_is_static(uintptr_t address);
 
-/* These give a record_variable, or 0. `wrapper`, the frame of the program's call, is optional. */
-record_ref variable_at(struct thread_state *thread, uintptr_t address,
-                       const struct machine_frame *wrapper);
+/*
+ * Gives the range its variable, which lies at `address`. `wrapper`, the frame of the program's
+ * call, is optional.
+ */
+void variable_place(struct thread_state *thread, struct mapped_range *range, uintptr_t address,
+                    const struct machine_frame *wrapper);
+/* A record_variable, or 0. */
 record_ref variable_named(struct thread_state *thread, const char *name);
 
 #endif

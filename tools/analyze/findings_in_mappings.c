@@ -15,7 +15,7 @@ enum {
 /* Some mappings that one site made. */
 struct tally {
     /* The largest. */
-    const struct profile_mapping *example;
+    struct profile_mapping_sum example;
     int64_t count;
     int64_t bytes;
 };
@@ -26,12 +26,18 @@ struct site {
     /* Its count is of ranges, and its bytes are those copied. */
     struct tally remapped;
     int64_t example_repeats;
+    /* It made mappings of which only the sum is known, so a range may have been repeated more. */
+    bool has_unknown_ranges;
     int64_t copy_gpu_ns;
 };
 
-struct sited_mapping {
+struct sited_range {
     size_t site;
-    const struct profile_mapping *mapping;
+    int64_t gpu;
+    int64_t host;
+    int64_t bytes;
+    /* For process_mapping_sum. */
+    size_t position;
 };
 
 /* Mappings from unknown places share the site after the last frame. */
@@ -45,24 +51,28 @@ static const struct profile_frame *frame_of(const struct process *process, int64
     return path == MISSING ? NULL : process_frame_of(process, path);
 }
 
-static void add_to(struct tally *tally, const struct profile_mapping *mapping, int64_t bytes)
+/* Returns whether it became the example. */
+static bool add_to(struct tally *tally, const struct profile_mapping_sum *sum, int64_t bytes)
 {
-    if (!tally->example || mapping->bytes > tally->example->bytes) {
-        tally->example = mapping;
+    bool is_largest = tally->count == 0 || sum->max_bytes > tally->example.max_bytes;
+
+    if (is_largest) {
+        tally->example = *sum;
     }
     tally->count++;
     tally->bytes = amount_sum(tally->bytes, bytes);
+    return is_largest;
 }
 
 static int compare_ranges(const void *one_item, const void *other_item)
 {
-    const struct sited_mapping *one = one_item;
-    const struct sited_mapping *other = other_item;
+    const struct sited_range *one = one_item;
+    const struct sited_range *other = other_item;
     const int64_t keys[][2] = {
         {(int64_t)one->site, (int64_t)other->site},
-        {one->mapping->gpu, other->mapping->gpu},
-        {one->mapping->host, other->mapping->host},
-        {one->mapping->bytes, other->mapping->bytes},
+        {one->gpu, other->gpu},
+        {one->host, other->host},
+        {one->bytes, other->bytes},
     };
 
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
@@ -73,49 +83,67 @@ static int compare_ranges(const void *one_item, const void *other_item)
     return 0;
 }
 
-static int64_t copied_bytes(const struct profile_mapping *mapping)
+static int64_t copied_bytes(const struct profile_mapping_sum *sum)
 {
-    return amount_sum(mapping->h2d_bytes, mapping->d2h_bytes);
+    return amount_sum(sum->h2d_bytes, sum->d2h_bytes);
+}
+
+/* `ranges` are all alike. */
+static void tally_range(const struct process *process, const struct sited_range *ranges,
+                        size_t count, struct site *site)
+{
+    struct profile_mapping_sum sum = {0};
+    int64_t repeats = 0;
+    int64_t bytes = 0;
+
+    while (count > 0) {
+        process_mapping_sum(process, ranges[--count].position, &sum);
+        repeats = amount_sum(repeats, sum.count);
+        bytes = amount_sum(bytes, copied_bytes(&sum));
+    }
+    if (repeats >= MANY_REMAPPINGS && add_to(&site->remapped, &sum, bytes)) {
+        site->example_repeats = repeats;
+    }
 }
 
 static void tally_repeats(const struct process *process, const size_t *numbers, struct site *sites)
 {
-    LIST(struct sited_mapping) copied = {0};
+    LIST(struct sited_range) copied = {0};
+    struct profile_mapping_sum sum;
 
-    for (size_t i = 0; i < process->mappings.count; i++) {
-        const struct profile_mapping *mapping = &process->mappings.items[i];
-        if (mapping->host != MISSING && mapping->bytes >= MIN_REMAPPED_BYTES &&
-            copied_bytes(mapping) != 0) {
-            *LIST_PUSH(copied) =
-                (struct sited_mapping){site_of(process, numbers, mapping->path), mapping};
+    for (size_t i = 0; process_mapping_sum(process, i, &sum); i++) {
+        size_t site = site_of(process, numbers, sum.path);
+        if (sum.max_bytes < MIN_REMAPPED_BYTES || copied_bytes(&sum) == 0) {
+            continue;
+        }
+        if (sum.host == MISSING) {
+            sites[site].has_unknown_ranges = true;
+        } else {
+            *LIST_PUSH(copied) = (struct sited_range){site, sum.gpu, sum.host, sum.max_bytes, i};
         }
     }
     LIST_SORT(copied, compare_ranges);
     for (size_t first = 0, end = 0; first < copied.count; first = end) {
-        const struct sited_mapping *range = &copied.items[first];
-        struct site *site = &sites[range->site];
-        int64_t bytes = 0;
-        for (; end < copied.count && compare_ranges(range, &copied.items[end]) == 0; end++) {
-            bytes = amount_sum(bytes, copied_bytes(copied.items[end].mapping));
+        const struct sited_range *range = &copied.items[first];
+        while (end < copied.count && compare_ranges(range, &copied.items[end]) == 0) {
+            end++;
         }
-        if (end - first >= MANY_REMAPPINGS) {
-            add_to(&site->remapped, range->mapping, bytes);
-        }
-        if (site->remapped.example == range->mapping) {
-            site->example_repeats = (int64_t)(end - first);
-        }
+        tally_range(process, range, end - first, &sites[range->site]);
     }
     free(copied.items);
 }
 
 static void tally_left(const struct process *process, const size_t *numbers, struct site *sites)
 {
+    struct profile_mapping_sum sum;
+
     for (size_t i = 0; i < process->mappings.count; i++) {
         const struct profile_mapping *mapping = &process->mappings.items[i];
         struct site *site = &sites[site_of(process, numbers, mapping->path)];
         /* No `exit data` would release the compiler's own pointers, or what a construct holds. */
-        if (mapping->end_ns == MISSING && !mapping->is_pointer && !mapping->in_open_construct) {
-            add_to(mapping->on_stack ? &site->left_on_stack : &site->left, mapping, mapping->bytes);
+        if (mapping->end_ns == MISSING && !mapping->is_pointer && !mapping->in_open_construct &&
+            process_mapping_sum(process, i, &sum)) {
+            add_to(mapping->on_stack ? &site->left_on_stack : &site->left, &sum, mapping->bytes);
         }
     }
 }
@@ -145,7 +173,7 @@ static const char *describe(struct pool *pool, const char *name, int64_t host, i
 
 static const char *describe_example(struct pool *pool, const struct tally *tally)
 {
-    return describe(pool, tally->example->name, tally->example->host, tally->example->bytes);
+    return describe(pool, tally->example.name, tally->example.host, tally->example.max_bytes);
 }
 
 static void report_left(struct review *review, const char *rule, const struct tally *left,
@@ -164,7 +192,7 @@ static void report_left(struct review *review, const char *rule, const struct ta
                           describe_example(pool, left));
     *LIST_PUSH(review->findings) = (struct finding){
         .rule = rule,
-        .site = frame_of(review->process, left->example->path),
+        .site = frame_of(review->process, left->example.path),
         .message = pool_format(pool, "%s %s", subject, rest),
     };
 }
@@ -184,12 +212,13 @@ static void report_repeats(struct review *review, const struct site *site, int64
 
     *LIST_PUSH(review->findings) = (struct finding){
         .rule = "remapped-in-loop",
-        .site = frame_of(review->process, remapped->example->path),
+        .site = frame_of(review->process, remapped->example.path),
         .saves_ns = cell_measured(copy_gpu_ns > 0 ? copy_gpu_ns : MISSING),
         .message = pool_format(pool,
-                               "%s was mapped and copied %s times%s%s. Put a data region around "
+                               "%s was mapped and copied %s%s times%s%s. Put a data region around "
                                "the loop, and use `update` for what has to move.",
                                describe_example(pool, remapped),
+                               site->has_unknown_ranges ? "at least " : "",
                                units_count(pool, site->example_repeats), company, moved),
     };
 }
@@ -231,7 +260,7 @@ void findings_in_mappings(struct review *review, const size_t *sites)
     const struct process *process = review->process;
 
     /* What was still mapped is then no leak, and no advice should push the cause off the screen. */
-    if (report_overlaps(review) || process->mappings.count == 0) {
+    if (report_overlaps(review) || process_summed_mappings(process) == 0) {
         return;
     }
     struct site *tallies = memory_allocate(process->frames.count + 1, sizeof *tallies);
@@ -243,7 +272,7 @@ void findings_in_mappings(struct review *review, const size_t *sites)
     for (size_t i = 0; i <= process->frames.count; i++) {
         const struct site *site = &tallies[i];
         if (site->remapped.count > 0) {
-            size_t end = site_of(process, sites, site->remapped.example->end_path);
+            size_t end = site_of(process, sites, site->remapped.example.end_path);
             report_repeats(review, site,
                            amount_sum(site->copy_gpu_ns, end == i ? 0 : tallies[end].copy_gpu_ns));
         }

@@ -34,19 +34,19 @@ static void add_process(struct builder *builder)
 {
     const struct process *process = builder->process;
     struct cell *row = builder->row;
+    struct profile_mapping_sum sum;
 
-    for (size_t i = 0; i < process->mappings.count; i++) {
-        const struct profile_mapping *mapping = &process->mappings.items[i];
-        if (mapping->path != MISSING) {
-            builder_put_site(builder, process_frame_of(process, mapping->path));
+    for (size_t i = 0; process_mapping_sum(process, i, &sum); i++) {
+        if (sum.path != MISSING) {
+            builder_put_site(builder, process_frame_of(process, sum.path));
         }
-        row[NAME] = cell_text(mapping->name);
-        row[COUNT] = cell_measured(1);
-        row[BYTES] = cell_measured(mapping->bytes);
-        row[LARGEST] = cell_measured(mapping->bytes);
-        row[H2D] = cell_measured(mapping->h2d_bytes);
-        row[D2H] = cell_measured(mapping->d2h_bytes);
-        row[LEFT] = cell_measured(mapping->end_ns == MISSING ? mapping->bytes : 0);
+        row[NAME] = cell_text(sum.name);
+        row[COUNT] = cell_measured(sum.count);
+        row[BYTES] = cell_measured(sum.bytes);
+        row[LARGEST] = cell_measured(sum.max_bytes);
+        row[H2D] = cell_measured(sum.h2d_bytes);
+        row[D2H] = cell_measured(sum.d2h_bytes);
+        row[LEFT] = cell_measured(sum.left_bytes);
         builder_add_row(builder);
     }
 }

@@ -106,6 +106,43 @@ struct profile_kernel_paging process_whole_paging(const struct process *process,
     };
 }
 
+bool process_mapping_sum(const struct process *process, size_t position,
+                         struct profile_mapping_sum *sum)
+{
+    if (position >= process->mappings.count + process->mapping_sums.count) {
+        return false;
+    }
+    if (position >= process->mappings.count) {
+        *sum = process->mapping_sums.items[position - process->mappings.count];
+        return true;
+    }
+    const struct profile_mapping *mapping = &process->mappings.items[position];
+    *sum = (struct profile_mapping_sum){
+        .name = mapping->name,
+        .path = mapping->path,
+        .end_path = mapping->end_path,
+        .host = mapping->host,
+        .gpu = mapping->gpu,
+        .count = 1,
+        .bytes = mapping->bytes,
+        .max_bytes = mapping->bytes,
+        .left_bytes = mapping->end_ns == MISSING ? mapping->bytes : 0,
+        .h2d_bytes = mapping->h2d_bytes,
+        .d2h_bytes = mapping->d2h_bytes,
+    };
+    return true;
+}
+
+int64_t process_summed_mappings(const struct process *process)
+{
+    int64_t count = (int64_t)process->mappings.count;
+
+    for (size_t i = 0; i < process->mapping_sums.count; i++) {
+        count = amount_sum(count, process->mapping_sums.items[i].count);
+    }
+    return count;
+}
+
 bool process_has_managed_memory(const struct process *process)
 {
     for (size_t i = 0; i < process->allocations.count; i++) {

@@ -234,6 +234,23 @@ struct profile_mapping {
     bool in_open_construct;
 };
 
+/* Mappings that came after the history was cut: those of one range, or the rest of one site's. */
+struct profile_mapping_sum {
+    const char *name;
+    int64_t path;
+    /* Of the latest. */
+    int64_t end_path;
+    /* Missing for the rest. */
+    int64_t host;
+    int64_t gpu;
+    int64_t count;
+    int64_t bytes;
+    int64_t max_bytes;
+    int64_t left_bytes;
+    int64_t h2d_bytes;
+    int64_t d2h_bytes;
+};
+
 /* A range that a directive needed, and that an older mapping held only in part. */
 struct profile_overlap {
     int64_t path;
@@ -421,6 +438,7 @@ struct process {
     LIST(struct profile_allocation) allocations;
     LIST(struct profile_lifetime) lifetimes;
     LIST(struct profile_mapping) mappings;
+    LIST(struct profile_mapping_sum) mapping_sums;
     LIST(struct profile_overlap) overlaps;
     LIST(struct profile_paging) paging;
     LIST(struct profile_paging_share) paging_shares;
@@ -464,6 +482,11 @@ void profile_gpu_set_times(struct profile_gpu *gpu, const struct gpu_times *time
 int64_t paging_elapsed_ns(const struct profile_paging *paging);
 /* All of a profile_paging, as a part that belongs to no kernel. */
 struct profile_kernel_paging process_whole_paging(const struct process *process, size_t paging);
+/* The process's mappings, each as a sum of one, and then its sums. False past the last. */
+bool process_mapping_sum(const struct process *process, size_t position,
+                         struct profile_mapping_sum *sum);
+/* How many mappings those hold. */
+int64_t process_summed_mappings(const struct process *process);
 bool process_has_managed_memory(const struct process *process);
 /* Its position, or -1. */
 int process_find_event(const struct process *process, const char *name);

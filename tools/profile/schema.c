@@ -272,6 +272,21 @@ static const struct field mapping_fields[] = {
     {0},
 };
 
+static const struct field mapping_sum_fields[] = {
+    {MEMBER(profile_mapping_sum, name, TEXT)},
+    {REFERENCE(profile_mapping_sum, path, paths)},
+    {REFERENCE(profile_mapping_sum, end_path, paths)},
+    {MEMBER(profile_mapping_sum, host, NUMBER)},
+    {MEMBER(profile_mapping_sum, gpu, NUMBER)},
+    {MEMBER(profile_mapping_sum, count, NUMBER), .required = true},
+    {MEMBER(profile_mapping_sum, bytes, NUMBER)},
+    {MEMBER(profile_mapping_sum, max_bytes, NUMBER), .required = true},
+    {MEMBER(profile_mapping_sum, left_bytes, NUMBER)},
+    {MEMBER(profile_mapping_sum, h2d_bytes, NUMBER)},
+    {MEMBER(profile_mapping_sum, d2h_bytes, NUMBER)},
+    {0},
+};
+
 static const struct field overlap_fields[] = {
     {REFERENCE(profile_overlap, path, paths)},
     {MEMBER(profile_overlap, host, NUMBER)},
@@ -330,6 +345,7 @@ const struct field process_fields[] = {
     {ITEMS(allocations, allocation)},
     {ITEMS(lifetimes, lifetime)},
     {ITEMS(mappings, mapping)},
+    {ITEMS(mapping_sums, mapping_sum)},
     {ITEMS(overlaps, overlap)},
     {ITEMS(paging, paging)},
     {ITEMS(paging_shares, paging_share)},

@@ -1,6 +1,7 @@
 #include "tools/render/mapping_totals.h"
 
 #include "tools/analyze/units.h"
+#include "tools/profile/shelf.h"
 #include "tools/render/grid.h"
 #include "tools/render/views.h"
 #include "tools/support/text.h"
@@ -25,8 +26,9 @@ static struct totals add_up(const struct profile *profile)
         if (!process->mapping_basis) {
             continue;
         }
+        process = process->mapping_sums.count > 0 ? shelf_fetch(profile, i) : process;
         totals.processes++;
-        totals.kept += (int64_t)process->mappings.count;
+        totals.kept = amount_sum(totals.kept, process_summed_mappings(process));
         totals.made = amount_sum(totals.made, process->mappings_made);
         totals.ended = amount_sum(totals.ended, process->mappings_ended);
         totals.peak_count = amount_larger(totals.peak_count, process->peak_mappings);

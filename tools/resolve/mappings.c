@@ -1,5 +1,6 @@
 #include "tools/resolve/mappings.h"
 
+#include "tools/resolve/names.h"
 #include "tools/resolve/variable_names.h"
 #include "tools/support/text.h"
 
@@ -7,51 +8,87 @@
 #include <stdlib.h>
 
 enum {
-    NAMING_FLAGS = MAPPING_POINTED_TO | MAPPING_POINTER | MAPPING_DESCRIPTOR
+    NAMING_FLAGS = MAPPING_POINTED_TO | MAPPING_POINTER | MAPPING_DESCRIPTOR,
+    MAX_REMEMBERED_PLACES = 1 << 16,
 };
 
 struct mapping_resolver {
     struct resolver *resolver;
-    /* From a variable and its naming flags to a position in `names`, plus 1. */
+    /* From a place and its naming flags to a position in `names`, plus 1. */
     struct index name_positions;
+    /* The same, from a name as the binary has it. A million parts of an array share one. */
+    struct index symbol_positions;
     LIST(const char *) names;
     /* The records of calls, since a mapping's end_call is not checked with the recording. */
     struct index calls;
 };
 
-static const char *make_name(struct resolver *resolver, const struct mapped_range *range)
+static const char *make_name(struct pool *pool, struct variable_name variable, unsigned flags)
 {
-    struct variable_name variable = {0};
-    const char *part = range->flags & MAPPING_POINTER      ? "(pointer)"
-                       : range->flags & MAPPING_DESCRIPTOR ? "(descriptor)"
-                                                           : NULL;
+    const char *part = flags & MAPPING_POINTER      ? "(pointer)"
+                       : flags & MAPPING_DESCRIPTOR ? "(descriptor)"
+                                                    : NULL;
+    struct pool scratch = {0};
+    const char *name = text_as_utf8(
+        pool, variable.is_symbol ? name_of_function(&scratch, variable.name) : variable.name);
 
-    if (range->variable) {
-        variable = variable_name_of(&resolver->places,
-                                    recording_record(resolver->recording, range->variable));
-    }
-    const char *name = text_as_utf8(resolver->pool, variable.name);
+    pool_free(&scratch);
     if (part) {
-        return name ? pool_format(resolver->pool, "%s %s", name, part) : part;
+        return name ? pool_format(pool, "%s %s", name, part) : part;
     }
-    if (name && (range->flags & MAPPING_POINTED_TO) && variable.offset > 0) {
-        return pool_format(resolver->pool, "*(%s+%" PRIu64 ")", name, variable.offset);
+    if (name && (flags & MAPPING_POINTED_TO) && variable.offset > 0) {
+        return pool_format(pool, "*(%s+%" PRIu64 ")", name, variable.offset);
     }
     return name;
 }
 
+/* How far the range starts after the address that its variable's record has. */
+static uint64_t past_variable(const struct mapped_range *range)
+{
+    return range->flags & MAPPING_NAMED_BY_BLOCK ? range->host % MAPPING_BLOCK_BYTES : 0;
+}
+
+static uint32_t look_name_up(struct mapping_resolver *mappings, const struct mapped_range *range)
+{
+    struct resolver *resolver = mappings->resolver;
+    struct variable_name variable = {0};
+    unsigned flags = range->flags & NAMING_FLAGS;
+
+    if (range->variable) {
+        variable = variable_name_of(&resolver->places,
+                                    recording_record(resolver->recording, range->variable),
+                                    past_variable(range));
+    }
+    uint64_t shown_offset = flags & MAPPING_POINTED_TO ? variable.offset : 0;
+    struct index_key key = {(uintptr_t)variable.name, shown_offset << 16 | flags};
+    uint32_t position = index_find(&mappings->symbol_positions, key);
+    if (position == 0) {
+        *LIST_PUSH(mappings->names) = make_name(resolver->pool, variable, flags);
+        position = (uint32_t)mappings->names.count;
+        index_insert(&mappings->symbol_positions, key, position);
+    }
+    return position;
+}
+
 static const char *name_of(struct mapping_resolver *mappings, const struct mapped_range *range)
 {
-    struct index_key key = {range->variable, range->flags & NAMING_FLAGS};
-    uint32_t known = index_find(&mappings->name_positions, key);
+    struct index_key key = {range->variable,
+                            past_variable(range) << 16 | (range->flags & NAMING_FLAGS)};
+    uint32_t position = index_find(&mappings->name_positions, key);
 
-    if (known) {
-        return mappings->names.items[known - 1];
+    if (position == 0) {
+        if (mappings->name_positions.count >= MAX_REMEMBERED_PLACES) {
+            index_clear(&mappings->name_positions);
+        }
+        position = look_name_up(mappings, range);
+        index_insert(&mappings->name_positions, key, position);
     }
-    const char *name = make_name(mappings->resolver, range);
-    *LIST_PUSH(mappings->names) = name;
-    index_insert(&mappings->name_positions, key, (uint32_t)mappings->names.count);
-    return name;
+    return mappings->names.items[position - 1];
+}
+
+static int64_t gpu_of(const struct mapped_range *range)
+{
+    return range->device_number == RECORDING_NO_DEVICE ? MISSING : range->device_number;
 }
 
 static struct profile_call *call_of(const struct mapping_resolver *mappings, record_ref ref)
@@ -115,7 +152,7 @@ static void resolve_history(struct mapping_resolver *mappings)
             .end_path = path_of(mappings, range->end_call),
             .host = amount_of(range->host),
             .device = record->device ? amount_of(record->device) : MISSING,
-            .gpu = range->device_number == RECORDING_NO_DEVICE ? MISSING : range->device_number,
+            .gpu = gpu_of(range),
             .bytes = resolver_count(range->bytes),
             .start_ns = resolver_ns_since_start(resolver, record->start_ticks),
             .end_ns =
@@ -130,6 +167,32 @@ static void resolve_history(struct mapping_resolver *mappings)
     }
     /* Past the limit, those that were left are recorded at exit, by address. */
     LIST_SORT(resolver->process->mappings, compare_starts);
+}
+
+static void resolve_sums(struct mapping_resolver *mappings)
+{
+    struct resolver *resolver = mappings->resolver;
+
+    FOR_EACH_RECORD (ref, resolver->recording, RECORD_MAPPING_SUM) {
+        const struct record_mapping_sum *record = recording_record(resolver->recording, ref);
+        const struct mapped_range *range = &record->range;
+        if (record->count == 0) {
+            continue;
+        }
+        *LIST_PUSH(resolver->process->mapping_sums) = (struct profile_mapping_sum){
+            .name = name_of(mappings, range),
+            .path = path_of(mappings, range->call),
+            .end_path = path_of(mappings, range->end_call),
+            .host = range->host ? amount_of(range->host) : MISSING,
+            .gpu = gpu_of(range),
+            .count = resolver_count(record->count),
+            .bytes = amount_of(record->bytes),
+            .max_bytes = resolver_count(range->bytes),
+            .left_bytes = amount_of(record->left_bytes),
+            .h2d_bytes = amount_of(record->h2d_bytes),
+            .d2h_bytes = amount_of(record->d2h_bytes),
+        };
+    }
 }
 
 static void resolve_overlaps(struct mapping_resolver *mappings)
@@ -171,9 +234,12 @@ static void resolve_totals(struct resolver *resolver, const struct record_presen
     process->peak_mapped_bytes = amount_of(totals->peak_bytes);
     if (process->mappings_made > (int64_t)process->mappings.count) {
         NOTE(resolver,
-             "the history was cut to %zu of %" PRId64 " mappings; totals and the bytes in "
-             "`sites` are exact. PROFSHIM_MAX_MAPPINGS sets the limit",
-             process->mappings.count, process->mappings_made);
+             "the history was cut to %zu of %" PRId64 " mappings; totals%s are exact. "
+             "PROFSHIM_MAX_MAPPINGS sets the limit",
+             process->mappings.count, process->mappings_made,
+             process_summed_mappings(process) < process->mappings_made
+                 ? " and the bytes in `sites`"
+                 : ", `sites` and `mapping-sites`");
     }
 }
 
@@ -186,10 +252,12 @@ static void resolve_table(struct resolver *resolver, const struct record_present
     }
     resolve_directives(&mappings);
     resolve_history(&mappings);
+    resolve_sums(&mappings);
     resolve_overlaps(&mappings);
     resolve_totals(resolver, totals);
     index_clear(&mappings.calls);
     index_clear(&mappings.name_positions);
+    index_clear(&mappings.symbol_positions);
     free(mappings.names.items);
 }
 

@@ -102,6 +102,8 @@ static size_t least_bytes(uint32_t type, size_t event_bytes)
         return sizeof(struct record_variable);
     case RECORD_MAPPING:
         return sizeof(struct record_mapping);
+    case RECORD_MAPPING_SUM:
+        return sizeof(struct record_mapping_sum);
     case RECORD_OVERLAP:
         return sizeof(struct record_overlap);
     default:
@@ -162,6 +164,7 @@ static bool is_sound_openacc_record(struct checker *checker, const struct record
     const struct record_directive *directive = (const void *)head;
     const struct record_variable *variable = (const void *)head;
     const struct record_mapping *mapping = (const void *)head;
+    const struct record_mapping_sum *sum = (const void *)head;
     const struct record_overlap *overlap = (const void *)head;
 
     switch (head->type) {
@@ -172,6 +175,8 @@ static bool is_sound_openacc_record(struct checker *checker, const struct record
                          variable->place == VARIABLE_NAMED ? RECORD_TEXT : RECORD_FRAME);
     case RECORD_MAPPING:
         return is_sound_range(checker, &mapping->range);
+    case RECORD_MAPPING_SUM:
+        return is_sound_range(checker, &sum->range);
     case RECORD_OVERLAP:
         return is_sound_range(checker, &overlap->wanted) &&
                is_sound_range(checker, &overlap->older);

@@ -22,7 +22,8 @@ struct symbols {
     LIST(struct chained_symbol) all;
     /* From a window's number to the start of its chain. */
     struct index windows;
-    uint64_t longest_bytes;
+    /* Those that are longer than a window, by address. */
+    LIST(struct symbol) long_ones;
     /* How the last text that was searched for began, and the names that contain that. */
     char stem[STEM_LENGTH + 1];
     LIST(const char *) with_stem;
@@ -35,9 +36,17 @@ static void add(struct symbols *symbols, struct symbol symbol)
 
     *LIST_PUSH(symbols->all) = (struct chained_symbol){symbol, next};
     index_insert(&symbols->windows, window, (uint32_t)symbols->all.count);
-    if (symbol.end - symbol.start > symbols->longest_bytes) {
-        symbols->longest_bytes = symbol.end - symbol.start;
+    if (symbol.end - symbol.start > WINDOW_BYTES) {
+        *LIST_PUSH(symbols->long_ones) = symbol;
     }
+}
+
+static int compare_starts(const void *one_item, const void *other_item)
+{
+    const struct symbol *one = one_item;
+    const struct symbol *other = other_item;
+
+    return (one->start > other->start) - (one->start < other->start);
 }
 
 struct symbols *symbols_read(Dwfl_Module *module, int type)
@@ -54,6 +63,7 @@ struct symbols *symbols_read(Dwfl_Module *module, int type)
             add(symbols, (struct symbol){address, address + entry.st_size, name});
         }
     }
+    LIST_SORT(symbols->long_ones, compare_starts);
     return symbols;
 }
 
@@ -61,6 +71,7 @@ void symbols_free(struct symbols *symbols)
 {
     if (symbols) {
         free(symbols->all.items);
+        free(symbols->long_ones.items);
         free(symbols->with_stem.items);
         index_clear(&symbols->windows);
         free(symbols);
@@ -93,17 +104,34 @@ static const struct symbol *best_in_window(const struct symbols *symbols, uint64
     return best;
 }
 
-const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address)
+/* The start of the last long symbol that does not start after the address; or 0. */
+static uint64_t last_long_start(const struct symbols *symbols, uint64_t address)
 {
-    uint64_t earliest = address > symbols->longest_bytes ? address - symbols->longest_bytes : 0;
+    size_t low = 0;
 
-    for (uint64_t window = address / WINDOW_BYTES + 1; window-- > earliest / WINDOW_BYTES;) {
-        const struct symbol *best = best_in_window(symbols, window, address);
-        if (best) {
-            return address < best->end ? best : NULL;
+    for (size_t high = symbols->long_ones.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (symbols->long_ones.items[middle].start <= address) {
+            low = middle + 1;
+        } else {
+            high = middle;
         }
     }
-    return NULL;
+    return low > 0 ? symbols->long_ones.items[low - 1].start : 0;
+}
+
+const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address)
+{
+    const struct symbol *best = best_in_window(symbols, address / WINDOW_BYTES, address);
+
+    if (!best) {
+        best = best_in_window(symbols, address / WINDOW_BYTES - 1, address);
+    }
+    if (!best) {
+        uint64_t start = last_long_start(symbols, address);
+        best = best_in_window(symbols, start / WINDOW_BYTES, start);
+    }
+    return best && address < best->end ? best : NULL;
 }
 
 static void choose_stem(struct symbols *symbols, const char *text)

@@ -2,7 +2,6 @@
 
 #include "tools/resolve/debug_entries.h"
 #include "tools/resolve/instruction_set.h"
-#include "tools/resolve/names.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -61,7 +60,7 @@ static struct variable_name match_variable(Dwarf_Die *variable, Dwarf_Addr addre
     if (inside != 0 && (dwarf_aggregate_size(&type, &bytes) != 0 || inside >= bytes)) {
         return (struct variable_name){0};
     }
-    return (struct variable_name){dwarf_diename(variable), inside};
+    return (struct variable_name){.name = dwarf_diename(variable), .offset = inside};
 }
 
 static bool is_based_on_frame_address(Dwarf_Die *function, Dwarf_Addr address)
@@ -94,7 +93,7 @@ static struct variable_name search_scope(Dwarf_Die *scope, Dwarf_Addr address, i
 }
 
 static struct variable_name name_local(const struct code_module *module, uint64_t address,
-                                       const struct record_variable *record)
+                                       const struct record_variable *record, uint64_t further)
 {
     struct debug_function function;
     int64_t offset = 0;
@@ -104,15 +103,16 @@ static struct variable_name name_local(const struct code_module *module, uint64_
         !find_frame_offset(module->binary, address, record, &offset)) {
         return (struct variable_name){0};
     }
-    return search_scope(&function.entry, function.address, offset);
+    return search_scope(&function.entry, function.address, (int64_t)((uint64_t)offset + further));
 }
 
-struct variable_name variable_name_of(struct places *places, const struct record_variable *record)
+struct variable_name variable_name_of(struct places *places, const struct record_variable *record,
+                                      uint64_t further)
 {
     struct variable_name found = {0};
 
     if (record->place == VARIABLE_NAMED) {
-        return (struct variable_name){recording_text(places->recording, record->source), 0};
+        return (struct variable_name){.name = recording_text(places->recording, record->source)};
     }
     const struct record_frame *frame = recording_record(places->recording, record->source);
     const struct code_module *module = places_of_frame(places, frame)->module;
@@ -120,9 +120,9 @@ struct variable_name variable_name_of(struct places *places, const struct record
         return found;
     }
     if (record->place == VARIABLE_LOCAL) {
-        return name_local(module, frame->address, record);
+        return name_local(module, frame->address, record, further);
     }
-    const char *symbol = binary_object_at(module->binary, frame->address, &found.offset);
-    found.name = symbol ? name_of_function(&places->pool, symbol) : NULL;
+    found.name = binary_object_at(module->binary, frame->address + further, &found.offset);
+    found.is_symbol = found.name != NULL;
     return found;
 }

@@ -9,9 +9,12 @@ struct variable_name {
     const char *name;
     /* Of the address, in the variable. */
     uint64_t offset;
+    /* The name is the linker's, and so may be mangled. */
+    bool is_symbol;
 };
 
-/* The name lasts as long as the places. */
-struct variable_name variable_name_of(struct places *places, const struct record_variable *record);
+/* Of the address that is `further` bytes past the record's. It lasts as long as the places. */
+struct variable_name variable_name_of(struct places *places, const struct record_variable *record,
+                                      uint64_t further);
 
 #endif
