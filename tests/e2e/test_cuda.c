@@ -67,7 +67,7 @@ TEST(without_debug_information_stubs_are_still_skipped)
     row(sites, "function=step|api=cudaLaunchKernel|calls=8|gpu_ns=40768|line=");
     row(sites, "function=step|api=cudaDeviceSynchronize|calls=8");
     row(sites, "function=cudaUpload|api=cudaMemcpy");
-    row(sites, "function=scale|gpu_ns=1064");
+    row(sites, "function=scale(float*)|gpu_ns=1064");
     row(sites, "function=basic|api=cudaMalloc");
     row(sites, "function=basic|gpu_ns=1200");
 }

@@ -70,7 +70,9 @@ TEST(a_function_is_named_when_its_split_unit_is_lost)
     compile_with_split_dwarf(5);
     assert_int_equal(shell("rm app.dwo").status, 0);
     profile("./app paths");
-    row(table("sites"), "function=leaf|calls=102");
+    row(table("sites"), "function=leaf|calls=102|line=");
+    assert_int_equal(count_rows(table("sites"), text("line=%d", line_of("regions.c", "inlined"))),
+                     0);
 }
 
 /* With its libraries, it would treble the time that a short program's report takes. */

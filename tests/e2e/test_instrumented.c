@@ -175,12 +175,12 @@ TEST(functions_of_one_name_are_not_timed_twice)
     row_at(functions, "wrap_instrumented.cpp", "outer-lambda", "calls=1");
 }
 
-TEST(overloads_that_share_a_row_have_no_total)
+TEST(overloads_have_their_own_rows_without_debug_information)
 {
-    json_t *both = function(functions_of("instrumented-no-g", "namesakes"), "overloaded", 2);
+    json_t *functions = functions_of("instrumented-no-g", "namesakes");
 
-    assert_true(is_null(both, "total_ns"));
-    assert_true(number(both, "self_ns") > 0);
+    assert_true(number(function(functions, "overloaded(int)", 1), "total_ns") > 0);
+    assert_true(number(function(functions, "overloaded(double)", 1), "total_ns") > 0);
 }
 
 /* Nearly all of the run is spent in slow readings, and a third of them are for regions. */
@@ -233,7 +233,7 @@ int main(void)
         E2E_TEST(calls_after_a_threads_end_get_a_note),
         FOR_EACH_BUILD(a_stack_within_a_frame_ends_no_call),
         FOR_EACH_BUILD(functions_of_one_name_are_not_timed_twice),
-        E2E_TEST(overloads_that_share_a_row_have_no_total),
+        E2E_TEST(overloads_have_their_own_rows_without_debug_information),
         E2E_TEST(no_reading_of_events_is_a_functions_time),
         E2E_TEST(passes_merge_their_events),
     };

@@ -22,6 +22,22 @@ TEST(functions_get_their_source_names)
         {"_Z5applyPFviE", "apply"},
         {"_Z4makeIjESt4pairIT_S1_Ev", "make<unsigned int>"},
         {"__nv_static_25__d0a1b2c3_4_a_cu_5e6f7a8b__Z4fillPf", "fill"},
+        {"solve.lto_priv.0.cold", "solve"},
+        {"solve.arch_haswell", "solve"},
+        {"inner.0", "inner"},
+        {"master.0.solve_", "master.0.solve_"},
+        {"__shapes.impl_MOD_hidden", "shapes.impl::hidden"},
+        {"main.(*Grid).part.func1", "main.(*Grid).part.func1"},
+        {"_ZN3app4main28_$u7b$$u7b$closure$u7d$$u7d$17h0123456789abcdefE.llvm.7",
+         "app::main::{{closure}}"},
+        {"_ZN39_$LT$app..Grid$u20$as$u20$app..Step$GT$4step17h0123456789abcdefE",
+         "<app::Grid as app::Step>::step"},
+        {"_RNvXNtCs6GmmlP4bgsG_1r3geoINtB2_4GridmENtB2_4Step4step",
+         "<r::geo::Grid<u32> as r::geo::Step>::step"},
+        {"_RINvCs6GmmlP4bgsG_1r5applyNCNvB2_4main0EB2_", "r::apply<r::main::{closure#0}>"},
+        {"_RINvC1r1fRShTbQeEAdj4_E", "r::f<&[u8], (bool, &mut str), [f64; 0x4]>"},
+        {"_RNvB_1f", "_RNvB_1f"},
+        {"_RNvC1r9cut", "_RNvC1r9cut"},
         {"_Znot mangled", "_Znot mangled"},
         {"", ""},
     };
@@ -30,6 +46,16 @@ TEST(functions_get_their_source_names)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_string_equal(name_of_function(&pool, cases[i][0]), cases[i][1]);
     }
+    pool_free(&pool);
+}
+
+TEST(in_go_nothing_is_a_compilers_suffix)
+{
+    struct pool pool = {0};
+
+    assert_string_equal(name_in_go(&pool, "main.init.0"), "main.init.0");
+    assert_string_equal(name_in_go(&pool, "runtime.goexit.abi0"), "runtime.goexit");
+    assert_string_equal(name_in_go(&pool, "_Z4stepPf.cold"), "step");
     pool_free(&pool);
 }
 
@@ -74,6 +100,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(functions_get_their_source_names),
+        cmocka_unit_test(in_go_nothing_is_a_compilers_suffix),
         cmocka_unit_test(kernels_keep_their_parameters),
         cmocka_unit_test(libraries_are_told_from_the_users),
         cmocka_unit_test(headers_and_stubs_are_told_from_the_users_functions),

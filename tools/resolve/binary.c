@@ -2,8 +2,8 @@
 
 #include "preload/support/index.h"
 #include "tools/resolve/debug_files.h"
+#include "tools/resolve/names.h"
 #include "tools/resolve/symbols.h"
-#include "tools/support/memory.h"
 #include "tools/support/text.h"
 
 #include <gelf.h>
@@ -29,6 +29,7 @@ struct binary {
     Elf *elf;
     uint64_t entry;
     bool is_program;
+    bool is_go;
     LIST(struct section) sections;
     struct symbols *functions;
     /* NULL until one is asked for. */
@@ -51,6 +52,7 @@ static void read_sections(struct binary *binary)
         const char *name =
             gelf_getshdr(section, &header) ? elf_strptr(binary->elf, names, header.sh_name) : NULL;
         binary->is_program |= text_equals(name, ".interp");
+        binary->is_go |= text_equals(name, ".go.buildinfo");
         bool wanted =
             name && ((header.sh_flags & SHF_EXECINSTR) || text_equals(name, ".eh_frame_hdr"));
         const Elf_Data *data = wanted ? elf_rawdata(section, NULL) : NULL;
@@ -198,6 +200,30 @@ bool binary_find_function(const struct binary *binary, uint64_t address,
         *function = (struct binary_function){symbol->start, symbol->end, symbol->name};
     }
     return symbol || find_in_unwind_index(binary, address, function);
+}
+
+const char *binary_function_name(const struct binary *binary, struct pool *pool, const char *symbol)
+{
+    return binary->is_go ? name_in_go(pool, symbol) : name_of_function(pool, symbol);
+}
+
+const char *binary_distinct_name(const struct binary *binary, struct pool *pool, uint64_t address,
+                                 const char *name)
+{
+    const struct symbol *symbol = symbols_find(binary->functions, address);
+
+    if (!symbol) {
+        return name;
+    }
+    const char *other = symbols_likeliest_overload(binary->functions, symbol->name);
+    if (other && text_equals(name_of_function(pool, other), name)) {
+        const char *signature = name_of_overload(pool, symbol->name);
+        /* A constructor or a destructor has several symbols. */
+        name = text_equals(name_of_overload(pool, other), signature) ? name : signature;
+    }
+    return symbols_has_twin(binary->functions, symbol)
+               ? pool_format(pool, "%s (%s)", name, basename(symbol->file))
+               : name;
 }
 
 bool binary_has_symbol_with(const struct binary *binary, const char *text)

@@ -2,6 +2,8 @@
 #ifndef TOOLS_RESOLVE_BINARY_H
 #define TOOLS_RESOLVE_BINARY_H
 
+#include "tools/support/memory.h"
+
 #include <elfutils/libdw.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -31,6 +33,15 @@ Dwarf *binary_dwarf(struct binary *binary, uint64_t *bias);
 
 bool binary_find_function(const struct binary *binary, uint64_t address,
                           struct binary_function *function);
+/* A function's symbol as its programmer would write it. */
+const char *binary_function_name(const struct binary *binary, struct pool *pool,
+                                 const char *symbol);
+/*
+ * For want of a line, what tells the function at the address from others of that `name`: an
+ * overload gets its parameters, and a static function its file, as in "helper (mesh.c)".
+ */
+const char *binary_distinct_name(const struct binary *binary, struct pool *pool, uint64_t address,
+                                 const char *name);
 /* The symbol of the variable that holds the address, or NULL. */
 const char *binary_object_at(struct binary *binary, uint64_t address, uint64_t *offset);
 /* The unwind table's rules there, or NULL. Free them. */

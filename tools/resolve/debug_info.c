@@ -35,6 +35,7 @@ struct debug_info {
     /* What is known of functions and of files, found by their unit and their entry or name. */
     struct memo functions;
     struct memo paths;
+    bool lacks_split_units;
     struct pool pool;
 };
 
@@ -90,13 +91,22 @@ static int number_attribute(Dwarf_Die *die, unsigned name)
                                                                                       : 0;
 }
 
-static Dwarf_Die contents_of(Dwarf_Die *unit)
+static bool is_skeleton(Dwarf_Die *unit)
 {
     uint8_t type = 0;
+
+    dwarf_cu_info(unit->cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
+    return type == DW_UT_skeleton;
+}
+
+static Dwarf_Die contents_of(Dwarf_Die *unit)
+{
     Dwarf_Die split = {0};
 
-    dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
-    return type == DW_UT_skeleton && split.addr ? split : *unit;
+    if (is_skeleton(unit)) {
+        dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+    }
+    return split.addr ? split : *unit;
 }
 
 static struct unit *unit_at(struct debug_info *info, size_t position)
@@ -242,15 +252,26 @@ size_t debug_info_scopes(struct debug_info *info, uint64_t address,
     scopes[0] = (struct source_scope){0};
     if (debug_entries_find_function(&info->entries, &unit->contents, address, &scope, &owner)) {
         scopes[0] = describe_once(info, unit, &owner);
-        while (count < MAX_INLINE_DEPTH &&
-               debug_entries_find_inlined_call(&info->entries, &scope, address, &scope)) {
+        while (debug_entries_find_inlined_call(&info->entries, &scope, address, &scope)) {
             Dwarf_Die origin = origin_of(&scope);
             place_at_call(info, unit, &scope, &scopes[count - 1]);
+            if (count == MAX_INLINE_DEPTH) {
+                return count;
+            }
             scopes[count++] = describe_once(info, unit, &origin);
         }
+    } else if (is_skeleton(&unit->contents)) {
+        /* The line may be that of any function that was inlined here, and nothing says which. */
+        info->lacks_split_units = true;
+        return 0;
     }
     place_at_address(info, unit, address, &scopes[count - 1]);
     return count;
+}
+
+bool debug_info_lacks_split_units(const struct debug_info *info)
+{
+    return info->lacks_split_units;
 }
 
 static bool find_variable(Dwarf_Die *scope, const char *name, Dwarf_Die *variable)

@@ -35,6 +35,8 @@ void debug_info_close(struct debug_info *info);
 /* The real function first, then those inlined into it. Returns how many; 0 if none is known. */
 size_t debug_info_scopes(struct debug_info *info, uint64_t address,
                          struct source_scope scopes[MAX_INLINE_DEPTH]);
+/* Whether some of those searches found nothing for want of a .dwo file. */
+bool debug_info_lacks_split_units(const struct debug_info *info);
 /* The real function, or the outlined body of a directive. */
 bool debug_info_find_function(struct debug_info *info, uint64_t address,
                               struct debug_function *function);

@@ -28,12 +28,13 @@ static bool has_stub_symbol(const struct scope *scope, struct pool *pool)
            binary_has_symbol_with(binary, pool_format(pool, STUB_PREFIX "%s", scope->symbol));
 }
 
-/* Without namespaces and template arguments, which a name from debug information may lack. */
+/* Without namespaces, template arguments and parameters, which a name from debug information may
+ * lack. */
 static const char *bare_name(struct pool *pool, const char *name)
 {
     char *bare = pool_copy(pool, name);
 
-    bare[strcspn(bare, "<")] = '\0';
+    bare[strcspn(bare, "<(")] = '\0';
     const char *colon = strrchr(bare, ':');
     return colon ? colon + 1 : bare;
 }

@@ -1,13 +1,24 @@
 #include "tools/resolve/names.h"
 
+#include "tools/resolve/rust_names.h"
 #include "tools/support/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define ANONYMOUS_NAMESPACE "(anonymous namespace)::"
 #define STATIC_PREFIX "__nv_static_"
+
+/* What compilers add to the names of a function's copies and parts, as in f.constprop.0.cold. */
+#define NUMBERED_SUFFIX                                                                            \
+    "@(constprop|isra|part|clone|lto_priv|simdclone|_omp_*|_loopfn|llvm|specialized|__uniq).[0-9]" \
+    "*"
+#define PLAIN_SUFFIX                                                                               \
+    "@(+([0-9])?(.@(cold|isra|part|constprop|lto_priv|_omp_*)*)|@(cold|localalias|resolver|"       \
+    "default|arch_*|avx*|?(s)sse[0-9]*|fma|omp_outlined*|"                                         \
+    "extracted|argprom)?(.*))"
 
 /* From the C++ runtime, whose header is not C. */
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
@@ -114,14 +125,49 @@ const char *name_with_parameters(struct pool *pool, const char *symbol)
     return signature ? signature : pool_copy(pool, plain);
 }
 
-const char *name_of_function(struct pool *pool, const char *symbol)
+/* A mangled name has no dot or @ of its own. Others may, as Fortran's submodules do. */
+static char *without_suffixes(struct pool *pool, const char *symbol)
 {
     char *plain = pool_copy(pool, skip_static_prefix(symbol));
+    bool ends_at_dot = text_starts_with(plain, "_Z") || plain[0] == '.';
 
-    /* As in f.constprop.0, f.cold, f._omp_fn.1 and f@@VERSION. */
-    if (plain[0] != '\0') {
-        plain[1 + strcspn(plain + 1, ".@")] = '\0';
+    for (char *next = plain + (plain[0] != '\0'); (next = strpbrk(next, ".@")) != NULL; next++) {
+        if (*next == '@' || ends_at_dot || fnmatch(NUMBERED_SUFFIX, next + 1, FNM_EXTMATCH) == 0 ||
+            fnmatch(PLAIN_SUFFIX, next + 1, FNM_EXTMATCH) == 0) {
+            *next = '\0';
+            break;
+        }
     }
+    return plain;
+}
+
+const char *name_of_overload(struct pool *pool, const char *symbol)
+{
+    const char *rust = rust_name(pool, symbol);
+
+    return rust ? rust : name_with_parameters(pool, without_suffixes(pool, symbol));
+}
+
+const char *name_in_go(struct pool *pool, const char *symbol)
+{
+    size_t length = strlen(symbol);
+
+    if (text_starts_with(symbol, "_Z")) {
+        return name_of_function(pool, symbol);
+    }
+    /* The version of a function that assembly code calls. */
+    length -= text_ends_with(symbol, ".abi0") ? strlen(".abi0") : 0;
+    return pool_format(pool, "%.*s", (int)length, symbol);
+}
+
+const char *name_of_function(struct pool *pool, const char *symbol)
+{
+    const char *rust = rust_name(pool, symbol);
+
+    if (rust) {
+        return rust;
+    }
+    char *plain = without_suffixes(pool, symbol);
     char *signature = demangle(pool, plain);
     if (signature) {
         char *parameters = find_parameters(signature);

@@ -13,5 +13,9 @@ const char *name_with_parameters(struct pool *pool, const char *symbol);
  * it split off, gets the function's own name.
  */
 const char *name_of_function(struct pool *pool, const char *symbol);
+/* The same for C++, with parameters. */
+const char *name_of_overload(struct pool *pool, const char *symbol);
+/* For a program in Go, where "main.cold" is no part of main. */
+const char *name_in_go(struct pool *pool, const char *symbol);
 
 #endif

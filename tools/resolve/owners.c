@@ -76,6 +76,8 @@ static const struct rule file_rules[] = {
     {"*/include/cuda/std/*", OWNER_CUDA_TEMPLATE},
     {"*/include/c++/*", OWNER_SYSTEM},
     {"/usr/include/*bits/*", OWNER_SYSTEM},
+    {"/rustc/*/library/*", OWNER_SYSTEM},
+    {"/rust/deps/*", OWNER_SYSTEM},
     {"*/lib/@(gcc|clang)/*", OWNER_SYSTEM},
 };
 

@@ -1,6 +1,5 @@
 #include "tools/resolve/places.h"
 
-#include "tools/resolve/names.h"
 #include "tools/support/text.h"
 
 #include <inttypes.h>
@@ -90,7 +89,8 @@ static const char *choose_name(struct places *places, const struct place *place,
                          (source->is_fortran && !text_contains(symbol, "_MOD_")))) {
         return source->name;
     }
-    return symbol ? name_of_function(&places->pool, symbol) : name_without_symbol(places, place);
+    return symbol ? binary_function_name(place->module->binary, &places->pool, symbol)
+                  : name_without_symbol(places, place);
 }
 
 static int64_t line_or_missing(int line)
@@ -99,8 +99,10 @@ static int64_t line_or_missing(int line)
 }
 
 static struct scope new_function(struct places *places, const struct place *place,
-                                 const struct source_scope *source, const char *symbol)
+                                 const struct source_scope *source, const char *symbol,
+                                 bool needs_distinction)
 {
+    const char *name = choose_name(places, place, source, symbol);
     struct scope scope = {
         .frame = blank_frame,
         .symbol = symbol,
@@ -110,30 +112,37 @@ static struct scope new_function(struct places *places, const struct place *plac
         .number = MISSING,
     };
 
-    scope.frame.function = text_as_utf8(places->texts, choose_name(places, place, source, symbol));
-    scope.frame.file = text_as_utf8(places->texts, source->file);
     if (scope.owner == OWNER_USER) {
-        scope.owner = owner_of_function(scope.frame.function, source->file);
+        scope.owner = owner_of_function(name, source->file);
     }
+    if (scope.owner == OWNER_USER && needs_distinction) {
+        name = binary_distinct_name(place->module->binary, &places->pool, place->address, name);
+    }
+    scope.frame.function = text_as_utf8(places->texts, name);
+    scope.frame.file = text_as_utf8(places->texts, source->file);
     return scope;
 }
 
 /* What a function's places in one file have in common, which is slow to work out. */
 static struct scope function_in_file(struct places *places, const struct place *place,
-                                     const struct source_scope *source, const char *symbol)
+                                     const struct source_scope *source, const char *symbol,
+                                     bool inlined)
 {
+    bool needs_distinction = symbol && !inlined && source->function_line == 0;
+
     numbering_add_number(&places->function_keys, (intptr_t)place->module);
     numbering_add_text(&places->function_keys, symbol);
     numbering_add_text(&places->function_keys, source->name);
     numbering_add_text(&places->function_keys, source->file);
     numbering_add_number(&places->function_keys, source->is_qualified);
     numbering_add_number(&places->function_keys, source->is_fortran);
-    numbering_add_number(&places->function_keys,
-                         symbol || source->name ? 0 : (int64_t)place->function_start);
+    numbering_add_number(&places->function_keys, (symbol || source->name) && !needs_distinction
+                                                     ? 0
+                                                     : (int64_t)place->function_start);
     size_t number = numbering_finish_key(&places->function_keys);
 
     if (number == places->functions.count) {
-        struct scope function = new_function(places, place, source, symbol);
+        struct scope function = new_function(places, place, source, symbol, needs_distinction);
         *LIST_PUSH(places->functions) = function;
     }
     return places->functions.items[number];
@@ -143,7 +152,7 @@ static struct scope make_scope(struct places *places, const struct place *place,
                                const struct source_scope *source, const char *symbol, bool inlined)
 {
     const struct code_module *module = place->module;
-    struct scope scope = function_in_file(places, place, source, symbol);
+    struct scope scope = function_in_file(places, place, source, symbol, inlined);
 
     scope.frame.line = line_or_missing(source->line);
     scope.frame.function_line = line_or_missing(source->function_line);

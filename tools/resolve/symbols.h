@@ -12,6 +12,8 @@ struct symbol {
     uint64_t start;
     uint64_t end;
     const char *name;
+    /* The source file of a symbol that other files cannot see; otherwise NULL. */
+    const char *file;
 };
 
 /* `type` is STT_FUNC or STT_OBJECT. The names last as long as the module. */
@@ -21,5 +23,9 @@ void symbols_free(struct symbols *symbols);
 /* The last to start at or before the address, if it holds it. Or NULL. */
 const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address);
 bool symbols_any_contains(struct symbols *symbols, const char *text);
+/* Whether a symbol of another source file has its name, as static functions may. */
+bool symbols_has_twin(struct symbols *symbols, const struct symbol *symbol);
+/* Another C++ function's symbol, which is an overload of this one if any is. Or NULL. */
+const char *symbols_likeliest_overload(struct symbols *symbols, const char *name);
 
 #endif
