@@ -5,7 +5,7 @@
 set -eu
 
 packages="libdw1 libdw-dev libelf1 libelf-dev libinih1 libinih-dev libjansson4 libjansson-dev"
-packages="$packages libsqlite3-0 libsqlite3-dev libbz2-1.0 liblzma5 libzstd1 zlib1g"
+packages="$packages libsqlite3-0 libsqlite3-dev libbz2-1.0 liblzma5 libzstd1 zlib1g zlib1g-dev"
 
 tests=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "$1"
@@ -22,6 +22,8 @@ for package in *.deb; do
 done
 cp -a root/usr/include/. ../include
 find root -path '*/aarch64-linux-gnu/lib*.so*' -exec cp -a {} ../lib \;
+# Its package links it by an absolute path.
+ln -sf libz.so.1 ../lib/libz.so
 
 cd ..
 rm -rf work

@@ -156,14 +156,15 @@ static void measure(const char *name, char *tool, char *log, char *profile)
     char *import[] = {tool, "import", log, "-o", profile, NULL};
     char *capped[] = {tool, "import", "--max-mappings", "1000", log, "-o", profile, NULL};
     struct cost theirs = run(awk);
-    struct cost ours = run(import);
 
+    unlink(profile);
+    struct cost ours = run(import);
     for (int i = 1; i < REPEATS; i++) {
         theirs = least(theirs, run(awk));
-        /* Or it would also pay for freeing the last one. */
         unlink(profile);
         ours = least(ours, run(import));
     }
+    unlink(profile);
     double base_mib = run(capped).mib;
     bool is_good = ours.seconds <= theirs.seconds && base_mib <= MAX_BASE_MIB;
     printf("%-30s %6.2f s %6.2f s %6.2f %6.0f MiB %12.0f MiB%s\n", name, ours.seconds,

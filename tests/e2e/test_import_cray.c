@@ -152,7 +152,7 @@ TEST(no_cut_of_the_tail_gives_a_shortened_number)
     write_log("whole", LEVEL_3_LOG);
     const char *seen =
         shell("for n in $(seq 70 7 $(wc -c < whole)); do head -c $n whole > log; rm -f p.json;"
-              "$TOOL import log -o p.json 2>&- && cat p.json; done |"
+              "$TOOL import log -o /dev/stdout 2>&-; done |"
               "grep -oE '\"(device|line|bytes)\":[0-9]+' | LC_ALL=C sort -u | tr -d '\"' | xargs")
             .out;
 
@@ -214,7 +214,7 @@ TEST(an_abort_names_the_older_entry)
 TEST(past_the_cap_totals_are_exact_and_open_entries_stay)
 {
     import_filtered("for i in 1 2 3 4 5; do sed '1d; 9,11d' whole; done; sed 1d");
-    assert_int_equal(shell("$TOOL import --max-mappings 2 log -o p.json").status, 0);
+    assert_int_equal(shell("rm -f p.json; $TOOL import --max-mappings 2 log -o p.json").status, 0);
 
     json_t *mappings = table("mappings");
     assert_int_equal(count_rows(mappings, GRID), 2);

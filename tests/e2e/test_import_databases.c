@@ -24,7 +24,7 @@ static void make_database(const char *fixture, const char *changes)
 static void import(const char *fixture, const char *changes)
 {
     make_database(fixture, changes);
-    struct outcome run = shell("$TOOL import d.db -o p.json");
+    struct outcome run = shell("rm -f p.*; $TOOL import d.db -o p.json");
     assert_string_equal(run.err, "");
     assert_int_equal(run.status, 0);
 }

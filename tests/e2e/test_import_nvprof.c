@@ -19,7 +19,7 @@ static int set_up(void **state)
 
 static const char *import(const char *command)
 {
-    struct outcome run = shell("%s | $TOOL import - -o p.json", command);
+    struct outcome run = shell("rm -f p.*; %s | $TOOL import - -o p.json", command);
 
     if (run.status != 0) {
         stop_test("importing %s failed: %s", command, run.err);
@@ -140,7 +140,8 @@ TEST(a_trace_is_exported_directly_and_from_its_profile)
     assert_string_equal(all_tables("again.csv"), all_tables("trace.txt"));
 
     /* The input has the very name that the trace would get. */
-    assert_int_equal(shell("cp trace.txt p.trace; $TOOL import p.trace -o p.json").status, 0);
+    assert_int_equal(
+        shell("rm -f p.*; cp trace.txt p.trace; $TOOL import p.trace -o p.json").status, 0);
     assert_int_equal(shell("cmp trace.txt p.trace").status, 0);
     assert_string_equal(shell("$TOOL export --to gpu-trace p.json").out, csv);
     assert_contains(shell("$TOOL export --to perfetto p.json").out,
@@ -216,6 +217,47 @@ TEST(an_events_total_that_is_cut_short_is_left_out)
     assert_lacks(all_tables("p.json"), "branch");
 }
 
+static const char *report_of(const char *lines, const char *options)
+{
+    return shell("cat > lines <<'END'\n%sEND\n$TOOL report %s lines 2>&1", lines, options).out;
+}
+
+TEST(lost_quotes_and_added_columns_change_no_row)
+{
+    static const char *const files[] = {
+        "Time(%),Time,Calls,Avg,Min,Max,Name\n"
+        "100.00%,6.0000ms,3,2.0000ms,2.0000ms,2.0000ms,mix<int, 2>(int*, int)\n",
+        "Run,Type,Time(%),Time,Calls,Avg,Min,Max,Name,Seen\n7,,%,ms,,ms,ms,ms,,2 May\n"
+        "7,GPU activities,100.0,6.0,3,2.0,2.0,2.0,mix<int, 2>(int*, int),2 May\n",
+    };
+
+    for (size_t i = 0; i < sizeof files / sizeof files[0]; i++) {
+        const char *report = report_of(files[i], "--table kernels --format csv");
+        assert_contains(report, "\"mix<int, 2>(int*, int)\",,,,3,6000000,");
+        assert_lacks(report, "skipped");
+    }
+}
+
+TEST(values_for_each_unit_are_refused_by_their_flag)
+{
+    assert_contains(
+        report_of("Device,Kernel,Invocations,Event Name,Min,Max,Avg\n"
+                  "G (0),k(),1,warps (2 instances),,,4,5\n",
+                  ""),
+        "lines:2: this has a value for each of the GPU's units, as `--aggregate-mode off`");
+}
+
+TEST(a_file_without_results_quotes_the_cause)
+{
+    static const char empty[] =
+        "==1== Warning: %s\n==1== Profiling result:\nNo kernels were profiled.\n";
+
+    assert_contains(report_of(text(empty, "Auto boost enabled on device 0."), ""),
+                    "it says: No kernels were profiled.");
+    assert_contains(report_of(text(empty, "ERR_NVGPUCTRPERM - no permission"), ""),
+                    "it says: Warning: ERR_NVGPUCTRPERM");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -232,6 +274,9 @@ int main(void)
         IMPORT_TEST(what_cannot_be_read_is_refused_with_its_line),
         IMPORT_TEST(the_programs_output_changes_no_figure),
         IMPORT_TEST(an_events_total_that_is_cut_short_is_left_out),
+        E2E_TEST(lost_quotes_and_added_columns_change_no_row),
+        E2E_TEST(values_for_each_unit_are_refused_by_their_flag),
+        E2E_TEST(a_file_without_results_quotes_the_cause),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -83,7 +83,10 @@ TEST(perf_and_pqos_make_one_series_by_their_clocks)
     assert_about(
         real(row(table("series"), "time_ns=1000000000|scope=core 0-3,8|event=MISSES"), "value"),
         10000);
-    assert_int_equal(json_array_size(table_of("processes", "later pqos")), 1);
+    assert_int_equal(json_array_size(table_of("processes", "later pqos")), 2);
+    assert_contains(shell("$TOOL report later pqos").out, "pqos is kept apart");
+    shell("grep -v started perf > clockless");
+    assert_int_equal(json_array_size(table_of("processes", "clockless pqos")), 1);
     json_t *processes = table_of("processes", "later perf pqos");
     assert_int_equal(json_array_size(processes), 2);
     assert_int_equal(count_rows(processes, "command=perf|MISSES=104000"), 1);

@@ -4,7 +4,8 @@
 static void import_sample(const char *name)
 {
     require(getenv("SAMPLES") != NULL, "SAMPLES, the folder of real files");
-    assert_int_equal(shell("$TOOL import \"$SAMPLES/cray/%s\" -o p.json", name).status, 0);
+    assert_int_equal(shell("rm -f p.*; $TOOL import \"$SAMPLES/cray/%s\" -o p.json", name).status,
+                     0);
 }
 
 static void assert_expected(const char *fact, const char *found)

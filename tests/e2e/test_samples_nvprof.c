@@ -128,7 +128,7 @@ TEST(the_metrics)
     assert_shape();
     assert_true(fabs(real(json_array_get(rows_of("kernels"), 0), "ipc") - expected("ipc Avg", 0)) <
                 1e-9);
-    shell("$TOOL import \"$SAMPLES/nvprof/%s\" -o p.json", sample);
+    shell("rm -f p.*; $TOOL import \"$SAMPLES/nvprof/%s\" -o p.json", sample);
     assert_fact("rows whose Avg", 0, occurrences(shell("cat p.json").out, "\"unit\":\"level\""));
 }
 

@@ -40,7 +40,8 @@ static inline void write_log(const char *name, const char *content)
 static inline const char *import_filtered(const char *filter)
 {
     write_log("whole", LEVEL_3_LOG);
-    struct outcome run = shell("{ %s; } < whole > log && $TOOL import log -o p.json", filter);
+    struct outcome run =
+        shell("rm -f p.json; { %s; } < whole > log && $TOOL import log -o p.json", filter);
 
     if (run.status != 0) {
         stop_test("no import after %s: %s", filter, run.err);

@@ -8,6 +8,7 @@
 
 #include <getopt.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 static int print_help(void)
 {
@@ -22,13 +23,25 @@ static int print_help(void)
     return EXIT_SUCCESS;
 }
 
+/* An empty file, as mktemp leaves, and a device have nothing to lose. */
+static bool is_taken(const char *path)
+{
+    struct stat file;
+
+    return stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size > 0;
+}
+
 /* A profile that lacked one of the files would look whole. */
 static int import(char **files, struct import_options options, const char *output)
 {
     struct profile profile = {0};
     int status = inputs_load_as(&profile, files, "import", output, options);
 
-    if (status == EXIT_FAILURE) {
+    if (status == EXIT_SUCCESS && is_taken(output)) {
+        complain("%s exists, and a profile is never overwritten; remove it or choose another name",
+                 output);
+        status = EXIT_FAILURE;
+    } else if (status == EXIT_FAILURE) {
         complain("%s is not written", output);
     } else if (status == EXIT_SUCCESS &&
                !(traces_save(&profile, output) && profile_save(&profile, output))) {

@@ -1,6 +1,7 @@
 #include "tools/commands/inputs.h"
 
 #include "tools/commands/usage.h"
+#include "tools/import/foreign.h"
 #include "tools/import/formats.h"
 #include "tools/profile/json_reader.h"
 #include "tools/profile/shelf.h"
@@ -40,7 +41,8 @@ static bool is_ours(int descriptor)
 
     return length <= 0 || recording_is_one((struct file_content){start, (size_t)length}) ||
            (*first == '{' && !is_perfs_json &&
-            (text_contains(start, "\"format\"") || !strchr(first, '\n')));
+            (text_contains(start, "\"format\"") || !strchr(first, '\n')) &&
+            !foreign_format_of_start(descriptor));
 }
 
 /* A process that is killed just after saving its profile leaves the recording as well. */
@@ -150,8 +152,9 @@ static bool load_folder(struct loader *loader, const char *folder)
     }
     for (int i = 0; i < count; i++) {
         const char *separator = text_ends_with(folder, "/") ? "" : "/";
-        all_loaded &=
-            load_file(loader, pool_format(pool, "%s%s%s", folder, separator, entries[i]->d_name));
+        const char *path = pool_format(pool, "%s%s%s", folder, separator, entries[i]->d_name);
+        all_loaded &= file_is_special(path) ? complain("%s is not a plain file", path)
+                                            : load_file(loader, path);
         free(entries[i]);
     }
     free(entries);

@@ -49,6 +49,7 @@ static const struct {
     {TOTAL_WALL, NULL},
     {TOTAL_GPU, "GPU time (kernel + transfer)"},
     {TOTAL_CPU, "CPU time"},
+    {TOTAL_KERNEL, "the kernels' time"},
 };
 
 static void put_ratio(struct study *study, const struct side *side, struct cell *row)

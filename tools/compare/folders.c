@@ -20,7 +20,7 @@ struct listing folder_list(struct pool *pool, const char *folder, bool wants_fol
 
     for (size_t i = 0; i < count; i++) {
         const char *path = pool_format(pool, "%s%s%s", folder, separator, entries[i]->d_name);
-        if (file_is_folder(path) == wants_folders) {
+        if (file_is_folder(path) == wants_folders && !file_is_special(path)) {
             listing.paths[listing.count++] = path;
         }
         free(entries[i]);

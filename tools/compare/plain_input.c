@@ -4,6 +4,7 @@
 #include "tools/compare/run_time.h"
 #include "tools/compare/runs.h"
 #include "tools/compare/sources.h"
+#include "tools/import/combine_nsys.h"
 #include "tools/support/files.h"
 #include "tools/support/text.h"
 
@@ -22,6 +23,8 @@ struct reader {
     const struct source *source;
     struct side *side;
     LIST(struct part) parts;
+    /* The runs that another tool has spread over several files. */
+    struct numbering spread_runs;
     const char *program;
     /* The program, or the tool that made the file. Repeats have the same. */
     const char *first_sort;
@@ -99,15 +102,25 @@ static struct part part_of(const struct profile *profile, const char *path)
     return part;
 }
 
+/* Each of ocount's files has one group of events, and each of nsys's one table. NULL for others. */
+static const char *spread_run_of(struct profile *profile)
+{
+    const struct process *first = &profile->processes.items[0];
+
+    return text_equals(first->imported_from, "ocount") ? "" : nsys_run_name(&profile->pool, first);
+}
+
 static void survey_file(struct reader *reader, const char *path)
 {
     struct profile profile = {0};
 
     if (!runs_load(reader->study, &profile, (const char *[]){path, NULL})) {
         runs_skip(reader->study, reader->side, path);
-    } else if (text_equals(profile.processes.items[0].imported_from, "ocount")) {
-        /* Its files each hold one group of the same run's events, so they are made to overlap. */
-        *LIST_PUSH(reader->parts) = (struct part){path, 0, 1, MISSING};
+    } else if (spread_run_of(&profile)) {
+        /* The files of such a run are made to overlap, in the first nanoseconds of 1970. */
+        numbering_add_text(&reader->spread_runs, spread_run_of(&profile));
+        int64_t run = (int64_t)numbering_finish_key(&reader->spread_runs);
+        *LIST_PUSH(reader->parts) = (struct part){path, run, run + 1, MISSING};
     } else {
         struct part part = part_of(&profile, path);
         if (part.end_ns > 0 || part.rank != MISSING) {
@@ -263,6 +276,7 @@ const char *plain_input_read(struct study *study, const struct source *source, s
         say_how(&reader);
     }
     free(reader.parts.items);
+    numbering_free(&reader.spread_runs);
     pool_free(&reader.pool);
     return reader.program;
 }

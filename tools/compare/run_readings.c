@@ -172,6 +172,10 @@ static const char *without_parameters(struct pool *pool, const char *kernel)
 {
     int depth = 0;
 
+    /* `nsys stats` cuts long names short, mostly among the parameters. */
+    if (text_ends_with(kernel, "\u2026") && kernel[strcspn(kernel, "(<")] == '(') {
+        return pool_format(pool, "%.*s", (int)strcspn(kernel, "("), kernel);
+    }
     for (size_t end = text_ends_with(kernel, ")") ? strlen(kernel) - 1 : 0; end > 0; end--) {
         depth += (kernel[end] == ')') - (kernel[end] == '(');
         if (depth == 0) {

@@ -8,6 +8,7 @@
 #include "tools/analyze/size_cells.h"
 #include "tools/analyze/tables.h"
 #include "tools/compare/run_time.h"
+#include "tools/import/combine_nsys.h"
 #include "tools/support/text.h"
 
 const struct total_definition total_definitions[] = {
@@ -140,6 +141,23 @@ static void add_overlap(struct run_totals *totals, const struct process *process
     launches_free(&launches);
 }
 
+/* Its summaries have no faults, and a user may have kept only some of them. */
+static void doubt_what_nsys_left_out(struct cell *cells, const struct process *process)
+{
+    bool lacks_copies = nsys_lacks_copies(process);
+
+    if (nsys_lacks_kernels(process)) {
+        cells[TOTAL_KERNEL] = cells[TOTAL_LAUNCHES] = unknown;
+    }
+    if (lacks_copies) {
+        cells[TOTAL_COPY] = cells[TOTAL_COPY_BYTES] = unknown;
+        cells[TOTAL_MIGRATION] = cells[TOTAL_MIGRATION_BYTES] = unknown;
+    }
+    if (lacks_copies || (process->paging_seen && text_equals(process->imported_from, "nsys"))) {
+        cells[TOTAL_GPU_FAULTS] = cells[TOTAL_CPU_FAULTS] = unknown;
+    }
+}
+
 static void add_process(struct run_totals *totals, const struct process *process)
 {
     static const enum total of_paging[] = {TOTAL_MIGRATION, TOTAL_MIGRATION_BYTES, TOTAL_GPU_FAULTS,
@@ -159,6 +177,7 @@ static void add_process(struct run_totals *totals, const struct process *process
         }
     }
     add_overlap(totals, process);
+    doubt_what_nsys_left_out(cells, process);
     if (lacks_paging(process)) {
         for (size_t i = 0; i < COUNT_OF(of_paging); i++) {
             cells[of_paging[i]] = unknown;

@@ -1,8 +1,18 @@
 /* The ways in which imported processes turn out to be parts of one run. */
 #include "tools/import/combine_groups.h"
+#include "tools/import/combine_nsys.h"
 #include "tools/import/combine_steps.h"
 #include "tools/import/formats.h"
 #include "tools/support/text.h"
+
+#include <stdlib.h>
+
+#define APART_NOTE "pqos is kept apart from perf: their clocks do not show one run that both saw"
+
+enum {
+    /* Each run of one tool is tried with each of the other. */
+    MAX_RUNS_TO_MATCH = 1000
+};
 
 /* Both tools' clocks have whole seconds. */
 static const int64_t CLOCK_SLACK_NS = 1000000000;
@@ -35,27 +45,39 @@ static bool share_an_event(const struct process *one, const struct process *othe
     return false;
 }
 
-/* The one run of perf that pqos watched: by their clocks, or because there is one of each. */
-static struct process *find_watched(struct profile *profile, const struct process *pqos)
+/* The positions of one tool's processes. */
+struct runs {
+    LIST(size_t) list;
+};
+
+static struct runs runs_from(const struct profile *profile, const struct importer *importer)
 {
-    struct process *any = NULL;
-    struct process *overlapping = NULL;
-    size_t runs = 0;
-    size_t overlaps = 0;
+    struct runs runs = {0};
 
     for (size_t i = 0; i < profile->processes.count; i++) {
-        struct process *process = &profile->processes.items[i];
-        runs += is_from(process, &pqos_importer) || is_from(process, &perf_stat_importer);
-        if (is_from(process, &perf_stat_importer) && !share_an_event(pqos, process)) {
-            any = process;
-            overlapping = overlap(process, pqos) ? process : overlapping;
-            overlaps += overlap(process, pqos);
+        if (is_from(&profile->processes.items[i], importer)) {
+            *LIST_PUSH(runs.list) = i;
         }
     }
-    if (overlaps == 1) {
-        return overlapping;
+    return runs;
+}
+
+/* The one run of perf whose clock overlaps that of pqos, or the only one if that has no clock. */
+static struct process *find_watched(struct profile *profile, struct runs perf,
+                                    const struct process *pqos, bool is_only_pair)
+{
+    struct process *watched = NULL;
+    size_t overlaps = 0;
+
+    for (size_t i = 0; i < perf.list.count; i++) {
+        struct process *process = &profile->processes.items[perf.list.items[i]];
+        bool is_vouched_for = is_only_pair && process->start_unix_ns == MISSING;
+        if ((is_vouched_for || overlap(process, pqos)) && !share_an_event(pqos, process)) {
+            watched = process;
+            overlaps++;
+        }
     }
-    return runs == 2 ? any : NULL;
+    return overlaps == 1 ? watched : NULL;
 }
 
 static void add_events(struct pool *pool, struct process *whole, const struct process *part)
@@ -74,7 +96,7 @@ static void add_events(struct pool *pool, struct process *whole, const struct pr
 
 static void join_pqos(struct pool *pool, struct process *perf, const struct process *pqos)
 {
-    bool is_aligned = overlap(perf, pqos);
+    bool is_aligned = perf->start_unix_ns != MISSING;
     int64_t delay_ns = is_aligned ? pqos->start_unix_ns - perf->start_unix_ns : 0;
 
     if (delay_ns < 0) {
@@ -85,20 +107,39 @@ static void join_pqos(struct pool *pool, struct process *perf, const struct proc
     add_events(pool, perf, pqos);
     LIST_PUSH(perf->notes)->text =
         is_aligned ? "perf's and pqos's times are aligned by their clocks, to within a second"
-                   : "the files do not show that perf and pqos ran together, so the times of each "
-                     "count from its own start";
+                   : "perf's file has no clock to show that it ran together with pqos, so the "
+                     "times of each count from its own start; `perf stat -o` writes one";
+}
+
+static void combine_perf_and_pqos(struct profile *profile)
+{
+    struct runs perf = runs_from(profile, &perf_stat_importer);
+    struct runs pqos = runs_from(profile, &pqos_importer);
+    bool *is_joined = memory_allocate(profile->processes.count, sizeof *is_joined);
+    bool are_few = perf.list.count <= MAX_RUNS_TO_MATCH || pqos.list.count <= MAX_RUNS_TO_MATCH;
+
+    for (size_t i = 0; i < pqos.list.count && perf.list.count > 0; i++) {
+        struct process *process = &profile->processes.items[pqos.list.items[i]];
+        struct process *watched =
+            are_few ? find_watched(profile, perf, process, perf.list.count + pqos.list.count == 2)
+                    : NULL;
+        if (watched) {
+            join_pqos(&profile->pool, watched, process);
+            is_joined[pqos.list.items[i]] = true;
+        } else if (process->notes.count == 0 ||
+                   !text_equals(process->notes.items[process->notes.count - 1].text, APART_NOTE)) {
+            LIST_PUSH(process->notes)->text = APART_NOTE;
+        }
+    }
+    combine_remove(profile, is_joined);
+    free(is_joined);
+    free(perf.list.items);
+    free(pqos.list.items);
 }
 
 void import_combine(struct profile *profile)
 {
     combine_rotated_groups(profile);
-    for (size_t i = profile->processes.count; i-- > 0;) {
-        const struct process *process = &profile->processes.items[i];
-        struct process *watched =
-            is_from(process, &pqos_importer) ? find_watched(profile, process) : NULL;
-        if (watched) {
-            join_pqos(&profile->pool, watched, process);
-            combine_remove(profile, i);
-        }
-    }
+    combine_perf_and_pqos(profile);
+    combine_nsys_files(profile);
 }

@@ -3,6 +3,7 @@
 
 #include "tools/import/combine_steps.h"
 #include "tools/import/formats.h"
+#include "tools/support/numbering.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -146,7 +147,7 @@ static void join_series(const struct parts *parts)
     }
 }
 
-static void join(const struct parts *parts)
+static void join(const struct parts *parts, bool *is_joined)
 {
     struct process *whole = part_at(parts, 0);
     const char *cycles = shared_cycles(parts);
@@ -162,34 +163,37 @@ static void join(const struct parts *parts)
         pool_format(&parts->profile->pool,
                     "%zu runs of ocount are added up, each one's events scaled by its own %s",
                     parts->positions.count, cycles);
-    for (size_t i = parts->positions.count - 1; i > 0; i--) {
-        combine_remove(parts->profile, parts->positions.items[i]);
+    for (size_t i = 1; i < parts->positions.count; i++) {
+        is_joined[parts->positions.items[i]] = true;
     }
-}
-
-static bool is_run_of(const struct process *process, const char *command)
-{
-    return text_equals(process->imported_from, ocount_importer.name) &&
-           process->threads.count == 1 && text_equals(process->command, command);
 }
 
 void combine_rotated_groups(struct profile *profile)
 {
-    for (size_t first = 0; first < profile->processes.count; first++) {
-        const struct process *processes = profile->processes.items;
-        struct parts parts = {.profile = profile};
-        if (!is_run_of(&processes[first], processes[first].command)) {
-            continue;
-        }
-        for (size_t i = 0; i < profile->processes.count; i++) {
-            if (is_run_of(&processes[i], processes[first].command)) {
-                *LIST_PUSH(parts.positions) = i;
+    struct numbering commands = {0};
+    LIST(struct parts) all = {0};
+    bool *is_joined = memory_allocate(profile->processes.count, sizeof *is_joined);
+
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        if (text_equals(process->imported_from, ocount_importer.name) &&
+            process->threads.count == 1) {
+            numbering_add_text(&commands, process->command);
+            size_t command = numbering_finish_key(&commands);
+            if (command >= all.count) {
+                LIST_PUSH(all)->profile = profile;
             }
+            *LIST_PUSH(all.items[command].positions) = i;
         }
-        if (parts.positions.count > 1 && parts.positions.items[0] == first &&
-            events_differ(&parts)) {
-            join(&parts);
-        }
-        free(parts.positions.items);
     }
+    for (size_t i = 0; i < all.count; i++) {
+        if (all.items[i].positions.count > 1 && events_differ(&all.items[i])) {
+            join(&all.items[i], is_joined);
+        }
+        free(all.items[i].positions.items);
+    }
+    combine_remove(profile, is_joined);
+    free(is_joined);
+    free(all.items);
+    numbering_free(&commands);
 }

@@ -1,7 +1,5 @@
 #include "tools/import/combine_steps.h"
 
-#include <string.h>
-
 void combine_delay_points(struct process *process, size_t first, int64_t delay_ns)
 {
     for (size_t i = first; i < process->points.count; i++) {
@@ -28,13 +26,19 @@ void combine_series(struct process *whole, const struct process *part, int64_t d
     }
 }
 
-void combine_remove(struct profile *profile, size_t position)
+void combine_remove(struct profile *profile, const bool *is_removed)
 {
     struct process *processes = profile->processes.items;
-    struct process removed = processes[position];
-    size_t last = profile->processes.count - 1;
+    size_t kept = 0;
 
-    memmove(&processes[position], &processes[position + 1], (last - position) * sizeof removed);
-    processes[last] = removed;
-    profile_drop_last_process(profile);
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        if (!is_removed[i]) {
+            struct process displaced = processes[kept];
+            processes[kept++] = processes[i];
+            processes[i] = displaced;
+        }
+    }
+    while (profile->processes.count > kept) {
+        profile_drop_last_process(profile);
+    }
 }

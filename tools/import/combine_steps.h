@@ -8,7 +8,7 @@
 void combine_delay_points(struct process *process, size_t first, int64_t delay_ns);
 /* Appends the part's series, that much later, and its notes. */
 void combine_series(struct process *whole, const struct process *part, int64_t delay_ns);
-/* The others keep their order. */
-void combine_remove(struct profile *profile, size_t position);
+/* Has a flag for each process. The others keep their order. */
+void combine_remove(struct profile *profile, const bool *is_removed);
 
 #endif

@@ -1,5 +1,6 @@
 #include "tools/import/formats.h"
 
+#include "tools/import/foreign.h"
 #include "tools/support/text.h"
 
 #include <inttypes.h>
@@ -13,13 +14,8 @@ enum {
 };
 
 const struct importer *const importers[] = {
-    &cray_importer,
-    &nvprof_importer,
-    &nvidia_database_importer,
-    &perf_stat_importer,
-    &pqos_importer,
-    &ocount_importer,
-    NULL,
+    &cray_importer,      &nvprof_importer, &nvidia_database_importer, &nsys_stats_importer,
+    &perf_stat_importer, &pqos_importer,   &ocount_importer,          NULL,
 };
 
 const struct importer *importers_find(const char *name)
@@ -80,27 +76,22 @@ static struct candidates find_candidates(struct lines *lines)
     return claiming.importers[0] ? claiming : resembling;
 }
 
-static bool is_compressed(int descriptor)
+/* False if its lines are of no format that is known either. */
+static bool refuse_by_name(struct import *import)
 {
-    /* gzip, bzip2, xz, zstd and zip. */
-    static const char *const marks[] = {"\x1f\x8b", "BZh9", "\3757zXZ", "\x28\xb5\x2f\xfd",
-                                        "PK\3\4"};
-    char start[START_BYTES] = "";
-    bool is_marked = false;
+    int64_t line = 0;
+    const char *refusal = foreign_format_of_lines(&import->lines, &line);
 
-    if (pread(descriptor, start, sizeof start - 1, 0) > 0) {
-        for (size_t i = 0; i < COUNT_OF(marks); i++) {
-            is_marked |= text_starts_with(start, marks[i]);
-        }
-    }
-    return is_marked;
+    return refusal && !import_fail(import, line, "%s", refusal);
 }
 
 /* Leaves the importer unset on failure, and complains. */
 static void tell_format(struct import *import)
 {
-    if (is_compressed(import->lines.descriptor)) {
-        import_fail(import, 1, "it is compressed; unpack it, or pipe it in and name it -");
+    const char *refusal = foreign_format_of_start(import->lines.descriptor);
+
+    if (refusal) {
+        import_fail(import, 1, "%s", refusal);
         return;
     }
     struct candidates found = find_candidates(&import->lines);
@@ -112,14 +103,14 @@ static void tell_format(struct import *import)
                     "this line is %s's, but line %" PRId64 " is %s's; choose one "
                     "with `profshim import --from`",
                     found.importers[1]->name, found.lines[0], found.importers[0]->name);
-    } else if (!found.importers[0]) {
+    } else if (found.importers[0]) {
+        import->importer = found.importers[0];
+        lines_rewind(&import->lines);
+    } else if (!refuse_by_name(import)) {
         import_fail(import, 1,
                     "not a profshim profile or recording, and none of its %" PRId64
                     " lines is of a format that `profshim import --help` lists",
                     import->lines.count);
-    } else {
-        import->importer = found.importers[0];
-        lines_rewind(&import->lines);
     }
 }
 
@@ -129,8 +120,10 @@ static bool read_processes(struct import *import)
         return false;
     }
     if (import->profile->processes.count == import->first_process) {
-        return import_fail(import, 1, "it has no measurements in %s's format",
-                           import->importer->name);
+        const char *hint = import->importer->hint;
+        return !refuse_by_name(import) &&
+               import_fail(import, 1, "it has no measurements in %s's format%s%s",
+                           import->importer->name, hint ? "; " : "", hint ? hint : "");
     }
     if (import->skipped > 0) {
         import_warn(

@@ -8,6 +8,7 @@
 extern const struct importer cray_importer;
 extern const struct importer nvprof_importer;
 extern const struct importer nvidia_database_importer;
+extern const struct importer nsys_stats_importer;
 extern const struct importer perf_stat_importer;
 extern const struct importer pqos_importer;
 extern const struct importer ocount_importer;

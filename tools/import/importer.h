@@ -34,6 +34,8 @@ struct importer {
     /* As --from takes it. */
     const char *name;
     const char *description;
+    /* Optional: what to tell the user of a file in which it finds nothing. */
+    const char *hint;
     /* One of the two: whether a line, or a binary file's start, could hardly be of another format.
      */
     bool (*claims_line)(const char *line);

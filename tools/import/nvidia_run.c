@@ -288,7 +288,7 @@ bool nvidia_run_finish(struct nvidia_run *run)
     describe_calls(process);
     if (lacks_its_kernels(process)) {
         run->is_partial = true;
-        nvidia_run_note(run, "kernel times are n/a: the file has launches, but no kernels");
+        nvidia_run_note(run, NVIDIA_NO_KERNELS);
     }
     finish_timeline(run);
     if (process->gpu_work.count > 0 || process->paging.count > 0) {

@@ -12,6 +12,8 @@
 #define PAGE_THRASHING "page-thrashing"
 #define PAGE_THROTTLING "page-throttling"
 
+#define NVIDIA_NO_KERNELS "kernel times are n/a: the file has launches, but no kernels"
+
 /* Whatever the file does not say is missing. Names are as the file has them; other texts last. */
 struct nvidia_event {
     /* "call", "paging", "queue-wait", or a kind of GPU work. */

@@ -155,11 +155,27 @@ static bool take_other_line(struct nvprof_parser *parser, const char *line)
     return is_taken;
 }
 
+/* Such a name is "ipc (3 instances)" in a summary, and "ipc(0)", "ipc(1)" in a trace's header. */
+static bool is_by_instance(const struct nvprof_table *table, const char *line)
+{
+    if (table->kind == NVPROF_METRIC_TRACE) {
+        return text_ends_with(table->headings.texts[table->headings.count - 1], ")");
+    }
+    return table->kind == NVPROF_METRICS && text_contains(line, " instances)");
+}
+
 static bool take_line(struct nvprof_parser *parser, const struct line *line)
 {
     struct nvprof_table *table = &parser->reader.table;
 
     table->line = line->number;
+    if (is_by_instance(table, line->text)) {
+        table->failed = true;
+        return import_fail(
+            table->import, line->number,
+            "this has a value for each of the GPU's units, as `--aggregate-mode off` "
+            "gives; run nvprof without that flag");
+    }
     if (nvprof_take_row(table, line->text)) {
         return !(line->is_unended && is_cut_short(table)) && read_row(parser);
     }
@@ -192,8 +208,7 @@ static bool read_nvprof(struct import *import)
     if (is_read && !parser->has_rows && !import->lines.failed) {
         is_read =
             import_fail(import, import->lines.count, "nvprof's output ends without results%s%s",
-                        parser->last_complaint ? "; it says: " : "",
-                        parser->last_complaint ? parser->last_complaint : "");
+                        parser->cause ? "; it says: " : "", parser->cause ? parser->cause : "");
     }
     nvprof_table_free(&reader->table);
     nvprof_free_catalog(reader);

@@ -2,18 +2,8 @@
 #ifndef TOOLS_IMPORT_NVPROF_READER_H
 #define TOOLS_IMPORT_NVPROF_READER_H
 
-#include "tools/import/nvidia_run.h"
+#include "tools/import/nvidia_totals.h"
 #include "tools/import/nvprof_table.h"
-
-/* A row of a summary. It counts only if no trace of the same run has its events one by one. */
-struct nvprof_total {
-    /* For calls, its `way` is their kind. */
-    struct nvidia_event event;
-    int64_t count;
-    /* Of nanoseconds for calls, and of bytes for paging. */
-    int64_t min;
-    int64_t max;
-};
 
 struct nvprof_metrics {
     struct numbering metric_keys;
@@ -28,7 +18,8 @@ struct nvprof_reader {
     struct nvprof_table table;
     /* Its process is NULL between runs. What follows is of that run. */
     struct nvidia_run run;
-    LIST(struct nvprof_total) totals;
+    /* They count only if no trace of the same run has their events one by one. */
+    LIST(struct nvidia_total) totals;
     struct nvprof_metrics metrics;
     /* What earlier lines say of the rows below them. NULL or MISSING if nothing. */
     const char *type;
@@ -54,8 +45,5 @@ void nvprof_free_catalog(struct nvprof_reader *reader);
 
 /* The number in "Tesla T4 (1)", whose name the run keeps. NULL gives the section's device. */
 int64_t nvprof_device(struct nvprof_reader *reader, const char *text);
-/* A kernel, or what a name such as "[CUDA memcpy HtoD]" stands for. */
-struct nvidia_event nvprof_activity(const char *name);
-bool nvprof_is_api_name(const char *name);
 
 #endif

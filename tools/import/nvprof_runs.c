@@ -7,6 +7,8 @@
 enum {
     MAX_NOTES = 8,
     MAX_SIGNAL = 128,
+    /* Each new run searches them. */
+    MAX_WAITING = 4096,
 };
 
 bool nvprof_finish_run(struct nvprof_parser *parser)
@@ -115,6 +117,34 @@ static void start_section(struct nvprof_parser *parser, const char *heading, int
         is_first || reader->is_in_nvtx_section ? NULL : import_text(reader->import, heading);
 }
 
+/* Of two that are as strong, the first stays. */
+static void offer_cause(struct nvprof_parser *parser, const char *text,
+                        enum cause_strength strength)
+{
+    if (!parser->cause || strength > parser->cause_strength) {
+        parser->cause = import_text(parser->reader.import, text);
+        parser->cause_strength = strength;
+    }
+}
+
+/* nvprof calls it a mere warning when it cannot profile at all. */
+static bool tells_of_failure(const char *text)
+{
+    static const char *const signs[] = {"ERR_",
+                                        "permission",
+                                        "nvprof is not supported",
+                                        "Skipping profiling",
+                                        "No profile data",
+                                        "No CUDA application",
+                                        "cannot be found"};
+    bool tells = after(text, "Error");
+
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        tells |= text_contains(text, signs[i]);
+    }
+    return tells;
+}
+
 void nvprof_take_message(struct nvprof_parser *parser, const char *text, int64_t pid)
 {
     const char *command = after(text, "Profiling application: ");
@@ -122,11 +152,12 @@ void nvprof_take_message(struct nvprof_parser *parser, const char *text, int64_t
     if (command) {
         nvprof_start_run(parser, command, pid);
     } else if (after(text, "Warning") || after(text, "Error")) {
-        parser->last_complaint = import_text(parser->reader.import, text);
+        offer_cause(parser, text, tells_of_failure(text) ? CAUSE_FAILURE : CAUSE_ANY_WARNING);
         if (is_in_run(parser, pid)) {
             take_complaint(&parser->reader.run, text);
-        } else {
-            *LIST_PUSH(parser->waiting) = (struct nvprof_message){pid, parser->last_complaint};
+        } else if (parser->waiting.count < MAX_WAITING) {
+            *LIST_PUSH(parser->waiting) =
+                (struct nvprof_message){pid, import_text(parser->reader.import, text)};
         }
     } else if (text_ends_with(text, "result:") || after(text, "API calls:") ||
                (after(text, "OpenACC") && text_ends_with(text, ":"))) {
@@ -161,6 +192,9 @@ bool nvprof_take_remark(struct nvprof_parser *parser, const char *text)
     }
     for (size_t i = 0; i < COUNT_OF(idle); i++) {
         if (after(text, idle[i])) {
+            if (after(text, "No ")) {
+                offer_cause(parser, text, CAUSE_NOTHING_PROFILED);
+            }
             return true;
         }
     }

@@ -11,11 +11,19 @@ struct nvprof_message {
     const char *text;
 };
 
+enum cause_strength {
+    CAUSE_ANY_WARNING,
+    CAUSE_NOTHING_PROFILED,
+    CAUSE_FAILURE,
+};
+
 struct nvprof_parser {
     struct nvprof_reader reader;
     /* Warnings that came before their run's results. */
     LIST(struct nvprof_message) waiting;
-    const char *last_complaint;
+    /* Of nvprof's messages, the one that would best explain a lack of results. */
+    const char *cause;
+    enum cause_strength cause_strength;
     /* Of the run. */
     bool has_result_heading;
     bool has_gpu_trace_header;

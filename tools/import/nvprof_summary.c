@@ -18,7 +18,7 @@ static const char *kind_of_row(const struct nvprof_reader *reader, const char *n
     if (text_contains(reader->type, "OpenACC")) {
         return "openacc";
     }
-    if (text_contains(reader->type, "API calls") || (!reader->type && nvprof_is_api_name(name))) {
+    if (text_contains(reader->type, "API calls") || (!reader->type && nvidia_is_api_name(name))) {
         return "cuda";
     }
     return !reader->type || text_contains(reader->type, "GPU activities") ? "gpu" : NULL;
@@ -38,11 +38,12 @@ bool nvprof_read_summary(struct nvprof_reader *reader)
     if (!kind) {
         return reader->is_in_nvtx_section;
     }
-    struct nvprof_total total = {
-        .event = text_equals(kind, "gpu") ? nvprof_activity(name) : nvidia_event_of("call"),
+    struct nvidia_total total = {
+        .event = text_equals(kind, "gpu") ? nvidia_activity(name) : nvidia_event_of("call"),
         .count = nvprof_whole(table, "Calls"),
         .min = nvprof_amount(table, "Min", UNIT_NS),
         .max = nvprof_amount(table, "Max", UNIT_NS),
+        .sum_squared_ns = MISSING,
     };
     total.event.ns = nvprof_amount(table, "Time", UNIT_NS);
     total.event.device = reader->device;
@@ -81,7 +82,7 @@ bool nvprof_read_unified_memory(struct nvprof_reader *reader)
 {
     struct nvprof_table *table = &reader->table;
     const char *name = nvprof_cell(table, "Name");
-    struct nvprof_total total = {.event = nvidia_event_of("paging")};
+    struct nvidia_total total = {.event = nvidia_event_of("paging")};
     struct nvprof_quantity time;
 
     total.event.way = paging_event_of(name);
@@ -112,47 +113,12 @@ bool nvprof_read_unified_memory(struct nvprof_reader *reader)
 
 void nvprof_add_cpu_faults(struct nvprof_reader *reader, int64_t count)
 {
-    struct nvprof_total total = {.event = nvidia_event_of("paging"), .count = count};
+    struct nvidia_total total = {.event = nvidia_event_of("paging"), .count = count};
 
     total.event.way = "cpu-fault";
     total.event.value = 0;
     total.event.ns = 0;
     *LIST_PUSH(reader->totals) = total;
-}
-
-static void add_calls(struct nvidia_run *run, const struct nvprof_total *total)
-{
-    struct profile_call *call = nvidia_run_call(run, total->event.way, total->event.name);
-
-    nvidia_widen(&call->min_ns, &call->max_ns, call->calls == 0, total->min, total->max);
-    call->calls = amount_sum(call->calls, total->count);
-    call->total_ns = amount_sum(call->total_ns, total->event.ns);
-    call->errors = MISSING;
-    call->sum_squared_ns = MISSING;
-}
-
-static void add_work(struct nvidia_run *run, const struct nvprof_total *total)
-{
-    struct profile_gpu_work *work = nvidia_run_work(run, &total->event);
-
-    work->gpu_ns = amount_sum(work->count > 0 ? work->gpu_ns : 0, total->event.ns);
-    work->count = amount_sum(work->count, total->count);
-    work->bytes = text_equals(work->kind, "kernel") ? 0 : MISSING;
-}
-
-static void add_paging(struct nvidia_run *run, const struct nvprof_total *total)
-{
-    struct profile_paging *paging = nvidia_run_paging(run, &total->event);
-
-    nvidia_widen(&paging->min_value, &paging->max_value, paging->count == 0, total->min,
-                 total->max);
-    paging->count = amount_sum(paging->count, total->count);
-    paging->value = amount_sum(paging->value, total->event.value);
-    if (total->event.ns == MISSING) {
-        paging->untimed = amount_sum(paging->untimed, total->count);
-    } else {
-        paging->ns = amount_sum(paging->ns, total->event.ns);
-    }
 }
 
 void nvprof_finish_totals(struct nvprof_reader *reader)
@@ -163,15 +129,14 @@ void nvprof_finish_totals(struct nvprof_reader *reader)
     bool traced_paging = run->process->paging.count > 0;
 
     for (size_t i = 0; i < reader->totals.count; i++) {
-        const struct nvprof_total *total = &reader->totals.items[i];
+        const struct nvidia_total *total = &reader->totals.items[i];
         bool is_call = text_equals(total->event.kind, "call");
         bool is_paging = text_equals(total->event.kind, "paging");
-        if (is_call && !(traced_calls && text_equals(total->event.way, "cuda"))) {
-            add_calls(run, total);
-        } else if (is_paging && !traced_paging) {
-            add_paging(run, total);
-        } else if (!is_call && !is_paging && !traced_work) {
-            add_work(run, total);
+        bool is_traced = is_call     ? traced_calls && text_equals(total->event.way, "cuda")
+                         : is_paging ? traced_paging
+                                     : traced_work;
+        if (!is_traced) {
+            nvidia_run_add_total(run, total);
         }
     }
     free(reader->totals.items);

@@ -11,75 +11,15 @@ enum {
     CSV_DECIMALS = 6
 };
 
-static void trim_end(char *text)
-{
-    for (size_t length = strlen(text); length > 0 && strchr(BLANKS, text[length - 1]);) {
-        text[--length] = '\0';
-    }
-}
-
-/* Two spaces part the cells; one may be inside a cell. These return where the next one starts. */
-static char *cut_aligned_cell(char *cell)
-{
-    char *gap = strstr(cell, "  ");
-
-    if (gap) {
-        *gap++ = '\0';
-    }
-    return gap;
-}
-
-static char *cut_csv_cell(char *cell, char separator, bool *is_cut_short)
-{
-    bool is_inside = *cell == '"';
-    char *read = cell + is_inside;
-    char *write = cell;
-
-    for (; *read && (is_inside || *read != separator); read++) {
-        if (is_inside && *read == '"' && read[1] != '"') {
-            is_inside = false;
-            continue;
-        }
-        read += is_inside && *read == '"';
-        *write++ = *read;
-    }
-    char *next = *read ? read + 1 : NULL;
-    *write = '\0';
-    *is_cut_short = is_inside;
-    trim_end(cell);
-    return next;
-}
-
-/* False if it has too many cells, or ends inside quotes. */
-static bool split(struct nvprof_cells *cells, const char *line, char separator)
-{
-    bool is_cut_short = false;
-
-    free(cells->buffer);
-    cells->buffer = memory_or_die(strdup(line));
-    cells->count = 0;
-    if (separator == ' ') {
-        trim_end(cells->buffer);
-    }
-    char *next = cells->buffer;
-    while (next && cells->count < NVPROF_MAX_CELLS) {
-        char *cell = next + strspn(next, separator == '\t' ? " " : BLANKS);
-        cells->is_quoted[cells->count] = *cell == '"';
-        cells->texts[cells->count++] = cell;
-        next = separator == ' ' ? cut_aligned_cell(cell)
-                                : cut_csv_cell(cell, separator, &is_cut_short);
-    }
-    return !next && !is_cut_short;
-}
-
-static bool has(const struct nvprof_cells *headings, const char *heading)
+static bool has(const struct cells *headings, const char *heading)
 {
     return text_find(headings->texts, headings->count, heading) >= 0;
 }
 
-static enum nvprof_table_kind kind_of(const struct nvprof_cells *headings)
+static enum nvprof_table_kind kind_of(const struct cells *headings)
 {
-    if (has(headings, "Time(%)") && has(headings, "Calls") && has(headings, "Name")) {
+    if (has(headings, "Time(%)") && has(headings, "Time") && has(headings, "Calls") &&
+        has(headings, "Name")) {
         return NVPROF_SUMMARY;
     }
     if (has(headings, "Avg Size") && has(headings, "Total Time")) {
@@ -98,7 +38,7 @@ static enum nvprof_table_kind kind_of(const struct nvprof_cells *headings)
 }
 
 /* Gives the separator, or NUL if the line is no header. */
-static char split_header(struct nvprof_cells *headings, const char *line)
+static char split_header(struct cells *headings, const char *line)
 {
     static const char *const clues[] = {"Time(%)", "Avg Size", "Duration", "Invocations", "Stream"};
     bool has_clue = false;
@@ -107,7 +47,7 @@ static char split_header(struct nvprof_cells *headings, const char *line)
         has_clue |= text_contains(line, clues[i]);
     }
     for (const char *separator = ",;\t "; has_clue && *separator; separator++) {
-        if (split(headings, line, *separator) && kind_of(headings) != NVPROF_NO_TABLE) {
+        if (cells_split(headings, line, *separator) && kind_of(headings) != NVPROF_NO_TABLE) {
             return *separator;
         }
     }
@@ -116,7 +56,7 @@ static char split_header(struct nvprof_cells *headings, const char *line)
 
 bool nvprof_is_header(const char *line)
 {
-    struct nvprof_cells headings;
+    struct cells headings;
 
     headings.buffer = NULL;
     bool is_header = split_header(&headings, line) != '\0';
@@ -126,7 +66,7 @@ bool nvprof_is_header(const char *line)
 
 bool nvprof_take_header(struct nvprof_table *table, const char *line)
 {
-    struct nvprof_cells *headings = &table->headings;
+    struct cells *headings = &table->headings;
 
     if (!nvprof_is_header(line)) {
         return false;
@@ -139,7 +79,7 @@ bool nvprof_take_header(struct nvprof_table *table, const char *line)
         headings->count--;
     }
     if (table->kind == NVPROF_UNIFIED_MEMORY && !has(headings, "Name") &&
-        headings->count < NVPROF_MAX_CELLS) {
+        headings->count < MAX_CELLS) {
         headings->texts[headings->count++] = "Name";
     }
     return true;
@@ -147,24 +87,26 @@ bool nvprof_take_header(struct nvprof_table *table, const char *line)
 
 bool nvprof_take_units(struct nvprof_table *table, const char *line)
 {
-    struct nvprof_cells *units = &table->units;
+    struct cells *units = &table->units;
     size_t unit_count = 0;
+    size_t other_count = 0;
     double factor = 0;
 
-    if (table->kind == NVPROF_NO_TABLE || units->count > 0 || strpbrk(line, DECIMAL_DIGITS)) {
+    if (table->kind == NVPROF_NO_TABLE || units->count > 0 || table->separator == ' ') {
         return false;
     }
-    bool fits = table->separator != ' ' && split(units, line, table->separator);
+    bool fits = cells_split(units, line, table->separator);
     for (size_t i = 0; fits && i < units->count; i++) {
         bool is_unit = nvprof_unit_of(units->texts[i], &factor) != UNIT_NONE;
         unit_count += is_unit;
-        fits = is_unit || units->texts[i][0] == '\0';
+        other_count += !is_unit && units->texts[i][0] != '\0';
     }
-    units->count = fits && unit_count > 0 ? units->count : 0;
+    /* Columns that a user has added may have anything in this row. */
+    units->count = fits && unit_count > other_count ? units->count : 0;
     return units->count > 0;
 }
 
-static void remove_cell(struct nvprof_cells *row, size_t position)
+static void remove_cell(struct cells *row, size_t position)
 {
     size_t later = --row->count - position;
 
@@ -185,7 +127,7 @@ static bool is_always_whole(const char *heading)
 /* nvprof does not quote a decimal comma, but it always prints six decimals after one. */
 static void join_decimals(struct nvprof_table *table)
 {
-    struct nvprof_cells *row = &table->row;
+    struct cells *row = &table->row;
 
     for (size_t i = 0; i < table->headings.count && row->count > table->headings.count; i++) {
         const char *whole = row->texts[i];
@@ -212,7 +154,7 @@ static size_t count_without_padding(const struct nvprof_table *table)
 /* In aligned text, only the first row of each type names it. */
 static void place_type(struct nvprof_table *table)
 {
-    struct nvprof_cells *row = &table->row;
+    struct cells *row = &table->row;
 
     if (nvprof_column(table, "Type") == 0 && row->count + 1 == table->headings.count &&
         isdigit((unsigned char)row->texts[0][0])) {
@@ -252,7 +194,11 @@ static bool has_number_for_name(const struct nvprof_table *table)
 
 static bool take_cells(struct nvprof_table *table, const char *line)
 {
-    if (!split(&table->row, line, table->separator)) {
+    if (!cells_split(&table->row, line, table->separator)) {
+        return false;
+    }
+    if (table->separator != ' ' && count_without_padding(table) > table->headings.count &&
+        strpbrk(line, "(<") && !cells_split_unquoted(&table->row, line, table->separator)) {
         return false;
     }
     if (table->separator == ',' && count_without_padding(table) > table->headings.count &&
@@ -292,10 +238,10 @@ void nvprof_table_free(struct nvprof_table *table)
 
 size_t nvprof_count_cells(const char *line, char separator)
 {
-    struct nvprof_cells cells;
+    struct cells cells;
 
     cells.buffer = NULL;
-    bool is_whole = split(&cells, line, separator);
+    bool is_whole = cells_split(&cells, line, separator);
     free(cells.buffer);
     return is_whole ? cells.count : 0;
 }

@@ -2,12 +2,8 @@
 #ifndef TOOLS_IMPORT_NVPROF_TABLE_H
 #define TOOLS_IMPORT_NVPROF_TABLE_H
 
+#include "tools/import/cells.h"
 #include "tools/import/numbers.h"
-
-enum {
-    /* A trace of metrics has a column for each. */
-    NVPROF_MAX_CELLS = 512
-};
 
 enum nvprof_table_kind {
     NVPROF_NO_TABLE,
@@ -18,23 +14,15 @@ enum nvprof_table_kind {
     NVPROF_METRIC_TRACE,
 };
 
-struct nvprof_cells {
-    const char *texts[NVPROF_MAX_CELLS];
-    bool is_quoted[NVPROF_MAX_CELLS];
-    size_t count;
-    /* Holds the texts. Free it. */
-    char *buffer;
-};
-
 /* Zeroed, with the import set, has no header yet. */
 struct nvprof_table {
     struct import *import;
     enum nvprof_table_kind kind;
     /* A space for aligned text. */
     char separator;
-    struct nvprof_cells headings;
-    struct nvprof_cells units;
-    struct nvprof_cells row;
+    struct cells headings;
+    struct cells units;
+    struct cells row;
     int64_t line;
     struct number_evidence evidence;
     /* A cell of the row could not be read, which has been said. */

@@ -30,64 +30,6 @@ int64_t nvprof_device(struct nvprof_reader *reader, const char *text)
     return device;
 }
 
-/* From "HtoD]" and the like, where A is an array and P a peer. */
-static const char *direction_of(const char *ends)
-{
-    if (strlen(ends) < strlen("HtoD") || !text_starts_with(ends + 1, "to")) {
-        return NULL;
-    }
-    if (ends[0] == 'H') {
-        return ends[3] == 'H' ? "h2h" : "h2d";
-    }
-    if (ends[0] == 'P') {
-        return "peer";
-    }
-    return ends[3] == 'H' ? "d2h" : "d2d";
-}
-
-static const char *paging_event_of(const char *name)
-{
-    static const char *const events[][2] = {
-        {"Memcpy HtoD", "h2d"},          {"Memcpy DtoH", "d2h"},
-        {"Memcpy DtoD", "d2d"},          {"GPU page fault", "gpu-fault"},
-        {"CPU page fault", "cpu-fault"}, {"thrash", PAGE_THRASHING},
-        {"throttl", PAGE_THROTTLING},    {"remote map", "remote-map"},
-    };
-
-    for (size_t i = 0; i < COUNT_OF(events); i++) {
-        if (strcasestr(name, events[i][0])) {
-            return events[i][1];
-        }
-    }
-    return "other";
-}
-
-struct nvidia_event nvprof_activity(const char *name)
-{
-    struct nvidia_event event = nvidia_event_of("kernel");
-
-    if (text_starts_with(name, "[CUDA memcpy")) {
-        event.kind = "copy";
-        event.way = direction_of(strrchr(name, ' ') + 1);
-    } else if (text_starts_with(name, "[CUDA memset")) {
-        event.kind = "set";
-    } else if (text_starts_with(name, "[Unified Memory")) {
-        event.kind = "paging";
-        event.way = paging_event_of(name);
-    } else {
-        event.name = name;
-    }
-    return event;
-}
-
-bool nvprof_is_api_name(const char *name)
-{
-    size_t prefix = text_starts_with(name, "cuda") ? strlen("cuda") : strlen("cu");
-
-    return text_starts_with(name, "cu") && isupper((unsigned char)name[prefix]) &&
-           name[strcspn(name, "(<")] == '\0';
-}
-
 /* Aligned text has a kernel's correlation id after its name, as " [112]". */
 static int64_t cut_correlation(char *name)
 {
@@ -198,12 +140,12 @@ static bool read_event(struct nvprof_reader *reader, char *name)
 {
     struct nvprof_table *table = &reader->table;
     int64_t correlation = cut_correlation(name);
-    struct nvidia_event event = nvprof_activity(name);
+    struct nvidia_event event = nvidia_activity(name);
 
     if (text_equals(event.kind, "kernel") && !nvprof_cell(table, "Device")) {
         /* A launch is followed by its kernel's name. Marks and ranges have no place here. */
         name[strcspn(name, " ")] = '\0';
-        if (!nvprof_is_api_name(name)) {
+        if (!nvidia_is_api_name(name)) {
             return false;
         }
         event.kind = "call";

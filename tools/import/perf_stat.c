@@ -393,6 +393,7 @@ static bool read_file(struct import *import)
 const struct importer perf_stat_importer = {
     .name = "perf",
     .description = "perf stat, with or without -I: plain, -x or -j",
+    .hint = "--metric-only and --topdown leave out the counts",
     .claims_line = perf_claims_line,
     .resembles_line = perf_resembles_line,
     .read = read_file,

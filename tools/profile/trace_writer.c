@@ -102,22 +102,6 @@ bool trace_writer_finish(struct trace_writer *writer, struct process *process)
     return true;
 }
 
-/* The name may be that of a live run's trace, or of the very file that was imported. */
-static bool may_replace(const char *path)
-{
-    struct trace_header header;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-
-    if (descriptor < 0) {
-        return access(path, F_OK) != 0;
-    }
-    bool was_imported = read(descriptor, &header, sizeof header) == sizeof header &&
-                        memcmp(header.magic, TRACE_MAGIC, sizeof header.magic) == 0 &&
-                        header.start_ticks == 0;
-    close(descriptor);
-    return was_imported;
-}
-
 static bool is_named_by(const struct profile *profile, const char *path)
 {
     for (size_t i = 0; i < profile->processes.count; i++) {
@@ -134,11 +118,12 @@ static const char *next_free_path(struct profile *profile, const char *profile_p
     size_t suffix = text_ends_with(profile_path, ".json") ? strlen(".json") : 0;
     int stem = (int)(strlen(profile_path) - suffix);
     const char *path = NULL;
+    struct stat taken;
 
     do {
         const char *number = ++*tries > 1 ? pool_format(&profile->pool, ".%zu", *tries) : "";
         path = pool_format(&profile->pool, "%.*s%s" TRACE_SUFFIX, stem, profile_path, number);
-    } while (is_named_by(profile, path) || !may_replace(path));
+    } while (is_named_by(profile, path) || lstat(path, &taken) == 0);
     return path;
 }
 

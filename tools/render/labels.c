@@ -27,7 +27,8 @@ static const char *brief(struct pool *pool, const char *name)
         depth += *name == '<';
     }
     *end = '\0';
-    return shorter;
+    /* Another tool may have cut the name short among the arguments. */
+    return depth > 0 ? pool_format(pool, "%s>", shorter) : shorter;
 }
 
 const char *function_label(struct pool *pool, struct row row)

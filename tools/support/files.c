@@ -17,43 +17,54 @@ enum {
     MAX_BYTES = 1 << 30,
 };
 
-static int read_stream(FILE *stream, struct file_content *content)
+static int read_stream(FILE *stream, size_t max_bytes, struct file_content *content)
 {
-    for (size_t capacity = FIRST_CAPACITY; capacity <= MAX_BYTES; capacity *= 2) {
-        content->bytes = memory_or_die(realloc(content->bytes, capacity));
+    for (size_t capacity = FIRST_CAPACITY; content->length <= max_bytes; capacity *= 2) {
+        size_t room = capacity <= max_bytes ? capacity : max_bytes + 1;
+        content->bytes = memory_or_die(realloc(content->bytes, room));
         content->length +=
-            fread(content->bytes + content->length, 1, capacity - content->length, stream);
-        if (content->length < capacity) {
+            fread(content->bytes + content->length, 1, room - content->length, stream);
+        if (content->length < room) {
             return ferror(stream) ? errno : 0;
         }
     }
     return EFBIG;
 }
 
-static bool read_and_close(FILE *stream, const char *path, struct file_content *content)
+static bool read_and_close(FILE *stream, const char *path, size_t max_bytes, const char *what,
+                           struct file_content *content)
 {
     *content = (struct file_content){0};
-    int error = stream ? read_stream(stream, content) : errno;
+    int error = stream ? read_stream(stream, max_bytes, content) : errno;
     if (stream && stream != stdin) {
         fclose(stream);
     }
-    if (error != 0) {
-        free(content->bytes);
-        *content = (struct file_content){0};
-        return complain("cannot read %s: %s", path, strerror(error));
+    if (error == 0) {
+        return true;
     }
-    return true;
+    free(content->bytes);
+    *content = (struct file_content){0};
+    return error == EFBIG ? complain("%s is larger than the %zu MiB that %s may have", path,
+                                     max_bytes >> 20, what)
+                          : complain("cannot read %s: %s", path, strerror(error));
+}
+
+bool file_read_at_most(const char *path, size_t max_bytes, const char *what,
+                       struct file_content *content)
+{
+    return read_and_close(strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe"), path, max_bytes,
+                          what, content);
 }
 
 bool file_read(const char *path, struct file_content *content)
 {
-    return read_and_close(strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe"), path, content);
+    return file_read_at_most(path, MAX_BYTES, "such a file", content);
 }
 
 bool file_read_descriptor(int descriptor, const char *path, struct file_content *content)
 {
     lseek(descriptor, 0, SEEK_SET);
-    return read_and_close(fdopen(dup(descriptor), "rb"), path, content);
+    return read_and_close(fdopen(dup(descriptor), "rb"), path, MAX_BYTES, "such a file", content);
 }
 
 static int map_descriptor(int descriptor, struct file_content *content)
@@ -108,4 +119,11 @@ bool file_is_folder(const char *path)
     struct stat file;
 
     return stat(path, &file) == 0 && S_ISDIR(file.st_mode);
+}
+
+bool file_is_special(const char *path)
+{
+    struct stat file;
+
+    return stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode);
 }

@@ -12,6 +12,9 @@ struct file_content {
 
 /* "-" is standard input. Complains on failure. Free the bytes. */
 bool file_read(const char *path, struct file_content *content);
+/* The same for a kind of file that is small. `what` names it, as "a suite file". */
+bool file_read_at_most(const char *path, size_t max_bytes, const char *what,
+                       struct file_content *content);
 /* The same from its start, for one that is open already and stays so. */
 bool file_read_descriptor(int descriptor, const char *path, struct file_content *content);
 
@@ -23,5 +26,7 @@ void file_unmap(struct file_content content);
 FILE *file_create_private(const char *path);
 
 bool file_is_folder(const char *path);
+/* A pipe, socket or device. One that was found in a folder is not opened, as that may block. */
+bool file_is_special(const char *path);
 
 #endif

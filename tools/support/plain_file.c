@@ -12,7 +12,9 @@
 #include <unistd.h>
 
 enum {
-    CHUNK_BYTES = 64 << 10
+    CHUNK_BYTES = 64 << 10,
+    /* A pipe that never ends would fill the disk. */
+    MAX_PIPED_GIB = 4,
 };
 
 /* These two return false with errno. */
@@ -21,7 +23,12 @@ static bool copy_bytes(int from, int to)
     char chunk[CHUNK_BYTES];
     ssize_t got = 0;
 
-    while ((got = read(from, chunk, sizeof chunk)) > 0) {
+    for (int64_t copied_bytes = 0; (got = read(from, chunk, sizeof chunk)) > 0;) {
+        copied_bytes += got;
+        if (copied_bytes > (int64_t)MAX_PIPED_GIB << 30) {
+            errno = EFBIG;
+            return false;
+        }
         if (!system_write_all(to, chunk, (size_t)got)) {
             return false;
         }
@@ -86,21 +93,38 @@ static bool is_utf16(int descriptor)
             memcmp(mark, "\xfe\xff", sizeof mark) == 0);
 }
 
+/* Such as /dev/zero, but not /dev/null, which is an empty file to all intents. */
+static bool is_endless_device(int descriptor)
+{
+    struct stat file;
+    char byte = 0;
+
+    return fstat(descriptor, &file) == 0 && (S_ISCHR(file.st_mode) || S_ISBLK(file.st_mode)) &&
+           read(descriptor, &byte, 1) != 0;
+}
+
 int plain_file_open(const char *path)
 {
     int descriptor = text_equals(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                             : open(path, O_RDONLY | O_CLOEXEC);
     struct stat file;
 
-    /* Not any device: /dev/zero would fill the disk. */
     if (descriptor >= 0 && fstat(descriptor, &file) == 0 &&
         (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode) || isatty(descriptor))) {
         descriptor = copied(descriptor, copy_bytes);
+    } else if (descriptor >= 0 && is_endless_device(descriptor)) {
+        close(descriptor);
+        complain("%s is a device, not a file or a pipe", path);
+        return -1;
     }
     if (descriptor >= 0 && is_utf16(descriptor)) {
         descriptor = copied(descriptor, copy_utf16_as_utf8);
     }
-    if (descriptor < 0) {
+    if (descriptor < 0 && errno == EFBIG) {
+        complain("cannot copy %s: a pipe may bring %d GiB, if the temporary folder takes that; "
+                 "save it as a file",
+                 path, MAX_PIPED_GIB);
+    } else if (descriptor < 0) {
         complain("cannot read %s: %s", path, strerror(errno));
     }
     return descriptor;
