@@ -1,6 +1,6 @@
 #include "preload/core/ending.h"
 
-#include "preload/support/system.h"
+#include "preload/support/libc.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -26,6 +26,7 @@ static _Atomic pid_t completed_in;
 /* The thread reports, or has waited for the one that does. */
 static THREAD_LOCAL pid_t may_end;
 static signal_mask pending_at_beginning;
+static signal_mask fatal_requests;
 
 /*
  * exit flushes only after its handlers. That would put the report before the program's output, and
@@ -75,7 +76,21 @@ void ending_before_exit(int exit_status)
     }
 }
 
-bool ending_begin(void)
+static signal_mask find_fatal_requests(void)
+{
+    static const int requests[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    signal_mask fatal = 0;
+    struct sigaction action;
+
+    for (size_t i = 0; i < sizeof requests / sizeof requests[0]; i++) {
+        if (libc()->sigaction(requests[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL) {
+            fatal |= SIGNAL_BIT(requests[i]);
+        }
+    }
+    return fatal;
+}
+
+bool ending_begin(signal_mask programs_mask)
 {
     pid_t pid = getpid();
 
@@ -84,7 +99,13 @@ bool ending_begin(void)
     }
     may_end = pid;
     syscall(SYS_rt_sigpending, &pending_at_beginning, sizeof pending_at_beginning);
+    fatal_requests = find_fatal_requests() & ~programs_mask;
     return true;
+}
+
+signal_mask ending_fatal_requests(void)
+{
+    return begun_in == getpid() ? fatal_requests : 0;
 }
 
 void ending_complete(void)

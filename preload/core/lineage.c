@@ -9,9 +9,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define INTERNAL_FIRST_STDERR INTERNAL_PREFIX "FIRST_STDERR"
+#define INTERNAL_FIRST_STDERR_COPY INTERNAL_PREFIX "FIRST_STDERR_COPY"
 #define INTERNAL_FIRST_TIME INTERNAL_PREFIX "FIRST_TIME"
 #define INTERNAL_PROGRAM INTERNAL_PREFIX "PROGRAM"
 #define SLURM_RANK "SLURM_PROCID"
@@ -122,18 +122,48 @@ static void exchange_program_name(void)
     libc()->setenv(INTERNAL_PROGRAM, lineage.program, true);
 }
 
+static void identify(const struct stat *file, char identity[STDERR_IDENTITY_BYTES])
+{
+    snprintf(identity, STDERR_IDENTITY_BYTES, "%ju:%ju", (uintmax_t)file->st_dev,
+             (uintmax_t)file->st_ino);
+}
+
+bool lineage_is_first_stderr(const struct stat *file)
+{
+    char identity[STDERR_IDENTITY_BYTES];
+
+    identify(file, identity);
+    return strcmp(identity, lineage.first_stderr) == 0;
+}
+
 static void compare_stderr(void)
 {
     struct stat file = {0};
-    char identity[48];
 
     fstat(STDERR_FILENO, &file);
-    snprintf(identity, sizeof identity, "%ju:%ju", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino);
     if (lineage.is_first) {
-        libc()->setenv(INTERNAL_FIRST_STDERR, identity, true);
+        identify(&file, lineage.first_stderr);
+        libc()->setenv(INTERNAL_FIRST_STDERR, lineage.first_stderr, true);
+    } else {
+        const char *firsts = libc()->getenv(INTERNAL_FIRST_STDERR);
+        snprintf(lineage.first_stderr, sizeof lineage.first_stderr, "%s", firsts ? firsts : "");
     }
-    const char *firsts = libc()->getenv(INTERNAL_FIRST_STDERR);
-    lineage.shares_stderr = lineage.is_first || (firsts && strcmp(firsts, identity) == 0);
+    lineage.shares_stderr = lineage_is_first_stderr(&file);
+    lineage.first_pid = read_number(INTERNAL_FIRST_PID);
+    lineage.first_stderr_copy = read_number(INTERNAL_FIRST_STDERR_COPY);
+}
+
+static bool is_batch_job(void)
+{
+    static const char *const job_variables[] = {"SLURM_JOB_ID", "PBS_JOBID",   "LSB_JOBID",
+                                                "SGE_TASK_ID",  "FLUX_JOB_ID", NULL};
+
+    for (const char *const *name = job_variables; *name; name++) {
+        if (libc()->getenv(*name)) {
+            return true;
+        }
+    }
+    return lineage.rank >= 0;
 }
 
 void lineage_read(void)
@@ -143,6 +173,7 @@ void lineage_read(void)
 
     lineage.starts_ranks = program_is_launcher(program_invocation_short_name);
     lineage.rank = read_rank();
+    lineage.is_batch_job = is_batch_job();
     copy_variable(INTERNAL_RECORDING_LIST, lineage.recording_list);
     copy_variable(INTERNAL_PROCESS_LOG, lineage.process_log);
     lineage.pass = read_pass();
@@ -166,6 +197,11 @@ void lineage_read(void)
         write_number(INTERNAL_FIRST_RANK, lineage.rank);
     }
     compare_stderr();
+}
+
+void lineage_pass_on_stderr(int copy)
+{
+    write_number(INTERNAL_FIRST_STDERR_COPY, copy);
 }
 
 void lineage_pass_on_recording(const char *path)

@@ -5,6 +5,11 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/stat.h>
+
+enum {
+    STDERR_IDENTITY_BYTES = 48
+};
 
 struct lineage {
     /*
@@ -16,6 +21,13 @@ struct lineage {
     bool joins_run;
     /* It started with the stderr of the first process, which no parent has captured since. */
     bool shares_stderr;
+    /* The first process's stderr, as "device:inode". */
+    char first_stderr[STDERR_IDENTITY_BYTES];
+    /* That process, and its copy of that descriptor; or -1 if nobody else should open it. */
+    int first_pid;
+    int first_stderr_copy;
+    /* A scheduler started it, and may wipe the node's temporary folders afterwards. */
+    bool is_batch_job;
     /* mpirun or its like, which is not measured. */
     bool starts_ranks;
     /* Where the first process started. Relative paths in settings begin here. */
@@ -43,6 +55,9 @@ extern struct lineage lineage;
 void lineage_read(void);
 /* Whether the text mentions a variable that holds the rank. */
 bool lineage_names_rank(const char *text);
+bool lineage_is_first_stderr(const struct stat *file);
+/* For the first process, to set first_stderr_copy in its descendants. */
+void lineage_pass_on_stderr(int copy);
 /* Tells a program that this process may exec where its recording is. */
 void lineage_pass_on_recording(const char *path);
 

@@ -7,15 +7,18 @@
 #include "preload/support/system.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #define PREFIX "profshim: "
+#define NULL_DEVICE makedev(1, 3)
 
 enum {
     LINE_BYTES = 1024
@@ -25,12 +28,22 @@ static struct stat original_stderr;
 static _Atomic int stderr_copy = -1;
 static bool bad_settings_muted;
 
+/* A file that is opened again has its own position, and only appending keeps two writers apart. */
+static bool may_be_reopened(void)
+{
+    return !S_ISREG(original_stderr.st_mode) ||
+           (syscall(SYS_fcntl, STDERR_FILENO, F_GETFL) & O_APPEND);
+}
+
 void notes_find_stderr(bool keep_copy)
 {
     if (fstat(STDERR_FILENO, &original_stderr) != 0) {
         original_stderr = (struct stat){0};
     }
     stderr_copy = keep_copy ? descriptor_copy(STDERR_FILENO) : -1;
+    if (keep_copy) {
+        lineage_pass_on_stderr(may_be_reopened() ? stderr_copy : -1);
+    }
 }
 
 static bool is_original_stderr(int descriptor)
@@ -50,7 +63,7 @@ void notes_let_go_of_pipe(void)
     }
 }
 
-int notes_stderr(void)
+static int own_stderr(void)
 {
     int copy = stderr_copy;
 
@@ -61,6 +74,38 @@ int notes_stderr(void)
         return STDERR_FILENO;
     }
     return is_original_stderr(STDOUT_FILENO) ? STDOUT_FILENO : -1;
+}
+
+static int reopen_first_stderr(int number)
+{
+    char path[64];
+    struct stat file;
+
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", lineage.first_pid, number);
+    return stat(path, &file) == 0 && lineage_is_first_stderr(&file)
+               ? system_open(path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY)
+               : -1;
+}
+
+int notes_open_stderr(bool *is_new)
+{
+    bool is_silenced = S_ISCHR(original_stderr.st_mode) && original_stderr.st_rdev == NULL_DEVICE;
+
+    *is_new = false;
+    if (lineage.shares_stderr || lineage.starts_ranks) {
+        return own_stderr();
+    }
+    /* Whoever redirected this process's stderr may take our words for the program's. */
+    if (is_silenced || lineage.first_stderr_copy < 0) {
+        return -1;
+    }
+    int descriptor = reopen_first_stderr(lineage.first_stderr_copy);
+    /* A shell that redirects a command's stderr keeps its own on a number from 10. */
+    for (int number = STDERR_FILENO; descriptor < 0 && number < 2 * SHELL_DESCRIPTORS; number++) {
+        descriptor = reopen_first_stderr(number);
+    }
+    *is_new = descriptor >= 0;
+    return descriptor;
 }
 
 void notes_mute_bad_settings(void)
@@ -79,9 +124,15 @@ static void print_without_signals(const char *line, size_t bytes)
 {
     signal_mask fatal = SIGNAL_BIT(SIGPIPE) | SIGNAL_BIT(SIGXFSZ);
     signal_mask before = system_change_signal_mask(SIG_BLOCK, fatal);
+    bool is_new = false;
+    int descriptor = notes_open_stderr(&is_new);
 
-    if (!system_write_all(notes_stderr(), line, bytes) && (errno == EPIPE || errno == EFBIG)) {
+    if (descriptor >= 0 && !descriptor_write_unless_stuck(descriptor, line, bytes) &&
+        (errno == EPIPE || errno == EFBIG)) {
         syscall(SYS_rt_sigtimedwait, &fatal, NULL, &(struct timespec){0}, sizeof fatal);
+    }
+    if (is_new) {
+        system_close(descriptor);
     }
     system_change_signal_mask(SIG_SETMASK, before);
 }
@@ -130,14 +181,5 @@ void note_bad_setting(const char *format, ...)
 
     va_start(arguments, format);
     say(TEXT_WARNING, lineage.rank <= 0 && !bad_settings_muted, format, arguments);
-    va_end(arguments);
-}
-
-void note_loss(const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    say(TEXT_WARNING, lineage.rank > 0 || !bad_settings_muted, format, arguments);
     va_end(arguments);
 }

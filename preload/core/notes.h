@@ -13,8 +13,6 @@ PRINTF_LIKE void note_add(const char *format, ...);
 PRINTF_LIKE void note_warn(const char *format, ...);
 /* The same, but not printed if an earlier process of the run has said it. */
 PRINTF_LIKE void note_bad_setting(const char *format, ...);
-/* The same, but every rank prints it: there will be no profile to find it in. */
-PRINTF_LIKE void note_loss(const char *format, ...);
 
 #define NOTE_ONCE(...)                                                                             \
     do {                                                                                           \
@@ -28,8 +26,11 @@ PRINTF_LIKE void note_loss(const char *format, ...);
 void notes_find_stderr(bool keep_copy);
 /* The program is closing stderr. If that is a pipe, its reader may be waiting for the end. */
 void notes_let_go_of_pipe(void);
-/* A descriptor for that file, or -1. */
-int notes_stderr(void);
+/*
+ * A descriptor for the run's stderr, or -1. A descendant's own is not used if it was redirected
+ * within the run. Close the descriptor if it is new.
+ */
+int notes_open_stderr(bool *is_new);
 void notes_mute_bad_settings(void);
 /* The child of a fork has closed the copy, whose number will go to another file of ours. */
 void notes_restart_in_child(void);

@@ -12,16 +12,19 @@ void outputs_choose(const struct pattern_values *values);
 void outputs_start_report(void);
 
 /*
- * Claims a profile's name that no other process has, and moves the recording into a file beside
- * it. Only the first call does anything. Safe in signal handlers.
+ * Claims a profile's name that no other process has, and moves the recording into a file, beside
+ * it or in the state folder. Only the first call does anything. Safe in signal handlers.
  */
 void outputs_claim(void);
 /* Marks the process as one that gets a report, and claims its outputs. */
 void outputs_earn_report(void);
 /* The same, if it has used enough CPU time. */
 void outputs_earn_report_by_cpu(void);
-/* Whether a report may go to this process's stderr. */
+/* False for a descendant that only used CPU time, and whose stderr is not the run's. */
 bool outputs_may_print(void);
+
+/* Call before the report, in case the folder has been renamed. */
+void outputs_follow_working_folder(void);
 
 /* Lets `profshim run` know that the library was loaded, and where the recording is, if any. */
 void outputs_tell_run(void);
@@ -32,5 +35,7 @@ bool outputs_find_recording(const struct pattern_values *values, bool (*is_sough
 
 /* "" while the recording is in memory only. */
 const char *outputs_recording_path(void);
+/* The profile's path with another ending. False if the profile goes to no file. */
+bool outputs_name_beside_profile(const char *ending, char path[PATH_MAX]);
 
 #endif

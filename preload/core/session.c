@@ -20,6 +20,7 @@
 #include "preload/support/descriptors.h"
 #include "preload/support/libc.h"
 #include "preload/support/secrets.h"
+#include "preload/support/state_folder.h"
 #include "preload/unwind/rule_finder.h"
 
 #include <errno.h>
@@ -184,6 +185,7 @@ static void start(void)
     }
     clock_start();
     lineage_read();
+    state_folder_read_environment();
     process_log_start(PROCESS_LOG_EXEC);
     if (lineage.starts_ranks) {
         stand_aside_for_ranks();
@@ -206,6 +208,9 @@ static void start(void)
     const char *no_unwinder = rule_finder_start();
     if (no_unwinder) {
         note_bad_setting("call sites are unknown: %s; install libunwind8", no_unwinder);
+    }
+    if (access("/proc/self", F_OK) != 0) {
+        note_bad_setting("functions and call sites are unknown: /proc is not mounted; mount it");
     }
     events_choose();
     describe_process();
@@ -303,6 +308,7 @@ static void finish(void *status)
     recording->exit_status = exit_status & 0xff;
     recording_heartbeat();
     recording_set_flag(RECORDING_FINISHED);
+    outputs_follow_working_folder();
     /* `profshim run` merges the passes' recordings. */
     if (lineage.pass == 0 || outputs_recording_path()[0] == '\0') {
         reporter_report_own();
@@ -318,7 +324,7 @@ void session_finish(int exit_status)
     if (is_measured_process() && finish_action) {
         finish_action();
     }
-    if (is_measured_process() && ending_begin()) {
+    if (is_measured_process() && ending_begin(mask)) {
         session_running = false;
         machine_call_on_stack(finish, &exit_status, stack + sizeof stack);
         ending_complete();

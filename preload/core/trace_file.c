@@ -83,7 +83,7 @@ static void *map_last_chunk(void)
 
 static int create_file(void)
 {
-    const char *recording_path = outputs_recording_path();
+    char ending[32];
     struct trace_header first = {
         .version = TRACE_VERSION,
         .pid = recording->pid,
@@ -91,14 +91,12 @@ static int create_file(void)
         .start_ticks = recording->start_ticks,
     };
 
-    if (recording_path[0] == '\0') {
-        return ENOENT;
+    if (!outputs_name_beside_profile(TRACE_SUFFIX, path)) {
+        return ESPIPE;
     }
-    int stem = (int)(strlen(recording_path) - strlen(RECORDING_SUFFIX));
-    snprintf(path, sizeof path, "%.*s" TRACE_SUFFIX, stem, recording_path);
     int created = system_open(path, O_RDWR | O_CREAT | O_EXCL);
-    if (created < 0 && errno == EEXIST) {
-        snprintf(path, sizeof path, "%.*s.%d" TRACE_SUFFIX, stem, recording_path, first.pid);
+    snprintf(ending, sizeof ending, ".%d" TRACE_SUFFIX, first.pid);
+    if (created < 0 && errno == EEXIST && outputs_name_beside_profile(ending, path)) {
         created = system_open(path, O_RDWR | O_CREAT | O_EXCL);
     }
     file = descriptor_adopt(created);
@@ -142,8 +140,8 @@ static void explain_early_end(int error)
 {
     if (error == EBADF || error == EMFILE) {
         note_add("the trace ends early: no descriptor is left for it; raise `ulimit -n`");
-    } else if (outputs_recording_path()[0] == '\0') {
-        note_add("there is no trace: it goes beside the recording, which is not in a file");
+    } else if (error == ESPIPE) {
+        note_add("there is no trace: it goes beside the profile, which is not in a file");
     } else {
         note_add("the trace ends early: %s; set PROFSHIM_OUTPUT to a folder with room",
                  system_error_text(error));

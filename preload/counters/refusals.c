@@ -6,6 +6,8 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define SEE_LIST "; see `profshim list events`"
 
@@ -35,6 +37,14 @@ static int software_error(void)
     return error_of_opening(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
 }
 
+/* The kernel rejects unknown flags before it checks any right, so only a filter can say EPERM. */
+static bool is_filtered(void)
+{
+    struct perf_event_attr counter = {.size = sizeof counter};
+
+    return syscall(SYS_perf_event_open, &counter, 0, -1, -1, ~0UL) < 0 && errno == EPERM;
+}
+
 /* NULL for an error that is about the event, and not about the use of counters as such. */
 static const char *refusal_of_all_counters(int error, enum access access)
 {
@@ -46,8 +56,11 @@ static const char *refusal_of_all_counters(int error, enum access access)
 
     switch (error) {
     case EACCES:
-    case EPERM:
         return forbidden[access];
+    case EPERM:
+        return is_filtered() ? "a seccomp filter forbids perf_event_open; allow it in the "
+                               "container's profile, as with `docker run --cap-add PERFMON`"
+                             : forbidden[access];
     case EMFILE:
     case ENFILE:
         return "too many open files; raise `ulimit -n`";

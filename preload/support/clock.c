@@ -13,6 +13,9 @@ struct instant {
 
 bool clock_uses_cpu_counter;
 static struct instant origin;
+/* The last reading of the counter, and its rate until then. */
+static struct instant handover;
+static double ns_per_tick = 1.0;
 
 /* Keeps the tightest of a few pairings, since the thread may be preempted inside any one. */
 static struct instant read_both_clocks(void)
@@ -45,8 +48,31 @@ void clock_start(void)
 double clock_ns_per_tick(void)
 {
     if (!clock_uses_cpu_counter) {
-        return 1.0;
+        return ns_per_tick;
     }
     struct instant now = read_both_clocks();
     return (double)(now.ns - origin.ns) / (double)(now.ticks - origin.ticks);
+}
+
+void clock_forbid_counter(void)
+{
+    if (clock_uses_cpu_counter) {
+        ns_per_tick = clock_ns_per_tick();
+        handover = read_both_clocks();
+        __atomic_store_n(&clock_uses_cpu_counter, false, __ATOMIC_RELEASE);
+    }
+    system_avoids_vdso = true;
+}
+
+bool clock_counter_is_forbidden(void)
+{
+    return system_avoids_vdso;
+}
+
+uint64_t clock_ticks_from_kernel(void)
+{
+    uint64_t ns = system_clock_ns(CLOCK_MONOTONIC);
+
+    return handover.ns == 0 ? ns
+                            : handover.ticks + (uint64_t)((double)(ns - handover.ns) / ns_per_tick);
 }

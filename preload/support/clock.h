@@ -8,10 +8,14 @@
 extern bool clock_uses_cpu_counter;
 
 void clock_start(void);
+/* Reading the counter is about to fault. Ticks go on at the same rate, by the kernel's clock. */
+void clock_forbid_counter(void);
+bool clock_counter_is_forbidden(void);
+uint64_t clock_ticks_from_kernel(void);
 
 static inline uint64_t clock_ticks(void)
 {
-    return clock_uses_cpu_counter ? machine_ticks() : system_clock_ns(CLOCK_MONOTONIC);
+    return clock_uses_cpu_counter ? machine_ticks() : clock_ticks_from_kernel();
 }
 
 /* Measured from clock_start until now, so it gets better with time. */

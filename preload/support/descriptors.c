@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
+#include <poll.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -15,8 +16,7 @@ enum {
     /* Above what select() can watch. Much higher would slow every fork down. */
     PREFERRED_FLOOR = 1024,
     TRACKED_NUMBERS = 16384,
-    /* Shell scripts name descriptors up to 9. */
-    LOWEST_FLOOR = 10,
+    PATIENCE_NS = NS_PER_SECOND / 2,
 };
 
 enum ownership {
@@ -52,7 +52,7 @@ static int floor_under(rlim_t limit)
     if (limit / 2 >= PREFERRED_FLOOR) {
         return PREFERRED_FLOOR;
     }
-    return limit / 2 > LOWEST_FLOOR ? (int)(limit / 2) : LOWEST_FLOOR;
+    return limit / 2 > SHELL_DESCRIPTORS ? (int)(limit / 2) : SHELL_DESCRIPTORS;
 }
 
 static void mark_ours(int descriptor)
@@ -183,4 +183,42 @@ void descriptor_surrender(int descriptor)
     if (descriptor_is_listed(descriptor) && descriptors_belong_to_caller()) {
         ownership[descriptor] = SURRENDERED;
     }
+}
+
+static bool wait_for_room(int descriptor, uint64_t deadline_ns)
+{
+    struct pollfd watched = {descriptor, POLLOUT, 0};
+    uint64_t now_ns = system_clock_ns(CLOCK_MONOTONIC);
+    struct timespec left = {0, now_ns < deadline_ns ? (long)(deadline_ns - now_ns) : 0};
+    long ready;
+
+    /* The kernel takes the time that has passed off `left`. */
+    do {
+        ready = syscall(SYS_ppoll, &watched, 1, &left, NULL, 0);
+    } while (ready < 0 && errno == EINTR);
+    return ready != 0;
+}
+
+bool descriptor_write_unless_stuck(int descriptor, const char *text, size_t bytes)
+{
+    static _Atomic uint64_t patience_ns = PATIENCE_NS;
+    uint64_t deadline_ns = system_clock_ns(CLOCK_MONOTONIC) + patience_ns;
+
+    while (bytes > 0 && wait_for_room(descriptor, deadline_ns)) {
+        long written = system_tally(IO_WRITES, syscall(SYS_write, descriptor, text, bytes));
+        if (written > 0) {
+            text += written;
+            bytes -= (size_t)written;
+            deadline_ns = system_clock_ns(CLOCK_MONOTONIC) + patience_ns;
+        } else if (errno != EINTR && errno != EAGAIN) {
+            return false;
+        } else if (system_clock_ns(CLOCK_MONOTONIC) > deadline_ns) {
+            break;
+        }
+    }
+    if (bytes > 0) {
+        patience_ns = 0;
+        errno = EAGAIN;
+    }
+    return bytes == 0;
 }

@@ -7,6 +7,12 @@
 #define PRELOAD_SUPPORT_DESCRIPTORS_H
 
 #include <stdbool.h>
+#include <stddef.h>
+
+enum {
+    /* Shell scripts name descriptors up to 9. */
+    SHELL_DESCRIPTORS = 10
+};
 
 /* A high, close-on-exec copy of the descriptor, or -1. */
 int descriptor_copy(int descriptor);
@@ -27,5 +33,12 @@ bool descriptor_is_ours(int descriptor);
 int descriptor_next_ours(unsigned first);
 /* The program is about to put a file of its own on this number. */
 void descriptor_surrender(int descriptor);
+
+/*
+ * For stderr, which may be a pipe or a terminal that nobody reads. Gives up when nothing has been
+ * taken for half a second, and from then on does not wait at all. More than PIPE_BUF bytes may
+ * still block until a signal comes.
+ */
+bool descriptor_write_unless_stuck(int descriptor, const char *text, size_t bytes);
 
 #endif

@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+_Atomic bool system_avoids_vdso;
 bool system_tallies_own_io;
 _Atomic uint64_t system_own_io[IO_MEASURE_COUNT];
 
@@ -127,7 +128,8 @@ uint64_t system_clock_ns(clockid_t clock)
 {
     struct timespec now;
 
-    if (clock_gettime(clock, &now) != 0) {
+    if ((UNLIKELY(system_avoids_vdso) ? syscall(SYS_clock_gettime, clock, &now)
+                                      : clock_gettime(clock, &now)) != 0) {
         return 0;
     }
     return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;

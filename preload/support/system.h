@@ -67,6 +67,8 @@ extern void (*system_on_no_memory)(void);
 bool system_is_readable(uintptr_t address);
 
 pid_t system_thread_id(void);
+/* The vDSO reads the CPU's counter, which the program may have forbidden. */
+extern _Atomic bool system_avoids_vdso;
 /* 0 when the clock cannot be read. */
 uint64_t system_clock_ns(clockid_t clock);
 

@@ -101,6 +101,11 @@ static void describe(const struct maps_line *line, const struct maps_line *file_
     mapping->inode = line->inode;
     memcpy(mapping->path, line->path, length);
     mapping->path[length] = '\0';
+    /* The kernel escapes newlines, and nothing else. */
+    for (char *escape = mapping->path; (escape = strstr(escape, "\\012"));) {
+        *escape++ = '\n';
+        memmove(escape, escape + strlen("012"), strlen(escape + strlen("012")) + 1);
+    }
 }
 
 /* False if the list cannot be opened. */

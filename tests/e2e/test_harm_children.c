@@ -52,12 +52,6 @@ TEST(a_busy_child_prints_only_to_the_stderr_of_the_run)
     assert_string_equal(shell("ls " CHILDRENS_PROFILES " | wc -l").out, "3\n");
 }
 
-TEST(a_child_with_measured_calls_prints_to_its_own_stderr)
-{
-    preload("sh -c '$PROGRAMS/endings return 2>log; true'");
-    assert_contains(shell("cat log").out, "profshim  endings");
-}
-
 /* Its counters get the number on which its parent keeps the pipe. */
 TEST(a_child_that_redirects_a_piped_stderr_is_still_measured)
 {
@@ -97,7 +91,7 @@ TEST(run_leaves_a_child_alone_whose_first_thread_has_ended)
 {
     struct outcome run =
         shell("mkfifo go; { { $TOOL run -o p.json -- $PROGRAMS/children loses-first-thread < go; "
-              "ls; } | cat 4> go; } 3>&1 | cat");
+              "ls $XDG_STATE_HOME/profshim; } | cat 4> go; } 3>&1 | cat");
 
     assert_contains(run.out, ".rec\n");
     assert_lacks(run.err, "unfinished");
@@ -130,7 +124,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         E2E_TEST_BOTH_WAYS(each_kind_of_child_has_its_own_profile),
         E2E_TEST_OF(a_busy_child_prints_only_to_the_stderr_of_the_run, DEFAULT_SETTINGS),
-        E2E_TEST(a_child_with_measured_calls_prints_to_its_own_stderr),
         E2E_TEST_BOTH_WAYS(a_child_that_redirects_a_piped_stderr_is_still_measured),
         E2E_TEST_BOTH_WAYS(a_child_of_a_bare_clone_is_not_measured),
         E2E_TEST_BOTH_WAYS(a_vforked_child_that_calls_exit_leaves_the_report_to_its_parent),

@@ -46,7 +46,7 @@ TEST(a_disk_that_is_full_from_the_start)
     struct outcome run = confined(state, FULL_DISK, "$UNDER FULL_DISK_BYTES=0 " WORK);
 
     assert_int_equal(occurrences(run.err, "no space left; a killed run would leave no report"), 1);
-    assert_string_equal(files(), "kit\np.json\n");
+    assert_lacks(files(), ".rec");
     assert_all_calls_in("p.json");
 }
 
@@ -83,10 +83,12 @@ TEST(a_disk_that_is_full_for_the_profile_and_the_report)
 
 TEST(a_read_only_folder)
 {
-    struct outcome run =
-        confined(state, "", "chmod 555 .; " AS_USER "$UNDER PROFSHIM_OUTPUT=p.json " WORK);
+    struct outcome run = confined(
+        state, "",
+        "chmod 555 .; " AS_USER "$UNDER PROFSHIM_OUTPUT=p.json XDG_STATE_HOME=$KIT/../state " WORK);
 
-    assert_contains(run.err, "permission denied; no profile is saved");
+    assert_contains(run.err, "permission denied; check PROFSHIM_OUTPUT");
+    assert_all_calls_in("state/profshim");
     assert_all_calls_printed(run.err);
 }
 

@@ -168,7 +168,8 @@ TEST(the_library_needs_only_libc)
         "GOMP_PLUGIN_acc_thread _Exit _Fork __asan_default_options __cyg_profile_func_enter "
         "__cyg_profile_func_exit __gmon_start__ __libc_start_main __register_atfork __sysv_signal "
         "_exit bsd_signal close close_range closefrom daemon dlclose dup2 dup3 exit fcntl fcntl64 "
-        "fork profshim_region_begin profshim_region_end pthread_create pthread_sigmask quick_exit "
+        "fork prctl profshim_region_begin profshim_region_end pthread_create pthread_sigmask "
+        "quick_exit "
         "sigaction sigignore signal signalfd sigprocmask sigset sigtimedwait sigwait sigwaitinfo "
         "ssignal sysv_signal thrd_create wait wait3 wait4 waitpid\n");
 }

@@ -121,13 +121,13 @@ TEST(only_a_report_file_of_its_own_is_touched_by_another_rank)
     assert_lacks(own, "old\n");
 }
 
-TEST(a_rank_that_can_save_nothing_says_so)
+TEST(a_rank_that_cannot_save_its_profile_says_so)
 {
     struct outcome run = shell("mkdir gone; cd gone; rmdir ../gone; "
                                "PMI_RANK=1 LD_PRELOAD=$SHIM $PROGRAMS/named-regions");
 
     assert_int_equal(run.status, 0);
-    assert_contains(run.err, "no profile is saved");
+    assert_contains(run.err, "cannot save ./profshim.named-regions.");
 }
 
 int main(void)
@@ -154,7 +154,7 @@ int main(void)
                     "SLURM_JOB_ID=7 SLURM_PROCID=0 PMI_RANK"),
         E2E_TEST(short_ranks_of_a_measured_script_are_saved_but_not_their_helpers),
         E2E_TEST(only_a_report_file_of_its_own_is_touched_by_another_rank),
-        E2E_TEST(a_rank_that_can_save_nothing_says_so),
+        E2E_TEST(a_rank_that_cannot_save_its_profile_says_so),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

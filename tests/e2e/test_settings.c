@@ -54,14 +54,14 @@ TEST(an_unwritable_profile_goes_to_the_default_name)
     row(table_of("sites", "profshim.endings.*.json"), "api=before the end");
 }
 
-TEST(with_nowhere_to_write_the_report_is_still_printed)
+TEST(with_an_unwritable_folder_the_profile_goes_to_the_state_folder)
 {
     struct outcome run = shell("cd /proc; LD_PRELOAD=$SHIM " APP);
 
     assert_int_equal(run.status, 3);
-    assert_int_equal(occurrences(run.err, "profshim: "), 1);
-    assert_contains(run.err, "no profile is saved");
+    assert_contains(run.err, "cannot save /proc/profshim.endings.");
     assert_contains(run.err, "before the end");
+    row(table_of("sites", "$XDG_STATE_HOME/profshim/*.json"), "api=before the end");
 }
 
 TEST(a_recording_that_cannot_grow_loses_nothing)
@@ -72,6 +72,7 @@ TEST(a_recording_that_cannot_grow_loses_nothing)
     assert_contains(run.out, "status 0");
     assert_contains(run.out, "and 2992 more");
     assert_contains(run.out, "cannot save");
+    assert_contains(run.out, "Kept p.rec, which is partial");
     assert_string_equal(files(), "p.rec\n");
     assert_contains(shell("$TOOL report p.rec").out, "could not grow on disk");
 }
@@ -137,7 +138,7 @@ int main(void)
         E2E_TEST(a_misspelt_variable_gets_a_suggestion),
         E2E_TEST(a_scripts_commands_do_not_repeat_a_warning),
         E2E_TEST(an_unwritable_profile_goes_to_the_default_name),
-        E2E_TEST(with_nowhere_to_write_the_report_is_still_printed),
+        E2E_TEST(with_an_unwritable_folder_the_profile_goes_to_the_state_folder),
         E2E_TEST(a_recording_that_cannot_grow_loses_nothing),
         E2E_TEST(the_output_pattern_is_expanded),
         E2E_TEST(no_profile_is_overwritten),

@@ -73,7 +73,7 @@ int harness_set_up(void **state)
     setenv("STANDIN", STANDIN_FOLDER, true);
     tables = json_array();
     snprintf(folder, sizeof folder, "/tmp/profshim-test-XXXXXX");
-    return mkdtemp(folder) ? 0 : -1;
+    return mkdtemp(folder) ? setenv("XDG_STATE_HOME", text("%s/state", folder), true) : -1;
 }
 
 static int run_quietly(const char *command)

@@ -5,6 +5,7 @@
 #include "preload/counters/papi_source.h"
 #include "preload/support/libc.h"
 #include "preload/support/machine.h"
+#include "preload/support/state_folder.h"
 #include "tools/commands/commands.h"
 #include "tools/commands/event_trial.h"
 #include "tools/commands/inputs.h"
@@ -13,6 +14,7 @@
 #include "tools/resolve/binary.h"
 #include "tools/support/text.h"
 
+#include <glob.h>
 #include <string.h>
 
 /* Enough work for a shell to be sampled. */
@@ -41,10 +43,12 @@ static bool check_trial_run(const char *library)
     char *command[] = {shell, flag, script, NULL};
     char output[PATH_MAX];
     struct profile profile = {0};
+    int descriptor = launcher_temporary_file(output);
 
-    if (!launcher_temporary_file(output)) {
+    if (descriptor < 0) {
         return show("trial run", "no temporary file can be made", "export TMPDIR=WRITABLE_FOLDER");
     }
+    close(descriptor);
     setenv(SETTING_PREFIX "OUTPUT", output, true);
     setenv(SETTING_PREFIX "REPORT", "none", true);
     unsetenv(SETTING_PREFIX "SAMPLE_HZ");
@@ -62,6 +66,26 @@ static bool check_trial_run(const char *library)
     show("CPU sampling", sampled ? "samples arrive" : "no sample arrived",
          sampled ? NULL : "ulimit -i 4096, or run outside the sandbox");
     return true;
+}
+
+static void check_state_folder(void)
+{
+    char path[PATH_MAX];
+    struct pool pool = {0};
+    glob_t kept = {0};
+
+    state_folder_read_environment();
+    bool is_in_home = state_folder_make(STATE_IN_HOME, path);
+    if (is_in_home || state_folder_make(STATE_IN_VAR_TMP, path)) {
+        glob(pool_format(&pool, "%s/*", path), GLOB_NOSORT, NULL, &kept);
+        show("state folder", pool_format(&pool, "%s (files: %zu)", path, kept.gl_pathc),
+             is_in_home ? NULL : "export " STATE_VARIABLE "=FOLDER_THAT_OUTLASTS_A_JOB");
+    } else {
+        show("state folder", "none can be made, so recordings go in the working folder",
+             "export " STATE_VARIABLE "=WRITABLE_FOLDER");
+    }
+    globfree(&kept);
+    pool_free(&pool);
 }
 
 static void check_event(const char *subject, const char *name)
@@ -86,8 +110,9 @@ static void check_papi(const char *no_papi)
 
     if (no_papi) {
         show("PAPI", no_papi, "apt-get install libpapi-dev, or set PROFSHIM_PAPI_LIB");
-    } else if (text_contains(failure, "paranoid") ||
-               text_equals(event_trial_run("page-faults").source, "getrusage")) {
+    } else if (text_equals(event_trial_run("page-faults").source, "getrusage")) {
+        show("PAPI", "loads, but may not open counters", "see the hardware events below");
+    } else if (text_contains(failure, "paranoid")) {
         show("PAPI", "loads, but may not open counters", "sysctl kernel.perf_event_paranoid=2");
     } else if (failure) {
         show("PAPI", "loads, but does not know this CPU, so only perf's event names work",
@@ -253,12 +278,16 @@ int command_doctor(int argc, char **argv)
         return EXIT_FAILURE;
     }
     show("library", library, NULL);
+    if (access("/proc/self", F_OK) != 0) {
+        show("/proc", "not mounted, so functions have no names", "mount -t proc proc /proc");
+    }
     bool works = check_trial_run(library);
     const char *unwinder = MACHINE_UNWIND_LIBRARY;
     works &= !unwinder || check_library("call sites", unwinder, "apt-get install libunwind8");
     bool writable = access(".", W_OK) == 0;
     show("this folder", writable ? "profiles can be saved here" : "not writable",
          writable ? NULL : "export PROFSHIM_OUTPUT=WRITABLE_FOLDER");
+    check_state_folder();
     check_counters();
     check_cuda(library);
     check_library("GCC OpenACC", "libgomp.so.1", "apt-get install libgomp1");

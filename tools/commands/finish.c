@@ -5,11 +5,36 @@
 #include <signal.h>
 #include <stdlib.h>
 
+/* Until now they are blocked, so that a signal to the whole job does not cost the profile. */
+static void accept_requests_to_end(void)
+{
+    sigset_t none;
+
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+static bool finish(const struct recording *recording)
+{
+    struct profile profile = {0};
+
+    /* The profile may be going to a pipe that nobody reads. */
+    if (!recording_property(recording, TEXT_RECORDING_PATH)) {
+        accept_requests_to_end();
+    }
+    resolve_recording(&profile, recording, NULL);
+    struct saving saving = finish_save(&profile, recording);
+    accept_requests_to_end();
+    finish_report(&profile, recording, saving);
+    profile_free(&profile);
+    return saving.profile_path != NULL;
+}
+
 int command_finish(int argc, char **argv)
 {
     struct file_content content;
     struct recording recording;
-    sigset_t none;
+    sigset_t held;
 
     if (argc != 2) {
         return usage_error("", "finish is for the library's own use");
@@ -21,11 +46,14 @@ int command_finish(int argc, char **argv)
     signal(SIGTSTP, SIG_IGN);
     signal(SIGTTIN, SIG_IGN);
     signal(SIGTTOU, SIG_IGN);
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    sigemptyset(&held);
+    sigaddset(&held, SIGHUP);
+    sigaddset(&held, SIGTERM);
+    sigprocmask(SIG_SETMASK, &held, NULL);
+    finish_never_wait_for_stderr();
 
     bool finished = file_read(argv[1], &content) && recording_open(&recording, content, argv[1]) &&
-                    finish_recording(&recording, NULL);
+                    finish(&recording);
     free(content.bytes);
     return finished ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -3,6 +3,7 @@
 #include "tools/commands/usage.h"
 #include "tools/import/foreign.h"
 #include "tools/import/formats.h"
+#include "tools/launch/strays.h"
 #include "tools/profile/json_reader.h"
 #include "tools/profile/shelf.h"
 #include "tools/profile/trace_reader.h"
@@ -141,13 +142,14 @@ static bool load_folder(struct loader *loader, const char *folder)
 {
     struct pool *pool = &loader->profile->pool;
     struct dirent **entries = NULL;
+    const char **strays = strays_fetch(pool, folder);
     int count = scandir(folder, &entries, is_input, versionsort);
-    bool all_loaded = count > 0;
+    bool all_loaded = count > 0 || *strays;
 
     if (count < 0) {
         return complain("cannot read %s: %s", folder, strerror(errno));
     }
-    if (count == 0) {
+    if (!all_loaded) {
         complain("%s holds no profiles (*.json) or recordings (*.rec)", folder);
     }
     for (int i = 0; i < count; i++) {
@@ -158,12 +160,16 @@ static bool load_folder(struct loader *loader, const char *folder)
         free(entries[i]);
     }
     free(entries);
+    for (; *strays; strays++) {
+        all_loaded &= load_file(loader, *strays);
+    }
     return all_loaded;
 }
 
 static bool load(struct loader *loader, const char *path)
 {
-    return file_is_folder(path) ? load_folder(loader, path) : load_file(loader, path);
+    return file_is_folder(path) ? load_folder(loader, path)
+                                : load_file(loader, strays_find(&loader->profile->pool, path));
 }
 
 static bool is_same_file(const char *one_path, const char *other_path)

@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 /* As shells have them. */
@@ -67,6 +68,8 @@ static struct launch_result run_once(char *const *command)
 
 static int exit_like(int wait_status)
 {
+    sigset_t others;
+
     if (!WIFSIGNALED(wait_status)) {
         return WEXITSTATUS(wait_status);
     }
@@ -74,6 +77,9 @@ static int exit_like(int wait_status)
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     signal(WTERMSIG(wait_status), SIG_DFL);
     raise(WTERMSIG(wait_status));
+    sigfillset(&others);
+    sigdelset(&others, WTERMSIG(wait_status));
+    sigprocmask(SIG_SETMASK, &others, NULL);
     return EXIT_SIGNAL_BASE + WTERMSIG(wait_status);
 }
 
@@ -88,6 +94,7 @@ static int run(char **command, bool in_passes)
     if (!launcher_preload(library)) {
         return EXIT_FAILURE;
     }
+    finish_never_wait_for_stderr();
     struct launch_result result = in_passes ? passes_run(command) : run_once(command);
     if (result.start_error != 0) {
         complain("cannot run %s: %s", command[0], strerror(result.start_error));
@@ -108,6 +115,16 @@ static const char *take_value(char **argv)
         return optarg;
     }
     return text_equals(argv[optind], "0") || text_equals(argv[optind], "1") ? argv[optind++] : "1";
+}
+
+/* The library also notices other spellings of one path, but can only warn. */
+static bool outputs_collide(void)
+{
+    const char *output = getenv(SETTING_PREFIX "OUTPUT");
+    struct stat file;
+
+    return output && output[0] && text_equals(output, getenv(SETTING_PREFIX "REPORT")) &&
+           (stat(output, &file) != 0 || S_ISREG(file.st_mode));
 }
 
 int command_run(int argc, char **argv)
@@ -136,6 +153,9 @@ int command_run(int argc, char **argv)
     }
     if (optind == argc) {
         return usage_error(argv[0], "name a command to run");
+    }
+    if (outputs_collide()) {
+        return usage_error(argv[0], "the profile and the report need a path each");
     }
     return run(argv + optind, in_passes);
 }

@@ -1,6 +1,7 @@
 #include "tools/launch/launcher.h"
 
 #include "include/settings_table.h"
+#include "preload/support/system.h"
 #include "tools/support/text.h"
 
 #include <errno.h>
@@ -9,10 +10,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const int forwarded_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+enum {
+    TEMPORARY_FILE_BYTES = 256 << 10
+};
 
 bool launcher_find_library(char path[PATH_MAX])
 {
@@ -21,7 +26,8 @@ bool launcher_find_library(char path[PATH_MAX])
     struct pool pool = {0};
     bool found = false;
 
-    if (!realpath("/proc/self/exe", folder)) {
+    if (!realpath("/proc/self/exe", folder) &&
+        !realpath((const char *)getauxval(AT_EXECFN), folder)) {
         return false;
     }
     *strrchr(folder, '/') = '\0';
@@ -81,6 +87,8 @@ static struct launch_result start(char *const *command, const sigset_t *mask, bo
     }
     result.pid = fork();
     if (result.pid == 0) {
+        /* SIGKILL cannot be passed on, and would leave the command an orphan. */
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
         signal(SIGCHLD, ignores_children ? SIG_IGN : SIG_DFL);
         sigprocmask(SIG_SETMASK, mask, NULL);
         execvp(command[0], command);
@@ -96,61 +104,148 @@ static struct launch_result start(char *const *command, const sigset_t *mask, bo
     return result;
 }
 
+static bool is_request_to_end(int number)
+{
+    return number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM;
+}
+
+static bool is_request_to_stop(int number)
+{
+    return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
+}
+
+/* Under nohup, one is ignored; being blocked, it is received all the same. */
 static bool asks_to_end(int number)
 {
-    bool is_request =
-        number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM;
     struct sigaction action;
 
-    /* Under nohup, one is ignored; being blocked, it is received all the same. */
-    return is_request && sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN;
+    return is_request_to_end(number) && sigaction(number, NULL, &action) == 0 &&
+           action.sa_handler != SIG_IGN;
+}
+
+/* The terminal signals a whole group, but a hangup goes to the session's leader alone. */
+static bool has_reached_command(const siginfo_t *received)
+{
+    int number = received->si_signo;
+
+    if (number == SIGHUP || number == SIGCONT) {
+        return received->si_code == SI_KERNEL && getsid(0) != getpid();
+    }
+    return received->si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT ||
+                                              number == SIGWINCH || is_request_to_stop(number));
+}
+
+static void pass_on(const siginfo_t *received, pid_t command)
+{
+    int number = received->si_signo;
+    bool is_from_command = received->si_code <= SI_USER && received->si_pid == command;
+
+    if (number == SIGCHLD || is_from_command || has_reached_command(received)) {
+        return;
+    }
+    if (received->si_code == SI_QUEUE) {
+        sigqueue(command, number, received->si_value);
+    } else {
+        kill(command, number);
+    }
+}
+
+/* The shell waits for us, and must see the job stop. */
+static void stop_too(int number)
+{
+    sigset_t one;
+
+    sigemptyset(&one);
+    sigaddset(&one, number);
+    raise(number);
+    sigprocmask(SIG_UNBLOCK, &one, NULL);
+    sigprocmask(SIG_BLOCK, &one, NULL);
+}
+
+/* A late signal that was meant for the command must not cost its report and its status. */
+static void unblock_requests(const sigset_t *original)
+{
+    sigset_t requests;
+
+    sigemptyset(&requests);
+    for (int number = 1; number < NSIG; number++) {
+        if ((is_request_to_end(number) || is_request_to_stop(number)) &&
+            !sigismember(original, number)) {
+            sigaddset(&requests, number);
+        }
+    }
+    sigprocmask(SIG_UNBLOCK, &requests, NULL);
 }
 
 struct launch_result launcher_run(char *const *command)
 {
-    bool ignores_children = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
-    sigset_t watched;
-    sigset_t original;
+    /* As we were started, which is how each command of `--passes` starts too. */
+    static bool has_run;
+    static bool ignores_children;
+    static sigset_t original;
+    sigset_t all;
     siginfo_t received;
 
-    sigemptyset(&watched);
-    sigaddset(&watched, SIGCHLD);
-    for (size_t i = 0; i < COUNT_OF(forwarded_signals); i++) {
-        sigaddset(&watched, forwarded_signals[i]);
-    }
-    sigprocmask(SIG_BLOCK, &watched, &original);
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, has_run ? NULL : &original);
+    ignores_children |= signal(SIGCHLD, SIG_DFL) == SIG_IGN;
+    has_run = true;
 
     struct launch_result result = start(command, &original, ignores_children);
     while (result.pid > 0 && waitpid(result.pid, &result.wait_status, WNOHANG) == 0) {
-        int number = sigwaitinfo(&watched, &received);
-        result.was_interrupted |= asks_to_end(number);
-        /* The terminal's signals have reached the whole group, and so have the command's own. */
-        if (number > 0 && number != SIGCHLD && received.si_code != SI_KERNEL &&
-            received.si_pid != result.pid) {
-            kill(result.pid, number);
+        if (sigwaitinfo(&all, &received) < 0) {
+            continue;
+        }
+        result.was_interrupted |= asks_to_end(received.si_signo);
+        pass_on(&received, result.pid);
+        if (is_request_to_stop(received.si_signo)) {
+            stop_too(received.si_signo);
         }
     }
     /* The signal that ended the command may be waiting for us too; the report comes first. */
-    while (sigtimedwait(&watched, &received, &(struct timespec){0}) > 0) {
+    while (sigtimedwait(&all, &received, &(struct timespec){0}) > 0) {
         result.was_interrupted |= asks_to_end(received.si_signo);
     }
-    sigprocmask(SIG_SETMASK, &original, NULL);
+    unblock_requests(&original);
     return result;
 }
 
-bool launcher_temporary_file(char path[PATH_MAX])
+/* The room is claimed at once where the file system can, since the command may fill the folder. */
+static bool claim_room(int descriptor)
 {
-    const char *folders[] = {getenv("TMPDIR"), "/tmp", "/dev/shm"};
+    if (system_file_may_grow(descriptor, TEMPORARY_FILE_BYTES) &&
+        fallocate(descriptor, FALLOC_FL_KEEP_SIZE, 0, TEMPORARY_FILE_BYTES) == 0) {
+        return true;
+    }
+    return system_disk_can_spare(descriptor, TEMPORARY_FILE_BYTES);
+}
+
+/* The command may archive or empty its working folder. */
+static bool is_working_folder(const char *path)
+{
+    char real[PATH_MAX];
+    char here[PATH_MAX];
+
+    return realpath(path, real) && getcwd(here, sizeof here) && text_equals(real, here);
+}
+
+int launcher_temporary_file(char path[PATH_MAX])
+{
+    const char *folders[] = {getenv("TMPDIR"), "/tmp", "/dev/shm", "/var/tmp"};
 
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        if (text_starts_with(folders[i], "/")) {
-            snprintf(path, PATH_MAX, "%s/profshim-XXXXXX", folders[i]);
-            int descriptor = mkostemp(path, O_CLOEXEC);
-            if (descriptor >= 0) {
-                close(descriptor);
-                return true;
-            }
+        if (!text_starts_with(folders[i], "/") || is_working_folder(folders[i])) {
+            continue;
+        }
+        snprintf(path, PATH_MAX, "%s/profshim-XXXXXX", folders[i]);
+        int descriptor = mkostemp(path, O_CLOEXEC);
+        if (descriptor >= 0 && claim_room(descriptor)) {
+            return descriptor;
+        }
+        if (descriptor >= 0) {
+            unlink(path);
+            close(descriptor);
         }
     }
-    return false;
+    return -1;
 }

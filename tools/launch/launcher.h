@@ -19,10 +19,13 @@ struct launch_result {
 bool launcher_find_library(char path[PATH_MAX]);
 /* Makes the next command the first process of a new run. Complains on failure. */
 bool launcher_preload(const char *library);
-/* Waits for the command, and passes on to it the signals that are sent to us alone. */
+/*
+ * Waits for the command, and passes on to it the signals that are sent to us alone. Afterwards,
+ * only those that ask us to end or stop are unblocked again.
+ */
 struct launch_result launcher_run(char *const *command);
 
-/* Creates an empty file in the folder for temporary files. */
-bool launcher_temporary_file(char path[PATH_MAX]);
+/* Creates an empty file in a folder for temporary files that has room. Returns it open, or -1. */
+int launcher_temporary_file(char path[PATH_MAX]);
 
 #endif

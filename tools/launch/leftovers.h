@@ -26,6 +26,8 @@ struct leftovers {
 struct leftovers leftovers_of_command(char *const *command, bool takes_finished);
 /* For a caller that has run the command itself, with this INTERNAL_RECORDING_LIST. */
 struct leftovers leftovers_of_list(const char *list_path);
+/* False for a daemon that outlives the command, and for another node's, which cannot be asked. */
+bool leftovers_has_died(const struct recording *recording);
 /* NULL if we did not see it. */
 const struct observed_end *leftovers_end(const struct leftovers *leftovers, size_t position);
 void leftovers_free(struct leftovers *leftovers);

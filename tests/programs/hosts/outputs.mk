@@ -1,0 +1,1 @@
+$(call c_program,output-host,hosts/output_host.c)

@@ -1,0 +1,15 @@
+/* The recordings in the state folder whose profiles were meant for another folder. */
+#ifndef TOOLS_LAUNCH_STRAYS_H
+#define TOOLS_LAUNCH_STRAYS_H
+
+#include "tools/support/memory.h"
+
+/*
+ * Moves to the folder those of its processes that are known to have died, and says so. Returns the
+ * paths of the rest, ended by NULL.
+ */
+const char **strays_fetch(struct pool *pool, const char *folder);
+/* Where the recording that would have this path is kept. Otherwise, the path itself. */
+const char *strays_find(struct pool *pool, const char *path);
+
+#endif
