@@ -2,22 +2,13 @@
 
 #include "preload/counters/event_names.h"
 #include "tools/catalog/cpu_formulas.h"
+#include "tools/catalog/json_problems.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
 
 static const char *const list_keys[ITEM_KIND_COUNT] = {"events", "metrics", "groups"};
 static const char *const kind_names[ITEM_KIND_COUNT] = {"event", "metric", "group"};
-
-static bool is_list_of_texts(const json_t *list)
-{
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        if (!json_is_string(json_array_get(list, i))) {
-            return false;
-        }
-    }
-    return !list || json_is_array(list);
-}
 
 static const char *spell_event(struct pool *pool, struct cpu_item *event, const char *code)
 {
@@ -36,29 +27,37 @@ static const char *unpack(struct pool *pool, enum item_kind kind, json_t *object
 {
     const char *code = NULL;
     const char *libpfm_name = NULL;
-    json_error_t error;
-    int status = 0;
+#define COMMON_KEYS                                                                                \
+    {"name", &item->name, NULL, true}, {"description", &item->description, NULL, false},           \
+    {                                                                                              \
+        "cpus", NULL, &item->cpus, false                                                           \
+    }
+    const struct json_key event_keys[] = {
+        COMMON_KEYS,
+        {"code", &code, NULL, false},
+        {"spelling", &item->spelling, NULL, false},
+        {"libpfm", &libpfm_name, NULL, false},
+        {"aliases", NULL, &item->aliases, false},
+    };
+    const struct json_key metric_keys[] = {
+        COMMON_KEYS,
+        {"formula", &item->formula, NULL, false},
+        {"unsupported", &item->unsupported, NULL, false},
+        {"unit", &item->unit, NULL, false},
+        {"parent", &item->parent, NULL, false},
+    };
+    const struct json_key group_keys[] = {
+        COMMON_KEYS,
+        {"metrics", NULL, &item->metrics, false},
+        {"events", NULL, &item->events, false},
+    };
+#undef COMMON_KEYS
+    const struct json_key *keys[] = {event_keys, metric_keys, group_keys};
+    size_t counts[] = {COUNT_OF(event_keys), COUNT_OF(metric_keys), COUNT_OF(group_keys)};
+    const char *problem = json_take_keys(pool, object, keys[kind], counts[kind]);
 
-#define UNPACK(format, ...)                                                                        \
-    json_unpack_ex(object, &error, JSON_STRICT, "{s:s, s?s, s?o, " format "}", "name",             \
-                   &item->name, "description", &item->description, "cpus", &item->cpus,            \
-                   __VA_ARGS__)
-    if (kind == ITEM_EVENT) {
-        status = UNPACK("s?s, s?s, s?s, s?o", "code", &code, "spelling", &item->spelling, "libpfm",
-                        &libpfm_name, "aliases", &item->aliases);
-    } else if (kind == ITEM_METRIC) {
-        status = UNPACK("s?s, s?s, s?s, s?s", "formula", &item->formula, "unsupported",
-                        &item->unsupported, "unit", &item->unit, "parent", &item->parent);
-    } else {
-        status = UNPACK("s?o, s?o", "metrics", &item->metrics, "events", &item->events);
-    }
-#undef UNPACK
-    if (status != 0) {
-        return pool_copy(pool, error.text);
-    }
-    if (!is_list_of_texts(item->cpus) || !is_list_of_texts(item->aliases) ||
-        !is_list_of_texts(item->metrics) || !is_list_of_texts(item->events)) {
-        return "its lists must be arrays of names";
+    if (problem) {
+        return problem;
     }
     if (item->name[0] == '\0' || text_has_control_characters(item->name) ||
         text_has_control_characters(item->spelling)) {
@@ -72,6 +71,9 @@ static const char *unpack(struct pool *pool, enum item_kind kind, json_t *object
 
 static const char *check_models(struct cpu_catalog *catalog, const json_t *cpus)
 {
+    if (json_array_size(cpus) > CATALOG_MAX_MODELS) {
+        return pool_format(&catalog->pool, "\"cpus\" may name %d models", CATALOG_MAX_MODELS);
+    }
     for (size_t i = 0; i < json_array_size(cpus); i++) {
         const char *name = json_string_value(json_array_get(cpus, i));
         bool is_known = false;

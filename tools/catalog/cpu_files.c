@@ -1,6 +1,7 @@
 #include "tools/catalog/cpu_files.h"
 
 #include "tools/catalog/embedded_files.h"
+#include "tools/catalog/json_problems.h"
 #include "tools/catalog/perf_json.h"
 #include "tools/support/files.h"
 #include "tools/support/text.h"
@@ -19,7 +20,6 @@
 #define PERF_GROUP_DESCRIPTIONS "metricgroups.json"
 
 enum {
-    MAX_MODELS = 256,
     MAX_PATTERN_BYTES = 512,
     MAX_PATTERN_COPIES = 256,
 };
@@ -67,15 +67,21 @@ static const char *add_models(struct reading *reading, const char *path, const j
 {
     for (size_t i = 0; i < json_array_size(models); i++) {
         struct cpu_model model = {0};
-        json_error_t error;
+        const struct json_key keys[] = {
+            {"name", &model.name, NULL, true},
+            {"title", &model.title, NULL, false},
+            {"id", &model.id, NULL, true},
+            {"pmus", NULL, &model.pmus, false},
+        };
+        const char *problem =
+            json_take_keys(&reading->files->pool, json_array_get(models, i), keys, COUNT_OF(keys));
         regex_t pattern;
-        if (json_unpack_ex(json_array_get(models, i), &error, JSON_STRICT, "{s:s, s?s, s:s, s?o}",
-                           "name", &model.name, "title", &model.title, "id", &model.id, "pmus",
-                           &model.pmus) != 0) {
-            return PROBLEM(reading, "%s: model %zu: %s", path, i + 1, error.text);
+        if (problem) {
+            return PROBLEM(reading, "%s: model %zu: %s", path, i + 1, problem);
         }
-        if (reading->files->models.count == MAX_MODELS) {
-            return PROBLEM(reading, "%s: a catalog may have %d models in all", path, MAX_MODELS);
+        if (reading->files->models.count == CATALOG_MAX_MODELS) {
+            return PROBLEM(reading, "%s: a catalog may have %d models in all", path,
+                           CATALOG_MAX_MODELS);
         }
         if (!is_modest(model.id)) {
             return PROBLEM(reading, "%s: model %s: its id is too long, or repeats too much", path,
@@ -116,6 +122,9 @@ static const char *add_document(struct reading *reading, struct cpu_file file)
         if (is_list && !json_is_array(value)) {
             return PROBLEM(reading, "%s: \"%s\" must be an array", file.path, key);
         }
+        if (text_equals(key, "cpus") && !json_is_list_of_texts(value)) {
+            return PROBLEM(reading, "%s: \"cpus\" must be an array of names", file.path);
+        }
         if (!is_list && !text_equals(key, "format") && !text_equals(key, "version") &&
             !text_equals(key, "description")) {
             return PROBLEM(reading, "%s: unknown key \"%s\"", file.path, key);
@@ -134,7 +143,8 @@ static const char *add_text(struct reading *reading, const char *path, enum cata
     json_t *document = json_loadb(text + start, length - start, 0, &error);
 
     if (!document) {
-        return PROBLEM(reading, "%s:%d:%d: %s", path, error.line, error.column, error.text);
+        return PROBLEM(reading, "%s:%d:%d: %s", path, error.line, error.column,
+                       json_syntax_problem(&error, text + start, length - start));
     }
     if (text_equals(basename(path), PERF_GROUP_DESCRIPTIONS) &&
         !json_object_get(document, "format")) {

@@ -11,6 +11,7 @@
 
 enum {
     CATALOG_FORMAT_VERSION = 1,
+    CATALOG_MAX_MODELS = 256,
     CATALOG_MAX_FILE_BYTES = 16 << 20,
 };
 

@@ -76,7 +76,7 @@ static bool parse_number(struct parser *parser)
     double number = strtod(parser->next, &end);
     size_t length = (size_t)(end - parser->next);
     /* strtod would also take hexadecimal. */
-    bool is_decimal = strspn(parser->next, FORMULA_DIGITS ".eE+-") >= length;
+    bool is_decimal = !memchr(parser->next, 'x', length) && !memchr(parser->next, 'X', length);
 
     if (length == 0 || !is_decimal || strspn(end, FORMULA_NAME_CHARACTERS) > 0) {
         return fail(parser, "malformed number");

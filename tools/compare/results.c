@@ -1,5 +1,6 @@
 #include "tools/compare/results.h"
 
+#include "tools/catalog/json_problems.h"
 #include "tools/support/files.h"
 #include "tools/support/text.h"
 
@@ -19,6 +20,11 @@ enum {
 
 const char *const run_status_names[] = {"ok", "failed", "timeout", "missing"};
 const char *const machine_fact_names[] = {"cpu", "gpu", "driver", "cuda", "profshim"};
+enum {
+    MAX_FILE_BYTES = 16 << 20,
+    MAX_PAIRS = 20000,
+};
+
 static const char *const kind_names[] = {"timing", "warm-up", "gpu-metrics"};
 
 const char *results_run_folder(struct pool *pool, const char *results, const char *variant,
@@ -162,14 +168,20 @@ static json_t *load(const char *path, const char *format)
     struct file_content content;
     json_error_t error;
 
-    if (!file_read(path, &content)) {
+    if (file_is_special(path)) {
+        complain("%s is not a plain file", path);
+        return NULL;
+    }
+    if (!file_read_at_most(path, MAX_FILE_BYTES, "a file of results", &content)) {
         return NULL;
     }
     json_t *document = json_loadb(content.bytes, content.length, 0, &error);
-    free(content.bytes);
     if (!document) {
-        complain("%s:%d: damaged: %s", path, error.line, error.text);
-    } else if (!has_format(document, path, format)) {
+        complain("%s:%d: damaged: %s", path, error.line,
+                 json_syntax_problem(&error, content.bytes, content.length));
+    }
+    free(content.bytes);
+    if (document && !has_format(document, path, format)) {
         json_decref(document);
         return NULL;
     }
@@ -229,6 +241,10 @@ static bool read_suite(const json_t *document, const char *path, struct results_
     suite->repeat = json_integer_value(json_object_get(document, "repeat"));
     if (suite->repeat < 1 || suite->repeat > RESULTS_MAX_REPEAT) {
         return damaged(path, "repeat");
+    }
+    size_t variant_count = json_array_size(json_object_get(document, "variants"));
+    if (json_array_size(benchmarks) * (variant_count > 0 ? variant_count : 1) > MAX_PAIRS) {
+        return complain("%s: its benchmarks times its variants may come to %d", path, MAX_PAIRS);
     }
     if (!are_names(benchmarks, &suite->pool)) {
         return damaged(path, "benchmarks");

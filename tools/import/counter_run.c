@@ -37,6 +37,11 @@ int64_t counter_run_track(struct counter_run *run, struct profile_track track)
             .event = import_text(run->import, track.event),
             .unit = import_text(run->import, track.unit),
         };
+        import_count_column(run->import, track.event);
+        numbering_add_text(&run->event_numbers, track.event);
+        if (numbering_finish_key(&run->event_numbers) == run->events.count) {
+            *LIST_PUSH(run->events) = run->tracks.items[position].event;
+        }
     }
     return (int64_t)position;
 }
@@ -194,6 +199,8 @@ void counter_run_clear(struct counter_run *run)
     free(run->tracks.items);
     free(run->points.items);
     numbering_free(&run->track_numbers);
+    free(run->events.items);
+    numbering_free(&run->event_numbers);
     *run = (struct counter_run){.import = run->import};
 }
 

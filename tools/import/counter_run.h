@@ -18,6 +18,9 @@ struct counter_run {
     LIST(struct profile_track) tracks;
     LIST(struct profile_point) points;
     struct numbering track_numbers;
+    /* The tracks' events, each once. */
+    LIST(const char *) events;
+    struct numbering event_numbers;
 };
 
 /* The track's position. A new one is added, with copies of its texts. */

@@ -8,6 +8,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum {
+    /* Tables search their columns by name. */
+    MAX_COLUMNS = 2000
+};
+
 struct process *import_add_process(struct import *import, const char *program)
 {
     struct process *process = LIST_PUSH(import->profile->processes);
@@ -23,6 +28,16 @@ struct process *import_add_process(struct import *import, const char *program)
 const char *import_text(struct import *import, const char *text)
 {
     return text_as_utf8(&import->profile->pool, text);
+}
+
+void import_count_column(struct import *import, const char *name)
+{
+    numbering_add_text(&import->column_names, name);
+    if (numbering_finish_key(&import->column_names) >= MAX_COLUMNS && !import->lines.failed) {
+        import->lines.failed = true;
+        import_fail(import, import->lines.count, "a file may have %d different events or metrics",
+                    MAX_COLUMNS);
+    }
 }
 
 void import_skip(struct import *import, int64_t line)

@@ -4,6 +4,7 @@
 
 #include "tools/import/lines.h"
 #include "tools/profile/profile.h"
+#include "tools/support/numbering.h"
 
 /* Zeroed is the default. */
 struct import_options {
@@ -28,6 +29,8 @@ struct import {
     size_t first_process;
     int64_t skipped;
     int64_t first_skipped;
+    /* Of its events and metrics. */
+    struct numbering column_names;
 };
 
 struct importer {
@@ -57,6 +60,9 @@ struct process *import_add_process(struct import *import, const char *program);
 /* A valid UTF-8 copy in the profile's pool. */
 const char *import_text(struct import *import, const char *text);
 
+/* For an event or metric, which becomes a column. Past the limit, the lines fail, with a message.
+ */
+void import_count_column(struct import *import, const char *name);
 /* For a line that is not blank and not the format's. They are counted in a warning. */
 void import_skip(struct import *import, int64_t line);
 /* Complains with the file and the line, which may be 0. Returns false. */

@@ -10,29 +10,21 @@
     "--format "                                                                                    \
     "csv` has them whole"
 
-static bool have_same_sums(const struct nsys_rows *one, const struct nsys_rows *other)
+void nsys_rows_add(struct nsys_rows *rows, struct nvidia_total total)
 {
-    int64_t counts[2] = {0};
-    int64_t times[2] = {0};
-    const struct nsys_rows *sides[] = {one, other};
-
-    for (size_t side = 0; side < COUNT_OF(sides); side++) {
-        for (size_t i = 0; i < sides[side]->list.count; i++) {
-            const struct nvidia_total *total = &sides[side]->list.items[i];
-            counts[side] = amount_sum(counts[side], total->count);
-            times[side] = amount_sum(times[side], amount_larger(total->event.ns, 0));
-        }
-    }
-    /* Rows that are split otherwise are also rounded otherwise. */
-    return counts[0] == counts[1] &&
-           (times[0] == times[1] || one->is_another_view || other->is_another_view);
+    *LIST_PUSH(rows->list) = total;
+    rows->count = amount_sum(rows->count, total.count);
+    rows->ns = amount_sum(rows->ns, total.event.ns == MISSING ? 0 : total.event.ns);
 }
 
 /* Such as the kernels by their base names, or in a table together with the copies. */
 static bool is_view_of(const struct nsys_rows *earlier, const struct nsys_rows *later)
 {
-    return have_same_sums(earlier, later) &&
-           (earlier->is_another_view || later->is_another_view ||
+    if (earlier->count != later->count) {
+        return false;
+    }
+    return earlier->is_another_view || later->is_another_view ||
+           (earlier->ns == later->ns && earlier->ns > 0 &&
             !text_equals(earlier->list.items[0].event.name, later->list.items[0].event.name));
 }
 

@@ -18,6 +18,9 @@ enum nsys_subject {
 /* What one table says of one subject. */
 struct nsys_rows {
     LIST(struct nvidia_total) list;
+    /* Of them all. */
+    int64_t count;
+    int64_t ns;
     /* Its table sums up other tables, or splits their rows, so it may well stand beside them. */
     bool is_another_view;
 };
@@ -30,6 +33,7 @@ struct nsys_run {
     bool has_cut_names;
 };
 
+void nsys_rows_add(struct nsys_rows *rows, struct nvidia_total total);
 /* Takes over the lists of a table's rows. A table that belongs to a later run finishes this one. */
 void nsys_run_add_table(struct nsys_run *run, struct nsys_rows table[NSYS_SUBJECT_COUNT]);
 /* Adds its process, if it has rows, and leaves it empty. */

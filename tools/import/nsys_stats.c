@@ -248,7 +248,7 @@ static bool add_row(struct reader *reader)
         total.event.way = call_kinds[subject];
         total.sum_squared_ns = sum_squared_ns(table, &total);
     }
-    *LIST_PUSH(reader->rows[subject].list) = total;
+    nsys_rows_add(&reader->rows[subject], total);
     return true;
 }
 

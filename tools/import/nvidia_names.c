@@ -149,8 +149,8 @@ static size_t print_respelled(const char *text, FILE *stream)
             return strlen(spellings[i][0]);
         }
     }
-    size_t word = strcspn(text, ":<>(), ");
-    if (text_starts_with(text, "_GLOBAL__N_") && text_starts_with(text + word, "::")) {
+    size_t word = text_starts_with(text, "_GLOBAL__N_") ? strcspn(text, ":<>(), ") : 0;
+    if (word > 0 && text_starts_with(text + word, "::")) {
         return word + strlen("::");
     }
     fputc(*text, stream);

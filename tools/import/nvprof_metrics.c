@@ -75,6 +75,7 @@ static size_t find_metric(struct nvprof_reader *reader, const struct reading *re
     numbering_add_number(&reader->metrics.metric_keys, reading->is_event);
     size_t position = numbering_finish_key(&reader->metrics.metric_keys);
     if (position == process->gpu_metrics.count) {
+        import_count_column(reader->import, reading->name);
         const char *name = column_name(reader, reading);
         const char *unit = unit_of(reader, reading);
         bool is_total = text_equals(unit, "count") || text_equals(unit, "bytes");

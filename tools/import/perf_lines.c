@@ -132,8 +132,8 @@ bool perf_has_cut_name(const struct counter_run *run, const struct perf_row *row
         row->time_ns < run->points.items[run->points.count - 1].time_ns) {
         return false;
     }
-    for (size_t i = 0; i < run->tracks.count; i++) {
-        if (stretch_equals(row->event, run->tracks.items[i].event)) {
+    for (size_t i = 0; i < run->events.count; i++) {
+        if (stretch_equals(row->event, run->events.items[i])) {
             return false;
         }
     }

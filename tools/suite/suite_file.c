@@ -10,6 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    MAX_FILE_BYTES = 1 << 20,
+    MAX_VARIANTS = 1000,
+};
+
 struct reading {
     struct suite *suite;
     struct pool *pool;
@@ -42,20 +47,25 @@ static bool begins_comment(const char *mark)
     return isspace((unsigned char)mark[-1]) && (mark[0] == ';' || is_lone_hash);
 }
 
-static bool ends_inside_quotes(struct pool *pool, const char *text, const char *end)
+/* Quotes and backslashes work as in the shell. */
+static void cut_comment(char *text, bool honours_quotes)
 {
-    struct words words = {0};
+    char quote = '\0';
 
-    return !words_split(pool, &words, pool_format(pool, "%.*s", (int)(end - text), text));
-}
-
-static void cut_comment(struct pool *pool, char *text, bool honours_quotes)
-{
     for (char *mark = text; *mark != '\0'; mark++) {
-        if (mark > text && begins_comment(mark) &&
-            !(honours_quotes && ends_inside_quotes(pool, text, mark))) {
+        if (mark > text && quote == '\0' && begins_comment(mark)) {
             *mark = '\0';
             return;
+        }
+        if (!honours_quotes) {
+            continue;
+        }
+        if (*mark == '\\' && quote != '\'' && mark[1] != '\0') {
+            mark++;
+        } else if (*mark == quote) {
+            quote = '\0';
+        } else if (quote == '\0' && strchr("'\"", *mark)) {
+            quote = *mark;
         }
     }
 }
@@ -65,7 +75,7 @@ static const char *begin_section(struct reading *reading)
 {
     char *name = pool_copy(reading->pool, reading->line + 1);
 
-    cut_comment(reading->pool, name, false);
+    cut_comment(name, false);
     if (!text_ends_with(trim(name), "]")) {
         return "a section is [NAME], alone on its line";
     }
@@ -75,7 +85,9 @@ static const char *begin_section(struct reading *reading)
         return pool_format(reading->pool, "a variant's name %s", suite_name_problem(name));
     }
     reading->variant = suite_variant(reading->suite, name);
-    return NULL;
+    return reading->suite->variants.count > MAX_VARIANTS
+               ? pool_format(reading->pool, "a suite may have %d variants", MAX_VARIANTS)
+               : NULL;
 }
 
 static char *next_line(char *buffer, int capacity, void *context)
@@ -180,7 +192,7 @@ static const char *set_key(struct reading *reading, const char *key)
         return "this key belongs to no variant; put [NAME] above it";
     }
     if (!text_equals(key, "build")) {
-        cut_comment(reading->pool, value, has_words || is_quoted(value));
+        cut_comment(value, has_words || is_quoted(value));
     }
     value = trim(value);
     if (has_words) {
@@ -212,7 +224,7 @@ bool suite_file_read(struct suite *suite, const char *path)
     struct reading reading = {.suite = suite, .pool = &suite->pool, .path = path};
     struct file_content content;
 
-    if (!file_read(path, &content)) {
+    if (!file_read_at_most(path, MAX_FILE_BYTES, "a suite file", &content)) {
         return false;
     }
     reading.rest = pool_format(reading.pool, "%.*s", (int)content.length, content.bytes);
