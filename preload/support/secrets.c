@@ -192,12 +192,15 @@ static bool is_path(struct span value)
 
 static struct span if_secret(struct span name, enum naming naming, struct span value)
 {
-    bool is_small_number = length_of(value) <= MAX_SMALL_NUMBER_BYTES &&
-                           strspn(value.start, DIGITS ".,-") >= length_of(value);
+    /* A longer whole number may be a PIN. */
+    bool is_number = strspn(value.start, DIGITS ".,") >= length_of(value) &&
+                     (length_of(value) <= MAX_SMALL_NUMBER_BYTES ||
+                      strspn(value.start, DIGITS) < length_of(value)) &&
+                     length_of(value) < MIN_TOKEN_BYTES;
     bool is_working_folder = is_listed(name, " PWD ") && *value.start == '/';
 
     if (is_listed(value, switch_values) || is_working_folder ||
-        (naming == DOUBTFUL && (is_small_number || is_path(value)))) {
+        (naming == DOUBTFUL && (is_number || is_path(value)))) {
         return nothing;
     }
     return value;

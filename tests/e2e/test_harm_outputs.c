@@ -35,6 +35,15 @@ TEST(a_killed_run_is_fetched_by_a_report_on_its_folder)
     assert_state_folder_is_empty();
 }
 
+TEST(a_comparison_sees_a_killed_run_too)
+{
+    shell("mkdir a b; for run in 'a return' 'b return' 'b kill'; do\n"
+          "(set $run; cd $1; LD_PRELOAD=$SHIM $PROGRAMS/endings $2); done");
+
+    assert_contains(shell("$TOOL compare a b").err, "recording to b/profshim.endings.");
+    assert_state_folder_is_empty();
+}
+
 TEST(a_running_program_is_read_where_it_is)
 {
     struct outcome run =
@@ -198,6 +207,50 @@ TEST(a_program_may_forbid_the_cpus_clock)
     assert_in_range(ns, 0, (int64_t)120 * 1000 * 1000 * 1000);
 }
 
+TEST(under_valgrind_the_tools_answers_and_status_arrive)
+{
+    require(shell("command -v valgrind").status == 0, "valgrind");
+    struct outcome run = preload("PROFSHIM_METRICS=faults-per-second valgrind -q --tool=none "
+                                 "$PROGRAMS/endings exit");
+
+    assert_lacks(run.err, "no report");
+    assert_true(real(row(table_of("processes", "."), "exit=3"), "faults-per-second") > 0);
+}
+
+/* Many containers forbid namespaces, so a machine without them is not lacking anything. */
+static bool may_mount(void)
+{
+    bool is_allowed = shell("mkdir small; unshare -Urm mount -t tmpfs none small").status == 0;
+
+    if (!is_allowed) {
+        print_message("left out, since mounting is not allowed here\n");
+    }
+    return is_allowed;
+}
+
+TEST(a_full_tmpdir_costs_no_report)
+{
+    if (may_mount()) {
+        struct outcome run = shell(
+            "unshare -Urm sh -c 'mount -t tmpfs -o size=8k none small; cat /dev/zero >small/x\n"
+            "TMPDIR=$PWD/small $TOOL run -o p.json -- $PROGRAMS/endings kill'");
+        assert_lacks(run.err, "did not load");
+        row(table("processes"), "exit=137");
+    }
+}
+
+TEST(without_proc_the_job_runs_and_hears_why_it_has_no_names)
+{
+    if (may_mount()) {
+        struct outcome run = shell("mkdir kit; cp $SHIM $PLAIN_TOOL kit\n"
+                                   "unshare -Urm sh -c 'mount -t tmpfs none /proc\n"
+                                   "kit/profshim run -o p.json -- $PROGRAMS/endings exit'");
+        assert_int_equal(run.status, 3);
+        assert_contains(run.err, "/proc is not mounted");
+        row(table("sites"), EARLY_CALLS);
+    }
+}
+
 TEST(doctor_names_a_seccomp_filter)
 {
     struct outcome run = shell(HOST " filtered $PLAIN_TOOL doctor");
@@ -211,6 +264,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         E2E_TEST(a_program_finds_no_file_of_ours_in_its_folder),
         E2E_TEST(a_killed_run_is_fetched_by_a_report_on_its_folder),
+        E2E_TEST(a_comparison_sees_a_killed_run_too),
         E2E_TEST(a_running_program_is_read_where_it_is),
         E2E_TEST(a_new_folder_does_not_inherit_the_killed_runs_of_an_old_one),
         E2E_TEST(a_batch_job_in_the_home_folder_keeps_its_recording_there),
@@ -227,6 +281,9 @@ int main(void)
         E2E_TEST(a_report_is_emptied_through_a_link_but_a_shells_stream_is_not),
         E2E_TEST(a_newline_in_the_programs_name_does_not_hide_its_functions),
         E2E_TEST(a_program_may_forbid_the_cpus_clock),
+        E2E_TEST(under_valgrind_the_tools_answers_and_status_arrive),
+        E2E_TEST(a_full_tmpdir_costs_no_report),
+        E2E_TEST(without_proc_the_job_runs_and_hears_why_it_has_no_names),
         E2E_TEST(doctor_names_a_seccomp_filter),
     };
 

@@ -8,6 +8,7 @@
 #include "tools/commands/output.h"
 #include "tools/commands/usage.h"
 #include "tools/compare/comparison.h"
+#include "tools/launch/strays.h"
 #include "tools/render/comparison_screen.h"
 #include "tools/render/html.h"
 #include "tools/support/text.h"
@@ -117,12 +118,26 @@ static int present(const struct comparison *comparison, const struct compare_req
     return gate == GATE_REGRESSED ? EXIT_REGRESSION : EXIT_SUCCESS;
 }
 
+/* A killed run must count against its side. */
+static void fetch_killed_runs(char **inputs)
+{
+    struct pool pool = {0};
+
+    for (; *inputs; inputs++) {
+        for (const char **rest = strays_fetch(&pool, *inputs); *rest; rest++) {
+            complain("leaving out %s, which may still be running", *rest);
+        }
+    }
+    pool_free(&pool);
+}
+
 int compare_inputs(char **inputs, const struct compare_request *request)
 {
     struct loading loading = {request, EXIT_SUCCESS};
     struct comparison comparison;
     int status = EXIT_FAILURE;
 
+    fetch_killed_runs(inputs);
     switch (comparison_make(&comparison, inputs, (struct profile_loader){load, &loading})) {
     case COMPARISON_MADE:
         status = present(&comparison, request, inputs[0]);

@@ -161,6 +161,7 @@ static bool load_folder(struct loader *loader, const char *folder)
     }
     free(entries);
     for (; *strays; strays++) {
+        complain("also reading %s", *strays);
         all_loaded &= load_file(loader, *strays);
     }
     return all_loaded;

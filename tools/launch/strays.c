@@ -64,8 +64,6 @@ static bool fetch(const char *path, const char *folder, const char *target)
         stays = complain("leaving out %s, which is older than the folder %s", path, folder);
     } else if (stays && leftovers_has_died(&recording) && move(path, content, target)) {
         stays = complain("moved an unfinished run's recording to %s", target);
-    } else if (stays) {
-        complain("also reading %s", path);
     }
     free(content.bytes);
     return stays;

@@ -34,12 +34,6 @@ static void forbid_cpu_clock(void)
     profshim_end();
 }
 
-static void lock_memory(void)
-{
-    printf("locked %d\n", mlockall(MCL_CURRENT) == 0);
-    empty_region("locked");
-}
-
 /* Has a helper signal `profshim run`, as a scheduler would, and waits for each to be passed on. */
 static void await_signals(void)
 {
@@ -81,7 +75,7 @@ int main(int argc, char **argv)
     static const struct scenario scenarios[] = {
         {"no-descriptors", use_up_descriptors},
         {"no-cpu-clock", forbid_cpu_clock},
-        {"locked", lock_memory},
+
         {"signals", await_signals},
         {"filtered", run_without_perf_events},
         {0},
