@@ -78,10 +78,10 @@ $(EMBEDDED_SOURCE): tools/catalog/embed.sh $(EMBEDDED_FILES) $(sort $(dir $(EMBE
 	@sh $< $(EMBEDDED_FILES) > $@
 
 # now: lazy binding must not run inside a signal handler. nodelete: exit handlers point into it.
-$(SHIM): $(SHIM_OBJECTS)
+$(SHIM): $(SHIM_OBJECTS) preload/hidden.map
 	@echo "  LINK  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F),-z,now,-z,nodelete,-z,defs,--as-needed \
-	    $^ -ldl -lrt -pthread -o $@
+	    -Wl,--version-script=preload/hidden.map $(SHIM_OBJECTS) -ldl -lrt -pthread -o $@
 
 $(TOOL): $(TOOL_OBJECTS)
 	@echo "  LINK  $@"

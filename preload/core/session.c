@@ -19,6 +19,7 @@
 #include "preload/support/clock.h"
 #include "preload/support/descriptors.h"
 #include "preload/support/libc.h"
+#include "preload/support/loader_error.h"
 #include "preload/support/secrets.h"
 #include "preload/support/state_folder.h"
 #include "preload/unwind/rule_finder.h"
@@ -237,9 +238,9 @@ bool session_start(void)
 
     if (!tried && !atomic_exchange(&tried, true)) {
         int saved_errno = errno;
+        struct loader_error *error = loader_error_set_aside();
         start();
-        /* The program must not find the message of a library that we looked for. */
-        dlerror();
+        loader_error_put_back(error);
         errno = saved_errno;
     }
     return session_running;

@@ -317,6 +317,11 @@ void callbacks_unsubscribe(void)
     cupti.Unsubscribe(subscriber);
 }
 
+bool callbacks_call_is_ours(const void *caller)
+{
+    return ignored || cupti_library_holds(caller);
+}
+
 void callbacks_ignore_this_thread(void)
 {
     ignored = true;

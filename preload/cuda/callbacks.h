@@ -14,6 +14,8 @@ void callbacks_stop(void);
 void callbacks_end_orphan(struct thread_state *thread);
 /* For a thread of our own, whose calls are not the program's. */
 void callbacks_ignore_this_thread(void);
+/* Whether we, or CUPTI for us, make the call that returns there. */
+bool callbacks_call_is_ours(const void *caller);
 /* From now on, releasing a primary context is cudart's doing, and frees nothing for the program. */
 void callbacks_expect_teardown(void);
 

@@ -4,7 +4,5 @@
 
 /* `give_way` runs once, before the program's first call that needs CUPTI to itself. */
 void cupti_claims_start(void (*give_way)(void));
-/* After subscribing: also notices calls that are looked up through the library's handle. */
-void cupti_claims_watch_handle(void);
 
 #endif

@@ -1,9 +1,12 @@
 #include "preload/cuda/cupti_library.h"
 
 #include "include/cupti_search.h"
+#include "preload/core/interceptor.h"
 #include "preload/core/notes.h"
 #include "preload/core/settings.h"
 #include "preload/support/libc.h"
+#include "preload/support/segments.h"
+#include "preload/unwind/loader_list.h"
 
 #include <string.h>
 
@@ -20,17 +23,42 @@ struct subscription {
     char holder[HOLDER_NAME_BYTES];
 };
 
+/* Where the code of the CUPTI in use lies. */
+static _Atomic uintptr_t code_start;
+static _Atomic uintptr_t code_bytes;
+
+static int note_code(struct dl_phdr_info *module, size_t size, void *unused)
+{
+    const Elf64_Phdr *segment = segments_find(module->dlpi_phdr, module->dlpi_phnum, PT_LOAD,
+                                              (uintptr_t)cupti.Subscribe - module->dlpi_addr);
+
+    (void)size;
+    (void)unused;
+    if (segment) {
+        code_start = module->dlpi_addr + segment->p_vaddr;
+        code_bytes = segment->p_memsz;
+    }
+    return segment != NULL;
+}
+
+bool cupti_library_holds(const void *code)
+{
+    return (uintptr_t)code - code_start < code_bytes;
+}
+
 static bool bind(void *handle)
 {
     struct cupti_functions functions = {0};
     bool complete = handle != NULL;
 
-#define RESOLVE(name) complete = complete && LOAD_FUNCTION(functions.name, handle, "cupti" #name);
+#define LOAD(name) (*(void **)&functions.name = interceptor_find_original(handle, "cupti" #name))
+#define RESOLVE(name) complete = complete && LOAD(name);
     CUPTI_FUNCTIONS(RESOLVE)
 #undef RESOLVE
     if (complete) {
-        LOAD_FUNCTION(functions.Subscribe_v2, handle, "cuptiSubscribe_v2");
+        LOAD(Subscribe_v2);
         cupti = functions;
+        loader_list_visit(note_code, NULL);
     }
     return complete;
 }

@@ -39,6 +39,7 @@ extern struct cupti_functions cupti;
 
 /* On failure, says why in a note and returns false; CUPTI must then be left alone. */
 bool cupti_library_subscribe(CUpti_CallbackFunc callback, CUpti_SubscriberHandle *subscriber);
+bool cupti_library_holds(const void *code);
 /* The clock of the GPU's records. Only after subscribing. */
 uint64_t cupti_library_now_ns(void);
 const char *cupti_library_result_text(CUptiResult result);

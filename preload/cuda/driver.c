@@ -3,6 +3,7 @@
 #include "include/recording_gpu.h"
 #include "preload/core/recording.h"
 #include "preload/support/libc.h"
+#include "preload/support/loader_error.h"
 
 #include <cuda.h>
 #include <errno.h>
@@ -17,10 +18,7 @@ static void *_Atomic contexts[MAX_CONTEXTS];
 
 static void *loaded_driver(void)
 {
-    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-
-    dlerror();
-    return driver;
+    return dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
 }
 
 /* As nvidia-smi writes it. The second version tells the partitions of one GPU apart. */
@@ -97,7 +95,6 @@ static bool record_gpus(void *driver)
         }
         recording_add_text(TEXT_GPU_NAME, name);
     }
-    dlerror();
     return true;
 }
 
@@ -107,10 +104,12 @@ bool driver_record_gpus(void)
 
     if (!recorded) {
         int saved_errno = errno;
+        struct loader_error *error = loader_error_set_aside();
         void *driver = loaded_driver();
         if (driver && record_gpus(driver)) {
             recorded = true;
         }
+        loader_error_put_back(error);
         errno = saved_errno;
     }
     return recorded;
@@ -120,11 +119,15 @@ void *driver_current_context(void)
 {
     static __typeof__(cuCtxGetCurrent) *_Atomic known;
     __typeof__(cuCtxGetCurrent) *get_current = known;
-    void *driver = get_current ? NULL : loaded_driver();
     CUcontext context = NULL;
 
-    if (driver && LOAD_FUNCTION(get_current, driver, "cuCtxGetCurrent")) {
-        known = get_current;
+    if (!get_current) {
+        struct loader_error *error = loader_error_set_aside();
+        void *driver = loaded_driver();
+        if (driver && LOAD_FUNCTION(get_current, driver, "cuCtxGetCurrent")) {
+            known = get_current;
+        }
+        loader_error_put_back(error);
     }
     return get_current && get_current(&context) == CUDA_SUCCESS ? context : NULL;
 }

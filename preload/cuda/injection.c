@@ -18,6 +18,7 @@
 #include "preload/cuda/metrics.h"
 #include "preload/cuda/paging.h"
 #include "preload/support/libc.h"
+#include "preload/support/loader_error.h"
 
 #include <errno.h>
 #include <string.h>
@@ -169,7 +170,6 @@ static void start_cupti(void)
         return;
     }
     subscribed = true;
-    cupti_claims_watch_handle();
     tracing = activity_start();
     if (tracing) {
         flusher_start(callbacks_ignore_this_thread);
@@ -189,7 +189,9 @@ int InitializeInjection(void)
 
     injection_offer();
     if (session_start() && !atomic_exchange(&injected, true) && !program_uses_cupti) {
+        struct loader_error *error = loader_error_set_aside();
         start_cupti();
+        loader_error_put_back(error);
     }
     errno = saved_errno;
     return 1;

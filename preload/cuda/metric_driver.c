@@ -2,6 +2,7 @@
 
 #include "preload/cuda/metric_notes.h"
 #include "preload/support/libc.h"
+#include "preload/support/loader_error.h"
 
 /* Headers before CUDA 12.3 lack the name. */
 #define ATTRIBUTE_MPS_ENABLED ((CUdevice_attribute)133)
@@ -22,6 +23,7 @@ static struct {
 
 static void load_functions(void)
 {
+    struct loader_error *error = loader_error_set_aside();
     void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
 
     if (library) {
@@ -32,7 +34,7 @@ static void load_functions(void)
         LOAD_FUNCTION(driver.get_function_name, library, "cuFuncGetName");
         LOAD_FUNCTION(driver.get_kernel_name, library, "cuKernelGetName");
     }
-    dlerror();
+    loader_error_put_back(error);
 }
 
 static void find_driver(void)

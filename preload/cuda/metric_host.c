@@ -62,7 +62,6 @@ const char *metric_host_bind(void *cupti_handle)
     if (complete) {
         load_perfworks_beside(marker);
     }
-    dlerror();
     return complete ? NULL : CUPTI_TOO_OLD;
 }
 

@@ -68,7 +68,6 @@ const char *range_profiler_bind(void *cupti_handle)
     complete = complete && LOAD_FUNCTION(target.name, cupti_handle, "cupti" #name);
     TARGET_FUNCTIONS(RESOLVE)
 #undef RESOLVE
-    dlerror();
     return complete ? metric_host_bind(cupti_handle) : CUPTI_TOO_OLD;
 }
 

@@ -11,8 +11,6 @@
 enum {
     /* No measured call has more; the longest is cudaMemset3DAsync. Spare words do no harm. */
     MAX_ARGUMENT_WORDS = 14,
-    /* cudaErrorInitializationError and CUDA_ERROR_NOT_INITIALIZED alike. */
-    ERROR_NO_LIBRARY = 3,
 };
 
 #define ENUMERATE(name, version, ...) ROW_##name##version,
@@ -20,21 +18,19 @@ enum row {
     CUDA_RUNTIME_CALLS(ENUMERATE, ENUMERATE, ENUMERATE) CUDA_DRIVER_CALLS(ENUMERATE, ENUMERATE)
 };
 
-static __attribute__((noinline)) uintptr_t measure(const struct arguments *arguments,
-                                                   struct intercepted *intercepted, enum row row)
+static __attribute__((noinline)) uintptr_t measure(const struct arguments *arguments, enum row row)
 {
     const struct cuda_call *call = &cuda_calls[row];
     struct cuda_arguments cuda_arguments = {.wrapped = arguments};
     struct call_origin origin = {.caller = interceptor_caller(arguments)};
-    const void *target = interceptor_target(intercepted, origin.caller);
 
-    if (!target) {
-        return ERROR_NO_LIBRARY;
+    if (callbacks_call_is_ours(origin.caller)) {
+        return interceptor_forward(arguments, MAX_ARGUMENT_WORDS);
     }
     injection_offer();
     struct thread_state *thread = session_thread();
     if (!thread) {
-        return interceptor_forward(target, arguments, MAX_ARGUMENT_WORDS);
+        return interceptor_forward(arguments, MAX_ARGUMENT_WORDS);
     }
     callbacks_end_orphan(thread);
     struct operation operation = cuda_call_operation(call, cuda_arguments);
@@ -43,7 +39,7 @@ static __attribute__((noinline)) uintptr_t measure(const struct arguments *argum
         call_parts_check_capture(thread, call);
     }
     bool tracked = effects_before(thread, call, driver_current_context);
-    uintptr_t result = interceptor_forward(target, arguments, MAX_ARGUMENT_WORDS);
+    uintptr_t result = interceptor_forward(arguments, MAX_ARGUMENT_WORDS);
     call_parts_end_call(thread, call);
     if (entered) {
         call_parts_leave(thread, cuda_call_outcome(call, cuda_arguments, (int)result));
@@ -58,14 +54,11 @@ static __attribute__((noinline)) uintptr_t measure(const struct arguments *argum
 }
 
 #define ONE(name, version, ...)                                                                    \
-    DEFINE_INTERCEPTOR(name##version, LIBRARY, measure, ROW_##name##version)
+    DEFINE_INTERCEPTOR(name##version, NULL, measure, ROW_##name##version)
 #define TWO(name, version, id, suffix, ...)                                                        \
     ONE(name, version, id)                                                                         \
-    DEFINE_INTERCEPTOR(name##version##suffix, LIBRARY, measure, ROW_##name##version)
+    DEFINE_INTERCEPTOR(name##version##suffix, NULL, measure, ROW_##name##version)
 #define IDS(...)
 
-#define LIBRARY "libcudart"
 CUDA_RUNTIME_CALLS(ONE, TWO, IDS)
-#undef LIBRARY
-#define LIBRARY "libcuda"
 CUDA_DRIVER_CALLS(ONE, TWO)

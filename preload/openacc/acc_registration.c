@@ -4,6 +4,7 @@
 #include "preload/core/session.h"
 #include "preload/openacc/acc_prof.h"
 #include "preload/support/libc.h"
+#include "preload/support/loader_error.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -11,16 +12,21 @@
 
 typedef void tool_introduction(prof_register *add, prof_register *remove, const void *look_up);
 
-static bool library_offers(const char *path, const void *introduction)
+/* Searches a library that is loaded, and what it depends on. */
+static const void *introduction_in(const char *path)
 {
     void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-    bool offers = library && dlsym(library, "acc_register_library") == introduction;
+    const void *introduction = library ? dlsym(library, "acc_register_library") : NULL;
 
     if (library) {
         libc()->dlclose(library);
     }
-    dlerror();
-    return offers;
+    return introduction;
+}
+
+static bool library_offers(const char *path, const void *introduction)
+{
+    return introduction_in(path) == introduction;
 }
 
 static bool is_our_path(const char *path, const void *unused)
@@ -46,17 +52,20 @@ static bool any_in_proflib(bool (*matches)(const char *path, const void *), cons
 /* The acc_register_library that ours hides from the caller, if the caller would have called it. */
 static tool_introduction *hidden_tool(const void *caller)
 {
-    static struct intercepted intercepted = {.symbol = "acc_register_library",
-                                             .library = "libgomp"};
+    Dl_info runtime;
 
     /* libgomp calls only what ACC_PROFLIB lists, and its own definition aborts. */
     if (interceptor_is_in_library(caller, "libgomp")) {
         return NULL;
     }
-    const void *next = interceptor_target(&intercepted, caller);
+    const void *next = dlsym(RTLD_NEXT, "acc_register_library");
+    /* A runtime that dlopen has loaded may have brought a tool along. */
+    if (!next && dladdr(caller, &runtime)) {
+        next = introduction_in(runtime.dli_fname);
+    }
     /* The runtime itself meets a tool that is listed. */
     if (!next || interceptor_is_in_library(next, "libgomp") ||
-        any_in_proflib(library_offers, next)) {
+        library_offers(reporter_library_path(), next) || any_in_proflib(library_offers, next)) {
         return NULL;
     }
     return (tool_introduction *)(uintptr_t)next;
@@ -68,8 +77,10 @@ void acc_register_library(prof_register *add, prof_register *remove, const void 
 {
     static prof_register *_Atomic forwarded;
     int saved_errno = errno;
+    struct loader_error *error = loader_error_set_aside();
     tool_introduction *tool = hidden_tool(__builtin_return_address(0));
 
+    loader_error_put_back(error);
     acc_prof_register_with(add);
     errno = saved_errno;
     /* A runtime calls us twice: by the symbol's name, and because we are in ACC_PROFLIB. */
@@ -102,9 +113,10 @@ __attribute__((constructor)) static void offer_to_runtimes(void)
         return;
     }
     add_to_proflib(reporter_library_path());
+    struct loader_error *error = loader_error_set_aside();
     if (LOAD_FUNCTION(add, RTLD_DEFAULT, "acc_prof_register")) {
         acc_prof_register_with(add);
     }
-    dlerror();
+    loader_error_put_back(error);
     errno = saved_errno;
 }

@@ -85,7 +85,7 @@ static struct directive *read_directive(const struct data_call *call)
         clauses = gomp_clauses_at(call->arguments, call->effect == COMPUTES ? 2 : 1);
         clauses.count = gomp_stays_on_host(call->arguments) ? 0 : clauses.count;
     }
-    if (clauses.count == 0 || !gomp_queries_find(&queries, interceptor_caller(call->arguments))) {
+    if (clauses.count == 0 || !gomp_queries_find(&queries, call->arguments->callee)) {
         return NULL;
     }
     struct directive *directive = malloc(sizeof *directive + clauses.count * sizeof(struct item));
@@ -150,7 +150,7 @@ static int type_to_shut_down(const struct data_call *call)
 
     /* This query alone initialises no device. */
     if ((type == GOMP_DEVICE_DEFAULT || type == GOMP_DEVICE_NOT_HOST) &&
-        gomp_queries_find(&queries, interceptor_caller(call->arguments))) {
+        gomp_queries_find(&queries, call->arguments->callee)) {
         return queries.device_type();
     }
     return type;
@@ -230,8 +230,7 @@ static void apply_without_items(const struct data_call *call)
 {
     struct gomp_queries queries;
 
-    if (!gomp_queries_find(&queries, interceptor_caller(call->arguments)) ||
-        !present_table_lock()) {
+    if (!gomp_queries_find(&queries, call->arguments->callee) || !present_table_lock()) {
         return;
     }
     if (call->effect == SHUTS_DOWN) {
@@ -272,14 +271,12 @@ void gomp_mappings_after(struct data_call *call)
  * A compute construct's own mappings are gone when it returns. NVIDIA's plugin calls this as it
  * launches the kernel, which is the one moment at which they exist and no lock is held.
  */
-static uintptr_t on_plugin_call(const struct arguments *arguments, struct intercepted *intercepted,
-                                int unused)
+static uintptr_t on_plugin_call(const struct arguments *arguments, size_t word_count)
 {
-    const void *target = interceptor_target(intercepted, interceptor_caller(arguments));
+    const void *target = arguments->callee->target;
     struct directive *directive = launching;
     int saved_errno = errno;
 
-    (void)unused;
     if (directive && session_running && !directive->thread->busy &&
         gomp_plugin_was_called_unlocked(directive->thread, arguments->frame, target)) {
         launching = NULL;
@@ -287,7 +284,7 @@ static uintptr_t on_plugin_call(const struct arguments *arguments, struct interc
         directive_enter(directive, true);
     }
     errno = saved_errno;
-    return target ? interceptor_forward(target, arguments, 0) : 0;
+    return interceptor_forward(arguments, word_count);
 }
 
-DEFINE_INTERCEPTOR(GOMP_PLUGIN_acc_thread, "libgomp", on_plugin_call, 0)
+DEFINE_INTERCEPTOR(GOMP_PLUGIN_acc_thread, NULL, on_plugin_call, 0)

@@ -1,13 +1,6 @@
 #include "preload/openacc/gomp_queries.h"
 
 #include "preload/core/busy.h"
-#include "preload/core/interceptor.h"
-
-#define FIND(function, symbol_, caller)                                                            \
-    do {                                                                                           \
-        static struct intercepted query = {.symbol = (symbol_), .library = "libgomp"};             \
-        (function) = (__typeof__(function))(uintptr_t)interceptor_target(&query, caller);          \
-    } while (0)
 
 /* The latest address that passed a slow check, and the latest that failed it. */
 struct verdicts {
@@ -25,27 +18,24 @@ static void decide(struct verdicts *verdicts, uintptr_t address, bool passes)
     *(passes ? &verdicts->passed : &verdicts->failed) = address;
 }
 
-bool gomp_queries_find(struct gomp_queries *queries, const void *caller)
-{
-    static struct verdicts verdicts;
+#define FIND(function, name)                                                                       \
+    (known.function = (__typeof__(known.function))(uintptr_t)interceptor_find_beside(callee, name))
 
-    FIND(queries->is_present, "acc_is_present", caller);
-    uintptr_t address = (uintptr_t)queries->is_present;
-    if (address == 0) {
-        return false;
+bool gomp_queries_find(struct gomp_queries *queries, const struct intercepted *callee)
+{
+    static THREAD_LOCAL struct gomp_queries known;
+    static THREAD_LOCAL uint64_t known_load;
+    static THREAD_LOCAL bool is_gomp;
+
+    if (known_load != callee->load_number) {
+        is_gomp = interceptor_find_beside(callee, "GOMP_PLUGIN_acc_thread") &&
+                  FIND(is_present, "acc_is_present") && FIND(device_address, "acc_deviceptr") &&
+                  FIND(device_type, "acc_get_device_type") &&
+                  FIND(device_number, "acc_get_device_num");
+        known_load = callee->load_number;
     }
-    bool is_gomp = address == verdicts.passed;
-    if (!is_gomp && address != verdicts.failed) {
-        is_gomp = interceptor_is_in_library((const void *)address, "libgomp");
-        decide(&verdicts, address, is_gomp);
-    }
-    if (!is_gomp) {
-        return false;
-    }
-    FIND(queries->device_address, "acc_deviceptr", caller);
-    FIND(queries->device_type, "acc_get_device_type", caller);
-    FIND(queries->device_number, "acc_get_device_num", caller);
-    return queries->device_address && queries->device_type && queries->device_number;
+    *queries = known;
+    return is_gomp;
 }
 
 struct acc_device gomp_current_device(const struct gomp_queries *queries)

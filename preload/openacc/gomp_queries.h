@@ -6,6 +6,7 @@
 #ifndef PRELOAD_OPENACC_GOMP_QUERIES_H
 #define PRELOAD_OPENACC_GOMP_QUERIES_H
 
+#include "preload/core/interceptor.h"
 #include "preload/core/thread_state.h"
 #include "preload/openacc/present_table.h"
 #include "preload/support/machine.h"
@@ -17,8 +18,8 @@ struct gomp_queries {
     int (*device_number)(int type);
 };
 
-/* False if the caller's acc_ routines are another runtime's. Asks nothing yet. */
-bool gomp_queries_find(struct gomp_queries *queries, const void *caller);
+/* False if the function is another runtime's. Asks nothing yet. */
+bool gomp_queries_find(struct gomp_queries *queries, const struct intercepted *callee);
 
 /* The thread's current device. One that shares the host's memory has no number. */
 struct acc_device gomp_current_device(const struct gomp_queries *queries);

@@ -1,8 +1,7 @@
 /*
  * Wrappers for GCC's directives and the acc_ routines. libgomp's Fortran routines call the C ones,
- * so those need none. Queries are left out: libcupti takes acc_get_device_type for a runtime.
+ * so those need none. Queries are not measured.
  */
-#include "preload/core/notes.h"
 #include "preload/core/recorder.h"
 #include "preload/core/session.h"
 #include "preload/openacc/gomp_arguments.h"
@@ -174,24 +173,18 @@ static size_t word_count(const struct arguments *arguments, enum layout layout)
 }
 
 static __attribute__((noinline)) uintptr_t measure(const struct arguments *arguments,
-                                                   struct intercepted *intercepted,
                                                    struct function function)
 {
     struct call_origin origin = {.caller = interceptor_caller(arguments)};
-    const void *target = interceptor_target(intercepted, origin.caller);
     struct thread_state *thread = session_thread();
     struct operation operation = {
-        .name = intercepted->symbol,
-        .id = (uintptr_t)intercepted,
+        .name = arguments->interceptor->symbol,
+        .id = (uintptr_t)arguments->interceptor,
         .kind = CALL_OPENACC,
         .role = function.role,
     };
     struct call_outcome outcome = {.bytes = size_of_call(arguments, function.layout)};
 
-    if (!target) {
-        NOTE_ONCE("%s was called with no OpenACC runtime loaded, and did nothing", operation.name);
-        return 0;
-    }
     if (function.layout == DATA_END) {
         struct data_construct construct = pop_construct();
         origin.path = construct.path;
@@ -209,8 +202,7 @@ static __attribute__((noinline)) uintptr_t measure(const struct arguments *argum
     }
     /* Inside the call's time, because its first question may be what initialises the device. */
     gomp_mappings_before(&data_call);
-    uintptr_t result =
-        interceptor_forward(target, arguments, word_count(arguments, function.layout));
+    uintptr_t result = interceptor_forward(arguments, word_count(arguments, function.layout));
     if (entered) {
         outcome.failed = function.role == ROLE_ALLOCATE && outcome.bytes != 0 && result == 0;
         recorder_leave(thread, outcome);
@@ -219,6 +211,8 @@ static __attribute__((noinline)) uintptr_t measure(const struct arguments *argum
     return result;
 }
 
+/* A library of accumulators may have an acc_init too, so a runtime is told by one more name. */
 #define DEFINE_WRAPPER(name, role, layout, effect)                                                 \
-    DEFINE_INTERCEPTOR(name, "libgomp", measure, ((struct function){role, layout, effect}))
+    DEFINE_INTERCEPTOR(name, "acc_get_num_devices", measure,                                       \
+                       ((struct function){role, layout, effect}))
 OPENACC_FUNCTIONS(DEFINE_WRAPPER)

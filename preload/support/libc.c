@@ -1,5 +1,6 @@
 #include "preload/support/libc.h"
 
+#include "preload/support/loader_error.h"
 #include "preload/support/system.h"
 
 #include <errno.h>
@@ -14,9 +15,11 @@ const struct libc_functions *libc(void)
     /* Threads that race here store the same values. */
     if (!atomic_load_explicit(&resolved, memory_order_acquire)) {
         int saved_errno = errno;
+        struct loader_error *error = loader_error_set_aside();
 #define RESOLVE(name) LOAD_FUNCTION(functions.name, RTLD_NEXT, #name);
         LIBC_FUNCTIONS(RESOLVE)
 #undef RESOLVE
+        loader_error_put_back(error);
         atomic_store_explicit(&resolved, true, memory_order_release);
         errno = saved_errno;
     }

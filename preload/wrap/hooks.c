@@ -6,6 +6,7 @@
 #include "preload/core/recorder.h"
 #include "preload/core/session.h"
 #include "preload/core/wrapped_calls.h"
+#include "preload/support/loader_error.h"
 #include "preload/unwind/detours.h"
 #include "preload/wrap/loaded_module.h"
 #include "preload/wrap/trampolines.h"
@@ -24,14 +25,13 @@ static uint32_t end_of_used;
  */
 static uintptr_t choose_frame_shift(void)
 {
+    struct loader_error *error = loader_error_set_aside();
     const void *raise_exception = dlsym(RTLD_DEFAULT, "_Unwind_RaiseException");
     struct loaded_module unwinder;
 
-    if (!raise_exception) {
-        /* The program must not find our message. */
-        dlerror();
-    } else if (loaded_module_find((uintptr_t)raise_exception, &unwinder) &&
-               name_matches("libunwind.so.8*", unwinder.name)) {
+    loader_error_put_back(error);
+    if (raise_exception && loaded_module_find((uintptr_t)raise_exception, &unwinder) &&
+        name_matches("libunwind.so.8*", unwinder.name)) {
         return 0;
     }
     return sizeof(uintptr_t);

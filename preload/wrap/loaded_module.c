@@ -193,6 +193,15 @@ void loaded_module_lock(struct loaded_module *module)
     module->unlocked = 0;
 }
 
+void loaded_module_redefine(const struct loaded_module *module, const Elf64_Sym *symbol,
+                            uintptr_t function)
+{
+    Elf64_Sym *writable = (Elf64_Sym *)symbol;
+
+    writable->st_info = (unsigned char)ELF64_ST_INFO(ELF64_ST_BIND(symbol->st_info), STT_FUNC);
+    __atomic_store_n(&writable->st_value, function - module->bias, __ATOMIC_RELEASE);
+}
+
 /* The value of the entry that ends the dynamic section. */
 uint64_t *loaded_module_spare_word(const struct loaded_module *module)
 {

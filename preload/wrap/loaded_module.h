@@ -44,6 +44,9 @@ bool loaded_module_next_import(const struct loaded_module *module, size_t *posit
 /* Makes the address writable until loaded_module_lock. False if the system refuses. */
 bool loaded_module_unlock(struct loaded_module *module, const void *address);
 void loaded_module_lock(struct loaded_module *module);
+/* Makes an unlocked symbol of the module's stand for another function. */
+void loaded_module_redefine(const struct loaded_module *module, const Elf64_Sym *symbol,
+                            uintptr_t function);
 
 /* A word of the module's that nothing else uses, and that is fresh whenever it is loaded. */
 uint64_t *loaded_module_spare_word(const struct loaded_module *module);

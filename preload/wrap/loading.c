@@ -6,13 +6,14 @@
 #include "preload/core/notes.h"
 #include "preload/core/session.h"
 #include "preload/core/settings.h"
+#include "preload/support/dynamic_section.h"
 #include "preload/support/libc.h"
 #include "preload/unwind/modules.h"
 #include "preload/wrap/binding.h"
 #include "preload/wrap/hooks.h"
+#include "preload/wrap/runtimes.h"
 #include "preload/wrap/selection.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -29,8 +30,6 @@ struct hooked_module {
     bool is_loaded;
     struct near_slots slots;
 };
-
-EXPORTED void __gmon_start__(void);
 
 /* The first is not used. */
 static struct hooked_module hooked[MAX_MODULES];
@@ -148,18 +147,28 @@ static int stop_if_instrumented(struct dl_phdr_info *information, size_t size, v
     return is_instrumented(&module);
 }
 
-static void explain_if_preempted(void)
-{
-    struct loaded_module owner;
+static void on_load(void);
 
-    if (loaded_module_find((uintptr_t)dlsym(RTLD_DEFAULT, "__gmon_start__"), &owner) &&
-        !loaded_module_holds(&owner, (uintptr_t)hooked)) {
-        NOTE_ONCE("calls from libraries that dlopen loads are not wrapped; link %s without -pg",
-                  owner.name);
+/* A program that was built with -pg has a __gmon_start__ of its own, which has run by now. */
+static void take_over_from_program(void)
+{
+    struct loaded_module program;
+
+    if (!loaded_module_find(getauxval(AT_PHDR), &program)) {
+        return;
+    }
+    const Elf64_Sym *symbol = dynamic_section_find(
+        (struct dynamic_section){program.dynamic, program.bias}, "__gmon_start__", NULL);
+    if (symbol && loaded_module_unlock(&program, symbol)) {
+        loaded_module_redefine(&program, symbol, (uintptr_t)on_load);
+        loaded_module_lock(&program);
+    } else if (symbol && session_start()) {
+        NOTE_ONCE("libraries that dlopen loads are not intercepted; link %s without -pg",
+                  program.name);
     }
 }
 
-/* Also a constructor, since a program that was built with -pg has a __gmon_start__ of its own. */
+/* Also a constructor, for a program whose __gmon_start__ hides ours. */
 __attribute__((constructor)) static void begin(void)
 {
     int saved_errno = errno;
@@ -169,6 +178,8 @@ __attribute__((constructor)) static void begin(void)
         return;
     }
     has_begun = true;
+    take_over_from_program();
+    runtimes_intercept_new((uintptr_t)begin);
     const char *list = libc()->getenv(SETTING_PREFIX "WRAP");
     bool is_wrapping = list && list[0];
     if (is_wrapping || dl_iterate_phdr(stop_if_instrumented, NULL) != 0) {
@@ -176,24 +187,27 @@ __attribute__((constructor)) static void begin(void)
     }
     if (is_wrapping && session_running) {
         hooks_measure_overhead();
-        explain_if_preempted();
     }
     errno = saved_errno;
 }
 
-void __gmon_start__(void)
+static void on_load(void)
 {
     int saved_errno = errno;
+    uintptr_t caller = (uintptr_t)__builtin_return_address(0);
     struct loaded_module module;
 
     modules_note_load();
     if (!has_begun) {
         begin();
-    } else if (session_running &&
-               loaded_module_find((uintptr_t)__builtin_return_address(0), &module) &&
-               number_of(&module) == 0 && !is_left_alone(&module) &&
-               (is_hooking || is_instrumented(&module))) {
-        hook_new_modules();
+    } else {
+        runtimes_intercept_new(caller);
+        if (session_running && loaded_module_find(caller, &module) && number_of(&module) == 0 &&
+            !is_left_alone(&module) && (is_hooking || is_instrumented(&module))) {
+            hook_new_modules();
+        }
     }
     errno = saved_errno;
 }
+
+EXPORTED void __gmon_start__(void) __attribute__((alias("on_load")));

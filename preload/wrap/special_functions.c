@@ -1,5 +1,6 @@
 #include "preload/wrap/special_functions.h"
 
+#include "preload/wrap/runtimes.h"
 #include "preload/wrap/trampolines.h"
 
 #include <string.h>
@@ -114,7 +115,7 @@ static bool is_intercepted(const char *name)
     if (!shim.segments) {
         loaded_module_find((uintptr_t)&shim, &shim);
     }
-    return loaded_module_defines(&shim, name);
+    return loaded_module_defines(&shim, name) || runtimes_list(name);
 }
 
 const char *special_functions_refusal(const struct import *import)

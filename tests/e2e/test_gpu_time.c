@@ -296,9 +296,17 @@ TEST(allocations_that_share_pages_are_all_named)
                     place("large"));
 }
 
-TEST(a_profiler_that_finds_cupti_taken_is_told_by_whom)
+TEST(a_profiler_that_looked_cupti_up_before_cuda_started_gets_it)
 {
     struct outcome run = on_standin("", "odd-records", "late-profiler");
+
+    assert_string_equal(run.out, "0 \n");
+    assert_contains(run.err, "the program uses CUPTI itself");
+}
+
+TEST(a_profiler_that_finds_cupti_taken_is_told_by_whom)
+{
+    struct outcome run = on_standin("UNSEEN=1", "odd-records", "late-profiler");
 
     assert_contains(run.out, "39 CUPTI for profshim (PROFSHIM_CUPTI_LIB=none");
     assert_contains(run.err, "odd-records can use CUPTI itself");
@@ -341,6 +349,7 @@ int main(void)
         E2E_TEST(bad_records_are_counted_and_noted),
         E2E_TEST(decompression_is_work_of_its_call),
         E2E_TEST(allocations_that_share_pages_are_all_named),
+        E2E_TEST(a_profiler_that_looked_cupti_up_before_cuda_started_gets_it),
         E2E_TEST(a_profiler_that_finds_cupti_taken_is_told_by_whom),
     };
 

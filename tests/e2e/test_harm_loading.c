@@ -3,8 +3,6 @@
 
 #define PLUGINS "$PROGRAMS/loading-one.so $PROGRAMS/loading-two.so"
 #define ON_STANDIN "LD_LIBRARY_PATH=$STANDIN ACC_DEVICE_TYPE=host "
-/* Older sanitizers cannot cope with the wide address randomisation of newer kernels. */
-#define FIXED_ADDRESSES "$(setarch -R true 2>/dev/null && echo setarch -R)"
 #define JEMALLOC "libjemalloc.so.2"
 #define TCMALLOC "libtcmalloc_minimal.so.4"
 

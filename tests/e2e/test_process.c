@@ -158,33 +158,22 @@ TEST(the_library_needs_only_libc)
 {
     struct outcome needed =
         shell("readelf -d $SHIM | sed -n 's/.*NEEDED.*\\[\\(.*\\)\\]/\\1/p' | grep -v ld-linux");
-    struct outcome foreign = shell("nm -D --defined-only $SHIM | cut -d' ' -f3 | "
-                                   "grep -vE '^(cu|__cuda|acc_|GOACC_|InitializeInjection)' | "
-                                   "LC_ALL=C sort | xargs");
 
     assert_string_equal(needed.out, "libc.so.6\n");
-    assert_string_equal(
-        foreign.out,
-        "GOMP_PLUGIN_acc_thread _Exit _Fork __asan_default_options __cyg_profile_func_enter "
-        "__cyg_profile_func_exit __gmon_start__ __libc_start_main __register_atfork __sysv_signal "
-        "_exit bsd_signal close close_range closefrom daemon dlclose dup2 dup3 exit fcntl fcntl64 "
-        "fork prctl profshim_region_begin profshim_region_end pthread_create pthread_sigmask "
-        "quick_exit "
-        "sigaction sigignore signal signalfd sigprocmask sigset sigtimedwait sigwait sigwaitinfo "
-        "ssignal sysv_signal thrd_create wait wait3 wait4 waitpid\n");
 }
 
-/* A build without CUDA has none of CUDA's. */
-TEST(the_runtimes_exports_are_the_listed_ones)
+/* Besides libc's names, only those by which a runtime or the compiler's code looks for a tool. */
+TEST(no_function_of_a_runtime_is_exported)
 {
-    const char *exported =
-        shell("nm -D --defined-only $SHIM | cut -d' ' -f3 | "
-              "grep -E '^(cu|__cuda|acc_|GOACC_|InitializeInjection)' | LC_ALL=C sort")
-            .out;
-    const char *kept = strstr(exported, "cuda") ? "." : "^(acc_|GOACC_|InitializeInjectionNvtx)";
+    struct outcome foreign =
+        shell("names() { nm -D --defined-only \"$1\" | cut -d' ' -f3 | cut -d@ -f1; }; "
+              "names $(gcc -print-file-name=libc.so.6) >libc; "
+              "names $SHIM | grep -vxFf libc | grep -vx InitializeInjection | "
+              "LC_ALL=C sort | xargs");
 
-    assert_string_equal(exported,
-                        shell("grep -E '%s' \"$SOURCE/tests/e2e/runtime-exports.txt\"", kept).out);
+    assert_string_equal(foreign.out, "InitializeInjectionNvtx2 InitializeInjectionNvtxExtension "
+                                     "__asan_default_options __gmon_start__ acc_register_library "
+                                     "profshim_region_begin profshim_region_end\n");
 }
 
 int main(void)
@@ -216,7 +205,7 @@ int main(void)
         E2E_TEST(sampling_goes_on_beside_the_programs_own_handlers),
         E2E_TEST(exceptions_work_in_a_plugin_of_a_c_program),
         E2E_TEST(the_library_needs_only_libc),
-        E2E_TEST(the_runtimes_exports_are_the_listed_ones),
+        E2E_TEST(no_function_of_a_runtime_is_exported),
     };
 
     if (!export_source_folder()) {

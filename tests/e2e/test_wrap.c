@@ -150,12 +150,11 @@ TEST(names_that_find_nothing_are_reported)
     assert_int_equal(occurrences(run.err, "PROFSHIM_WRAP"), 3);
 }
 
-TEST(a_program_built_for_gprof_keeps_its_profile_and_gets_a_note)
+TEST(a_program_built_for_gprof_keeps_its_profile)
 {
-    assert_contains(wrap("wrap-gprof", "arguments").err, "without -pg");
+    wrap("wrap-gprof", "arguments");
     row(table("sites"), "api=lib_sse|calls=3");
     assert_contains(files(), "gmon.out");
-    assert_lacks(wrap("wrap-lazy", "arguments").err, "without -pg");
 }
 
 TEST(other_calling_conventions_are_left_alone)
@@ -245,7 +244,7 @@ int main(void)
         FOR_EACH_LINKING(events_are_exact),
         E2E_TEST(only_what_is_named_is_wrapped),
         E2E_TEST(names_that_find_nothing_are_reported),
-        E2E_TEST(a_program_built_for_gprof_keeps_its_profile_and_gets_a_note),
+        E2E_TEST(a_program_built_for_gprof_keeps_its_profile),
         E2E_TEST(other_calling_conventions_are_left_alone),
         E2E_TEST(a_descendant_reports_if_it_called_one),
         E2E_TEST(the_trace_has_them),

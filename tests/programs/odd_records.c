@@ -153,7 +153,7 @@ static void packed(void)
     page(CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD, apart, PAGE_BYTES);
 }
 
-/* It has looked the function up before CUDA started, which nobody can see. */
+/* It is looked up before CUDA starts. */
 static __typeof__(cuptiSubscribe_v2) *subscribe;
 
 static void late_profiler(void)
@@ -182,7 +182,8 @@ int main(int argc, char **argv)
         {0},
     };
 
-    subscribe = dlsym(dlopen("libcupti.so.13", RTLD_NOW), "cuptiSubscribe_v2");
+    subscribe = dlsym(dlopen("libcupti.so.13", RTLD_NOW),
+                      getenv("UNSEEN") ? "cuptiSubscribeUnseen" : "cuptiSubscribe_v2");
     CHECK(cuInit(0) == CUDA_SUCCESS); /* @init */
     return run_scenario(scenarios, argc, argv);
 }

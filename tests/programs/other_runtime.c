@@ -98,6 +98,11 @@ void runtime_start(void)
     free(list);
 }
 
+int acc_get_num_devices(int type)
+{
+    return type != 0;
+}
+
 void acc_memcpy_device(void *to, void *from, size_t bytes)
 {
     memcpy(to, from, bytes);

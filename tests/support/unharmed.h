@@ -11,6 +11,9 @@
 #define E2E_TEST_BOTH_WAYS(name)                                                                   \
     E2E_TEST_OF(name, DEFAULT_SETTINGS), E2E_TEST_OF(name, EVERY_FEATURE)
 
+/* Older sanitizers cannot cope with the wide address randomisation of newer kernels. */
+#define FIXED_ADDRESSES "$(setarch -R true 2>/dev/null && echo setarch -R)"
+
 /* Fewer counters than events, so that groups take turns. */
 #define ROTATING_EVENTS                                                                            \
     FAKE_PMU("4") " FAKE_CLOCK=1 PROFSHIM_CPU=skylake PROFSHIM_METRICS=topdown-1"

@@ -144,17 +144,15 @@ TEST(an_arrays_size_follows_from_its_elements)
                     .unsized);
 }
 
-static uintptr_t size_of(const struct arguments *arguments, struct intercepted *intercepted,
-                         const char *name)
+static uintptr_t size_of(const struct arguments *arguments, const char *name)
 {
-    (void)intercepted;
     return cuda_call_outcome(call_named(name), (struct cuda_arguments){.wrapped = arguments}, 0)
         .bytes;
 }
 
-DEFINE_INTERCEPTOR(wrapped_malloc_3d, "", size_of, "cudaMalloc3D")
-DEFINE_INTERCEPTOR(wrapped_memset_3d, "", size_of, "cudaMemset3DAsync")
-DEFINE_INTERCEPTOR(wrapped_mipmap, "", size_of, "cudaMallocMipmappedArray")
+DEFINE_INTERCEPTOR(wrapped_malloc_3d, NULL, size_of, "cudaMalloc3D")
+DEFINE_INTERCEPTOR(wrapped_memset_3d, NULL, size_of, "cudaMemset3DAsync")
+DEFINE_INTERCEPTOR(wrapped_mipmap, NULL, size_of, "cudaMallocMipmappedArray")
 
 TEST(wrappers_find_structures_that_are_passed_by_value)
 {

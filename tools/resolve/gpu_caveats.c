@@ -152,7 +152,7 @@ static void check_device_launches(struct resolver *resolver, const struct code_m
     }
 }
 
-/* A copy of CUPTI that is linked in has this text, and so has code that looks the function up. */
+/* A copy of CUPTI that is linked in cannot be intercepted. It has this text even if stripped. */
 static void check_own_cupti(struct resolver *resolver, const struct code_module *module)
 {
     const char *claim = "cuptiSubscribe";

@@ -116,3 +116,6 @@ CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle handle)
     subscriber.taken = false;
     return CUPTI_SUCCESS;
 }
+
+/* Out of a profiler's sight, as is a copy of CUPTI that was linked into the program. */
+__typeof__(cuptiSubscribe_v2) cuptiSubscribeUnseen __attribute__((alias("cuptiSubscribe_v2")));
