@@ -76,8 +76,11 @@ static int back_with_file(size_t offset, size_t bytes)
     if (!system_disk_can_spare(file, bytes)) {
         return ENOSPC;
     }
-    if (!system_write_all(file, memory, bytes)) {
-        return errno;
+    /* The kernel caches a write in pieces as large as it is, and one touch maps a whole piece. */
+    for (size_t done = 0; done < bytes; done += GROWTH_BYTES) {
+        if (!system_write_all(file, memory + done, GROWTH_BYTES)) {
+            return errno;
+        }
     }
     if (mmap(memory, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file,
              (off_t)(offset - part->start)) == MAP_FAILED) {

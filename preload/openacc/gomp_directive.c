@@ -189,11 +189,25 @@ static void add_reference(const struct directive *directive, struct item *item)
     }
 }
 
+/* `enter data` maps a pointer only along with the array or descriptor that it follows. */
+static bool is_passed_over(const struct directive *directive, const struct item *item)
+{
+    if (directive->is_structured || !(item->flags & ITEM_POINTER) || item->array == item->host) {
+        return false;
+    }
+    for (const struct item *other = directive->items; other < item; other++) {
+        if (other->host == item->array) {
+            return !other->made_entry;
+        }
+    }
+    return item->array == 0;
+}
+
 static bool is_made_in_model(const struct directive *directive, const struct item *item)
 {
     bool is_declared = item->was_present && !item->was_known;
 
-    return (item->flags & ITEM_CREATES) && !is_declared &&
+    return (item->flags & ITEM_CREATES) && !is_declared && !is_passed_over(directive, item) &&
            !present_table_find(directive->device, item->host, item->bytes);
 }
 

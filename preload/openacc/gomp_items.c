@@ -71,12 +71,20 @@ static uintptr_t find_holder(struct gomp_clauses clauses, size_t position)
     return 0;
 }
 
+static bool follows_array(unsigned kind)
+{
+    return kind == MAP_POINTER || kind == MAP_ALWAYS_POINTER;
+}
+
 static size_t read_some(struct gomp_clauses clauses, bool pointers, struct item *items)
 {
     size_t count = 0;
+    uintptr_t array = 0;
 
     for (size_t i = 0; i < clauses.count; i++) {
         unsigned flags = 0;
+        array =
+            i > 0 && follows_array(clauses.kinds[i] & MAP_KIND_MASK) ? array : clauses.addresses[i];
         size_t bytes = pointers ? sizeof(void *) : clauses.sizes[i];
         if (flags_of(clauses.kinds[i] & MAP_KIND_MASK, &flags) &&
             ((flags & ITEM_POINTER) != 0) == pointers && clauses.addresses[i] != 0 && bytes > 0) {
@@ -84,6 +92,7 @@ static size_t read_some(struct gomp_clauses clauses, bool pointers, struct item 
                 .host = clauses.addresses[i],
                 .bytes = bytes,
                 .flags = flags,
+                .array = array,
                 .holder = pointers ? 0 : find_holder(clauses, i),
             };
         }

@@ -32,6 +32,8 @@ struct item {
     unsigned flags;
     /* Where the program keeps its pointer to the range, if the clauses tell; otherwise 0. */
     uintptr_t holder;
+    /* For a pointer: the array or descriptor that it comes with, which may be null. */
+    uintptr_t array;
     /* The rest is for gomp_mappings.c. As they were before the call: */
     bool was_present;
     bool was_known;

@@ -53,6 +53,22 @@ TEST(even_without_a_file_and_while_it_is_sent_to_the_tool)
     assert_history_is_whole();
 }
 
+/* Kept as cells or as a tree, these would take 100 MiB and more. A sanitized tool cannot be
+ * limited. */
+TEST(every_row_is_printed_in_little_memory)
+{
+    static const char *const formats[] = {"text", "csv", "json"};
+
+    profile(QUIET PROGRAM " repeat 200000");
+    for (size_t i = 0; i < sizeof formats / sizeof formats[0]; i++) {
+        assert_string_equal(shell("(ulimit -v 100000; $PLAIN_TOOL report --table mappings "
+                                  "--format %s p.json) | grep -c modelled",
+                                  formats[i])
+                                .out,
+                            "200000\n");
+    }
+}
+
 TEST(parts_of_arrays_keep_their_names)
 {
     profile(QUIET PROGRAM " distinct 20000");
@@ -111,6 +127,7 @@ int main(void)
         E2E_TEST_OF(a_long_history_stays_out_of_memory, "distinct"),
         E2E_TEST_OF(a_long_history_stays_out_of_memory, "long-lived"),
         E2E_TEST(even_without_a_file_and_while_it_is_sent_to_the_tool),
+        E2E_TEST(every_row_is_printed_in_little_memory),
         E2E_TEST(parts_of_arrays_keep_their_names),
         E2E_TEST_OF(past_the_limit_sites_and_findings_stay_exact, "0"),
         E2E_TEST_OF(past_the_limit_sites_and_findings_stay_exact, "7"),

@@ -221,6 +221,7 @@ TEST(fortran_arrays_have_names_and_descriptors)
            ended_at(FORTRAN_FILE, "exit", "name=fields::pressure (descriptor)|bytes=64"));
     row_at(mappings, FORTRAN_FILE, "copyin",
            ended_at(FORTRAN_FILE, "delete", "name=fields::fixed|bytes=800"));
+    assert_int_equal(count_rows(mappings, text("line=%d", line_of(FORTRAN_FILE, "absent"))), 0);
     assert_int_equal(count_rows(mappings, "end_ns="), 0);
     if (strstr(*state, "offload")) {
         assert_table_has(run.out);

@@ -33,6 +33,12 @@ contains
       array(i) = array(i) + 1
     end do
   end subroutine
+
+  subroutine enter_if_given(array)
+    real(8), optional :: array(10)
+
+    !$acc enter data copyin(array) ! @absent
+  end subroutine
 end module
 
 program mappings
@@ -51,4 +57,5 @@ program mappings
   call acc_copyin(fixed) ! @copyin
   call show(fixed)
   call acc_delete(fixed) ! @delete
+  call enter_if_given()
 end program

@@ -35,8 +35,13 @@ struct cell builder_allocation_cell(struct builder *builder, int64_t paging)
 
 size_t builder_add_row(struct builder *builder)
 {
-    size_t position = table_add_row(builder->table, builder->row);
+    size_t position = 0;
 
+    if (builder->visit) {
+        builder->visit(builder->table, builder->row, builder->context);
+    } else {
+        position = table_add_row(builder->table, builder->row);
+    }
     rank_columns_put(builder->ranks, position, builder->row);
     memset(builder->row, 0, builder->table->columns.count * sizeof *builder->row);
     return position;

@@ -22,6 +22,9 @@ struct builder {
     struct rank_columns *ranks;
     /* The row being put together. */
     struct cell *row;
+    /* If set, it gets the rows instead of the table. */
+    row_visitor *visit;
+    void *context;
     /* Freed after each process. */
     struct pool scratch;
 };

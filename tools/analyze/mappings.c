@@ -103,6 +103,7 @@ const struct table_definition mappings_table = {
     .name = "mappings",
     .columns = columns,
     .column_count = COUNT_OF(columns),
+    .is_listing = true,
     .add_columns = show_lines_as_they_are,
     .add_process = add_process,
 };

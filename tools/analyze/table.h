@@ -92,7 +92,12 @@ struct table {
     struct pool pool;
     /* For texts that each process makes anew. */
     struct text_set texts;
+    /* Set if its rows are not kept, but made from the profile on demand: see tables_open. */
+    const struct table_definition *listing;
+    const struct profile *profile;
 };
+
+typedef void row_visitor(const struct table *table, const struct cell *row, void *context);
 
 bool column_holds_text(const struct column *column);
 bool column_holds_reals(const struct column *column);

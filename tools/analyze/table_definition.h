@@ -10,6 +10,12 @@ struct table_definition {
     const char *name;
     const struct column *columns;
     size_t column_count;
+    /*
+     * Its rows may be millions, and are final as they are added: none is merged, finished or
+     * sorted. So they can be printed without being kept. Their texts must last as long as the
+     * profile.
+     */
+    bool is_listing;
     bool has_events;
     /* Its rows are processes, so it also has the events that no thread owns. */
     bool has_process_events;

@@ -90,3 +90,43 @@ struct table tables_build(const struct table_definition *definition, const struc
     table_sort(&table, definition->sort_by, sort_count);
     return table;
 }
+
+struct table tables_open(const struct table_definition *definition, const struct profile *profile)
+{
+    if (!definition->is_listing) {
+        return tables_build(definition, profile);
+    }
+    struct table table = {
+        .name = definition->name,
+        .first_event_column = definition->column_count,
+        .listing = definition,
+        .profile = profile,
+    };
+    table_add_columns(&table, definition->columns, definition->column_count);
+    if (definition->add_columns) {
+        definition->add_columns(&table, profile);
+    }
+    return table;
+}
+
+void tables_for_each_row(const struct table *table, row_visitor *visit, void *context)
+{
+    for (size_t i = 0; i < table->rows.count; i++) {
+        visit(table, table->rows.items[i], context);
+    }
+    if (table->listing) {
+        struct table columns = *table;
+        struct event_columns events = {0};
+        struct metric_columns metrics = {0};
+        struct builder builder = {
+            .table = &columns,
+            .events = &events,
+            .metrics = &metrics,
+            .visit = visit,
+            .context = context,
+        };
+        add_processes(&builder, table->listing, table->profile);
+        event_columns_free(&events);
+        metric_columns_free(&metrics);
+    }
+}

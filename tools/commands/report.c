@@ -59,7 +59,7 @@ static void render(struct profile *profile, const struct request *request, FILE 
         format_all_as_json(profile, stream);
     } else {
         struct table table =
-            tables_build(request->table ? request->table : tables_find("functions"), profile);
+            tables_open(request->table ? request->table : tables_find("functions"), profile);
         format_table(&table, request->format, stream);
         table_free(&table);
     }

@@ -13,7 +13,32 @@
 #include <string.h>
 
 enum {
-    JSON_FLAGS = JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12)
+    JSON_FLAGS = JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12),
+    JSON_INDENT_WIDTH = 2,
+};
+
+/* In a long table most cells are the same as the one above, so its text is kept. */
+struct printed_column {
+    struct cell cell;
+    const char *text;
+    size_t text_width;
+    struct pool pool;
+    /* For text. */
+    size_t width;
+    bool has_content;
+    /* For JSON: all that comes between the last value and this one. */
+    const char *lead;
+};
+
+/* Rows are printed as they come, since a table may have millions. */
+struct printer {
+    FILE *stream;
+    enum format format;
+    struct printed_column *columns;
+    size_t row_count;
+    /* For JSON: how far the table is indented. */
+    int indent;
+    struct pool pool;
 };
 
 bool format_from_name(const char *name, enum format *format)
@@ -28,44 +53,6 @@ bool format_from_name(const char *name, enum format *format)
 
     *format = position >= 0 ? (enum format)position : *format;
     return position >= 0;
-}
-
-static bool has_content(const struct table *table, size_t column)
-{
-    for (size_t row = 0; row < table->rows.count; row++) {
-        if (table->rows.items[row][column].state != CELL_EMPTY) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void print_text(const struct table *table, FILE *stream)
-{
-    struct grid grid = {.row_count = table->rows.count};
-
-    if (table->rows.count == 0) {
-        fprintf(stream, "No %s.\n", table->name);
-        return;
-    }
-    for (size_t i = 0; i < table->columns.count; i++) {
-        const struct column *column = &table->columns.items[i];
-        if (column->hidden || !has_content(table, i)) {
-            continue;
-        }
-        /* Each value brings its own unit. */
-        char *heading = pool_copy(&grid.pool, column->name);
-        if (column->type == COLUMN_NS || column->type == COLUMN_PERCENT) {
-            *strrchr(heading, '_') = '\0';
-        }
-        const char *mark = table->traits.items[i].estimated ? "~" : "";
-        const char **texts = grid_add_column(&grid, pool_format(&grid.pool, "%s%s", mark, heading),
-                                             column_holds_text(column));
-        for (size_t row = 0; row < table->rows.count; row++) {
-            texts[row] = units_in_column(&grid.pool, table, i, table->rows.items[row][i]);
-        }
-    }
-    grid_print(&grid, GRID_ANY_WIDTH, stream);
 }
 
 static bool is_plain_number(const char *text)
@@ -83,22 +70,30 @@ static bool looks_like_formula(const char *text)
     return *text && strchr("=+-@", *text) && !text_equals(text, "-") && !is_plain_number(text);
 }
 
-void format_csv_text(const char *text, FILE *stream)
+static const char *csv_of_text(struct pool *pool, const char *text)
 {
-    char *plain = memory_or_die(strdup(text));
+    char *plain = pool_copy(pool, text);
 
     plain_text_clean(plain, "\t\n");
     const char *quote = strpbrk(plain, ",\"\t\n") ? "\"" : "";
-    fputs(quote, stream);
-    fputs(looks_like_formula(plain) ? "'" : "", stream);
+    char *field = pool_allocate(pool, 2 * strlen(plain) + sizeof "\"'\"", 1);
+    char *end = stpcpy(stpcpy(field, quote), looks_like_formula(plain) ? "'" : "");
     for (const char *next = plain; *next; next++) {
         if (*next == '"') {
-            fputc('"', stream);
+            *end++ = '"';
         }
-        fputc(*next, stream);
+        *end++ = *next;
     }
-    fputs(quote, stream);
-    free(plain);
+    *end = *quote;
+    return field;
+}
+
+void format_csv_text(const char *text, FILE *stream)
+{
+    struct pool pool = {0};
+
+    fputs(csv_of_text(&pool, text), stream);
+    pool_free(&pool);
 }
 
 static bool has_many_digits(const struct column *column)
@@ -118,126 +113,272 @@ static bool is_whole_metric(const struct column *column, struct cell cell)
                                              : has_many_digits(column) && is_whole;
 }
 
-static void print_csv_cell(const struct column *column, struct cell cell, FILE *stream)
+static const char *csv_of_cell(struct pool *pool, const struct column *column, struct cell cell)
 {
     if (cell.state != CELL_VALUE) {
-        return;
+        return "";
     }
     if (column_holds_text(column)) {
-        format_csv_text(cell.text, stream);
-    } else if (is_whole_metric(column, cell)) {
-        fprintf(stream, "%.0f", cell.real);
-    } else if (column->type == COLUMN_GPU_METRIC) {
-        fprintf(stream, "%.6g", cell.real);
-    } else if (has_many_digits(column)) {
-        fprintf(stream, "%.12g", cell.real);
-    } else if (column->type == COLUMN_ADDRESS) {
-        fprintf(stream, "0x%" PRIx64, (uint64_t)cell.number);
-    } else if (column_holds_reals(column)) {
-        fprintf(stream, "%.*f", column->type == COLUMN_PERCENT ? 2 : 4, cell.real);
+        return csv_of_text(pool, cell.text);
+    }
+    if (is_whole_metric(column, cell)) {
+        return pool_format(pool, "%.0f", cell.real);
+    }
+    if (column->type == COLUMN_GPU_METRIC || has_many_digits(column)) {
+        return pool_format(pool, "%.*g", has_many_digits(column) ? 12 : 6, cell.real);
+    }
+    if (column_holds_reals(column)) {
+        return pool_format(pool, "%.*f", column->type == COLUMN_PERCENT ? 2 : 4, cell.real);
+    }
+    return column->type == COLUMN_ADDRESS ? pool_format(pool, "0x%" PRIx64, (uint64_t)cell.number)
+                                          : pool_format(pool, "%" PRId64, cell.number);
+}
+
+/* Takes the value over. Jansson gives none for a real that JSON cannot hold. */
+static const char *encode(struct pool *pool, json_t *value)
+{
+    const char *text = value ? pool_adopt(pool, json_dumps(value, JSON_FLAGS)) : "null";
+
+    json_decref(value);
+    return text;
+}
+
+static const char *json_of_text(struct pool *pool, const char *text)
+{
+    return encode(pool, json_string(text_as_utf8(pool, text)));
+}
+
+static const char *json_of_cell(struct pool *pool, const struct column *column, struct cell cell)
+{
+    if (cell.state != CELL_VALUE) {
+        return "null";
+    }
+    if (column_holds_text(column)) {
+        return json_of_text(pool, cell.text);
+    }
+    if (is_whole_metric(column, cell)) {
+        return pool_format(pool, "%lld", llround(cell.real));
+    }
+    return column_holds_reals(column) ? encode(pool, json_real(cell.real))
+                                      : pool_format(pool, "%" PRId64, cell.number);
+}
+
+static struct printed_column *render_cell(struct printer *printer, const struct table *table,
+                                          size_t position, struct cell cell)
+{
+    const struct column *column = &table->columns.items[position];
+    struct printed_column *printed = &printer->columns[position];
+    struct pool *pool = &printed->pool;
+
+    if (printed->text && printed->cell.state == cell.state && printed->cell.number == cell.number) {
+        return printed;
+    }
+    pool_free(pool);
+    printed->cell = cell;
+    if (printer->format == FORMAT_TEXT) {
+        printed->text = text_as_plain(pool, units_in_column(pool, table, position, cell));
+        printed->text_width = grid_width_of(printed->text);
     } else {
-        fprintf(stream, "%" PRId64, cell.number);
+        printed->text = printer->format == FORMAT_CSV ? csv_of_cell(pool, column, cell)
+                                                      : json_of_cell(pool, column, cell);
+    }
+    return printed;
+}
+
+static void measure_row(const struct table *table, const struct cell *row, void *context)
+{
+    struct printer *printer = context;
+
+    printer->row_count++;
+    for (size_t i = 0; i < table->columns.count; i++) {
+        if (!table->columns.items[i].hidden) {
+            struct printed_column *printed = render_cell(printer, table, i, row[i]);
+            printed->has_content |= row[i].state != CELL_EMPTY;
+            printed->width =
+                printed->text_width > printed->width ? printed->text_width : printed->width;
+        }
     }
 }
 
-/* With NULL, prints the header. */
-static void print_csv_row(const struct table *table, const struct cell *row, FILE *stream)
+/* Of the texts that the columns hold now. Names go to the left, and numbers to the right. */
+static void print_line(const struct printer *printer, const struct table *table)
 {
+    size_t blanks = 0;
+
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const struct printed_column *printed = &printer->columns[i];
+        if (!printed->has_content) {
+            continue;
+        }
+        size_t padding = printed->width - printed->text_width;
+        bool is_name = column_holds_text(&table->columns.items[i]);
+        for (blanks += is_name ? 0 : padding; blanks > 0; blanks--) {
+            fputc_unlocked(' ', printer->stream);
+        }
+        fputs_unlocked(printed->text, printer->stream);
+        blanks = GRID_GAP + (is_name ? padding : 0);
+    }
+    fputc_unlocked('\n', printer->stream);
+}
+
+static void print_text_row(const struct table *table, const struct cell *row, void *context)
+{
+    struct printer *printer = context;
+
+    for (size_t i = 0; i < table->columns.count; i++) {
+        if (printer->columns[i].has_content) {
+            render_cell(printer, table, i, row[i]);
+        }
+    }
+    print_line(printer, table);
+}
+
+static void print_headings(struct printer *printer, const struct table *table)
+{
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const struct column *column = &table->columns.items[i];
+        struct printed_column *printed = &printer->columns[i];
+        char *heading = text_as_plain(&printer->pool, column->name);
+        /* Each value brings its own unit. */
+        if (printed->has_content && (column->type == COLUMN_NS || column->type == COLUMN_PERCENT)) {
+            *strrchr(heading, '_') = '\0';
+        }
+        printed->text = pool_format(&printer->pool, "%s%s",
+                                    table->traits.items[i].estimated ? "~" : "", heading);
+        printed->text_width = grid_width_of(printed->text);
+        printed->width =
+            printed->text_width > printed->width ? printed->text_width : printed->width;
+    }
+    print_line(printer, table);
+    for (size_t i = 0; i < table->columns.count; i++) {
+        printer->columns[i].text = NULL;
+    }
+}
+
+static void print_text(struct printer *printer, const struct table *table)
+{
+    tables_for_each_row(table, measure_row, printer);
+    if (printer->row_count == 0) {
+        fprintf(printer->stream, "No %s.\n", table->name);
+        return;
+    }
+    print_headings(printer, table);
+    tables_for_each_row(table, print_text_row, printer);
+}
+
+/* With NULL, prints the header. */
+static void print_csv_row(const struct table *table, const struct cell *row, void *context)
+{
+    struct printer *printer = context;
+
     for (size_t i = 0; i < table->columns.count; i++) {
         const struct column *column = &table->columns.items[i];
         if (column->hidden) {
             continue;
         }
-        fputs(i > 0 ? "," : "", stream);
-        if (row) {
-            print_csv_cell(column, row[i], stream);
-        } else {
-            format_csv_text(column->name, stream);
+        if (i > 0) {
+            fputc_unlocked(',', printer->stream);
+        }
+        fputs_unlocked(row ? render_cell(printer, table, i, row[i])->text
+                           : csv_of_text(&printer->pool, column->name),
+                       printer->stream);
+    }
+    fputc_unlocked('\n', printer->stream);
+}
+
+static void print_json_row(const struct table *table, const struct cell *row, void *context)
+{
+    struct printer *printer = context;
+    int indent = printer->indent + JSON_INDENT_WIDTH;
+
+    fprintf(printer->stream, "%s\n%*s{", printer->row_count++ > 0 ? "," : "", indent, "");
+    for (size_t i = 0; i < table->columns.count; i++) {
+        if (!table->columns.items[i].hidden) {
+            fputs_unlocked(printer->columns[i].lead, printer->stream);
+            fputs_unlocked(render_cell(printer, table, i, row[i])->text, printer->stream);
         }
     }
-    fputc('\n', stream);
+    fprintf(printer->stream, "\n%*s}", indent, "");
 }
 
-static json_t *json_of_text(const char *text)
+static void print_json(struct printer *printer, const struct table *table)
 {
-    struct pool pool = {0};
-    json_t *string = json_string(text_as_utf8(&pool, text));
+    const char *separator = "";
 
-    pool_free(&pool);
-    return string;
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const struct column *column = &table->columns.items[i];
+        printer->columns[i].lead = pool_format(&printer->pool, "%s\n%*s%s: ", separator,
+                                               printer->indent + 2 * JSON_INDENT_WIDTH, "",
+                                               json_of_text(&printer->pool, column->name));
+        separator = column->hidden ? separator : ",";
+    }
+    fputc('[', printer->stream);
+    tables_for_each_row(table, print_json_row, printer);
+    if (printer->row_count > 0) {
+        fprintf(printer->stream, "\n%*s", printer->indent, "");
+    }
+    fputc(']', printer->stream);
 }
 
-static json_t *json_of_cell(const struct column *column, struct cell cell)
+static void print_table(const struct table *table, enum format format, int indent, FILE *stream)
 {
-    if (cell.state != CELL_VALUE) {
-        return json_null();
-    }
-    if (column_holds_text(column)) {
-        return json_of_text(cell.text);
-    }
-    if (is_whole_metric(column, cell)) {
-        return json_integer(llround(cell.real));
-    }
-    return column_holds_reals(column) ? json_real(cell.real) : json_integer(cell.number);
-}
+    struct printer printer = {.stream = stream, .format = format, .indent = indent};
 
-static json_t *json_of_table(const struct table *table)
-{
-    json_t *rows = memory_or_die(json_array());
-
-    for (size_t row = 0; row < table->rows.count; row++) {
-        json_t *object = memory_or_die(json_object());
-        for (size_t i = 0; i < table->columns.count; i++) {
-            const struct column *column = &table->columns.items[i];
-            if (!column->hidden) {
-                json_object_set_new(object, column->name,
-                                    json_of_cell(column, table->rows.items[row][i]));
-            }
-        }
-        json_array_append_new(rows, object);
+    printer.columns = pool_allocate(&printer.pool, table->columns.count, sizeof *printer.columns);
+    if (format == FORMAT_TEXT) {
+        print_text(&printer, table);
+    } else if (format == FORMAT_JSON) {
+        print_json(&printer, table);
+    } else {
+        print_csv_row(table, NULL, &printer);
+        tables_for_each_row(table, print_csv_row, &printer);
     }
-    return rows;
-}
-
-static void print_json(json_t *document, FILE *stream)
-{
-    json_dumpf(document, stream, JSON_FLAGS);
-    fputc('\n', stream);
-    json_decref(document);
+    for (size_t i = 0; i < table->columns.count; i++) {
+        pool_free(&printer.columns[i].pool);
+    }
+    pool_free(&printer.pool);
 }
 
 void format_table(const struct table *table, enum format format, FILE *stream)
 {
-    if (format == FORMAT_TEXT) {
-        print_text(table, stream);
-    } else if (format == FORMAT_JSON) {
-        print_json(json_of_table(table), stream);
-    } else {
-        print_csv_row(table, NULL, stream);
-        for (size_t row = 0; row < table->rows.count; row++) {
-            print_csv_row(table, table->rows.items[row], stream);
+    print_table(table, format, 0, stream);
+    fputs(format == FORMAT_JSON ? "\n" : "", stream);
+}
+
+static struct table table_of_notes(const struct profile *profile)
+{
+    static const struct column columns[] = {
+        {"pid", COLUMN_LABEL, MERGE_NONE, false},
+        {"text", COLUMN_TEXT, MERGE_NONE, false},
+        {"position", COLUMN_LABEL, MERGE_KEY, true},
+    };
+    struct table table = {.name = "notes"};
+
+    table_add_columns(&table, columns, COUNT_OF(columns));
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        for (size_t note = 0; note < process->notes.count; note++) {
+            table_add_row(&table, (struct cell[]){cell_label(process->pid),
+                                                  cell_text(process->notes.items[note].text),
+                                                  cell_label((int64_t)table.rows.count)});
         }
     }
+    return table;
+}
+
+/* Frees the table. */
+static void print_member(struct table table, const char *before, FILE *stream)
+{
+    fprintf(stream, "%s\n%*s\"%s\": ", before, JSON_INDENT_WIDTH, "", table.name);
+    print_table(&table, FORMAT_JSON, JSON_INDENT_WIDTH, stream);
+    table_free(&table);
 }
 
 void format_all_as_json(const struct profile *profile, FILE *stream)
 {
-    json_t *document = memory_or_die(json_object());
-    json_t *notes = memory_or_die(json_array());
-
     for (size_t i = 0; table_definitions[i]; i++) {
-        struct table table = tables_build(table_definitions[i], profile);
-        json_object_set_new(document, table.name, json_of_table(&table));
-        table_free(&table);
+        print_member(tables_open(table_definitions[i], profile), i == 0 ? "{" : ",", stream);
     }
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        const struct process *process = &profile->processes.items[i];
-        for (size_t note = 0; note < process->notes.count; note++) {
-            json_array_append_new(notes,
-                                  json_pack("{s:I, s:o}", "pid", (json_int_t)process->pid, "text",
-                                            json_of_text(process->notes.items[note].text)));
-        }
-    }
-    json_object_set_new(document, "notes", notes);
-    print_json(document, stream);
+    print_member(table_of_notes(profile), ",", stream);
+    fputs("\n}\n", stream);
 }

@@ -8,7 +8,6 @@
 #define ELLIPSIS ".."
 
 enum {
-    GAP = 2,
     /* Below this, shortening a name costs more than a second block does. */
     LEAST_NAME_WIDTH = 22,
     LEAST_HEAD_WIDTH = 4,
@@ -39,7 +38,7 @@ static size_t characters_in(const char *text, size_t bytes)
     return count;
 }
 
-static size_t width_of(const char *text)
+size_t grid_width_of(const char *text)
 {
     return characters_in(text, strlen(text));
 }
@@ -62,12 +61,13 @@ static size_t tail_width(const char *text, size_t room)
 {
     const char *place = strstr(text, "  ");
 
-    return place && width_of(place) + LEAST_HEAD_WIDTH <= room ? width_of(place) : (room + 1) / 2;
+    return place && grid_width_of(place) + LEAST_HEAD_WIDTH <= room ? grid_width_of(place)
+                                                                    : (room + 1) / 2;
 }
 
 static void print_shortened(const char *text, size_t width, FILE *stream)
 {
-    size_t full_width = width_of(text);
+    size_t full_width = grid_width_of(text);
     const char *end = text + strlen(text);
 
     if (full_width > width) {
@@ -82,7 +82,7 @@ static void print_shortened(const char *text, size_t width, FILE *stream)
 
 static void print_cell(const struct grid_column *column, size_t line, bool is_last, FILE *stream)
 {
-    size_t width = width_of(column->texts[line]);
+    size_t width = grid_width_of(column->texts[line]);
     int padding = width < column->width ? (int)(column->width - width) : 0;
 
     fprintf(stream, "%*s", column->holds_names ? 0 : padding, "");
@@ -90,7 +90,7 @@ static void print_cell(const struct grid_column *column, size_t line, bool is_la
     if (is_last) {
         fputc('\n', stream);
     } else {
-        fprintf(stream, "%*s", GAP + (column->holds_names ? padding : 0), "");
+        fprintf(stream, "%*s", GRID_GAP + (column->holds_names ? padding : 0), "");
     }
 }
 
@@ -99,7 +99,7 @@ static size_t span(const struct grid *grid, size_t first, size_t end)
     size_t width = 0;
 
     for (size_t i = first; i < end; i++) {
-        width += grid->columns.items[i].width + GAP;
+        width += grid->columns.items[i].width + GRID_GAP;
     }
     return width;
 }
@@ -110,7 +110,7 @@ static void measure_columns(struct grid *grid)
         struct grid_column *column = &grid->columns.items[i];
         for (size_t line = 0; line <= grid->row_count; line++) {
             column->texts[line] = text_as_plain(&grid->pool, column->texts[line]);
-            size_t width = width_of(column->texts[line]);
+            size_t width = grid_width_of(column->texts[line]);
             column->width = width > column->width ? width : column->width;
         }
     }
@@ -118,7 +118,8 @@ static void measure_columns(struct grid *grid)
 
 static void drop_optional_columns(struct grid *grid, size_t max_width)
 {
-    while (grid->optional_columns > 0 && span(grid, 0, grid->columns.count) - GAP > max_width) {
+    while (grid->optional_columns > 0 &&
+           span(grid, 0, grid->columns.count) - GRID_GAP > max_width) {
         grid->optional_columns--;
         grid->columns.count--;
     }
@@ -126,7 +127,7 @@ static void drop_optional_columns(struct grid *grid, size_t max_width)
 
 static void narrow_names(struct grid *grid, size_t max_width)
 {
-    for (size_t width = span(grid, 0, grid->columns.count) - GAP; width > max_width; width--) {
+    for (size_t width = span(grid, 0, grid->columns.count) - GRID_GAP; width > max_width; width--) {
         struct grid_column *widest = NULL;
         for (size_t i = 0; i < grid->columns.count; i++) {
             struct grid_column *column = &grid->columns.items[i];
@@ -168,7 +169,7 @@ void grid_print(struct grid *grid, size_t max_width, FILE *stream)
     for (size_t first = names, end = 0; first < count; first = end) {
         end = first + 1;
         while (end < count &&
-               span(grid, 0, names) + span(grid, first, end + 1) - GAP <= max_width) {
+               span(grid, 0, names) + span(grid, first, end + 1) - GRID_GAP <= max_width) {
             end++;
         }
         fputs(first > names ? "\n" : "", stream);
@@ -193,8 +194,8 @@ void print_wrapped(const char *text, size_t max_width, FILE *stream)
         size_t spaces = strspn(text, " ");
         const char *end = text + spaces + strcspn(text + spaces, " ");
         if (used > 0 && used + characters_in(text, (size_t)(end - text)) > max_width) {
-            fprintf(stream, "\n%*s", GAP, "");
-            used = GAP;
+            fprintf(stream, "\n%*s", GRID_GAP, "");
+            used = GRID_GAP;
             text += spaces;
         }
         used += characters_in(text, (size_t)(end - text));

@@ -10,6 +10,11 @@
 
 #define GRID_ANY_WIDTH SIZE_MAX
 
+enum {
+    /* Blanks between columns. */
+    GRID_GAP = 2
+};
+
 struct grid_column {
     /* The heading, then one text for each row. */
     const char **texts;
@@ -33,6 +38,9 @@ const char **grid_add_column(struct grid *grid, const char *heading, bool holds_
  */
 void grid_print(struct grid *grid, size_t max_width, FILE *stream);
 void grid_free(struct grid *grid);
+
+/* In characters. */
+size_t grid_width_of(const char *text);
 
 /* Breaks at spaces, and indents the lines after the first. */
 void print_wrapped(const char *text, size_t max_width, FILE *stream);

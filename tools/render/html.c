@@ -23,7 +23,7 @@ enum {
 static void add_definition(struct html_data *data, const struct table_definition *definition,
                            const struct profile *profile)
 {
-    struct table table = tables_build(definition, profile);
+    struct table table = tables_open(definition, profile);
 
     for (size_t i = table.first_event_column; i < table.columns.count; i++) {
         struct column_traits *traits = &table.traits.items[i];

@@ -1,5 +1,6 @@
 #include "tools/render/html_data.h"
 
+#include "tools/analyze/tables.h"
 #include "tools/support/text.h"
 
 #include <inttypes.h>
@@ -129,33 +130,52 @@ static json_t *json_of_column(const struct table *table, size_t position)
                      json_of_text(traits->parent));
 }
 
+struct row_writer {
+    FILE *stream;
+    struct frame_names frames;
+    size_t most_rows;
+    size_t rows;
+    size_t omitted;
+};
+
+static void write_row(const struct table *table, const struct cell *row, void *context)
+{
+    struct row_writer *writer = context;
+
+    if (writer->rows == writer->most_rows) {
+        writer->omitted++;
+        return;
+    }
+    json_t *cells = memory_or_die(json_array());
+    for (size_t i = 0; i < table->columns.count; i++) {
+        json_array_append_new(cells,
+                              json_of_cell(&table->columns.items[i], row[i], &writer->frames));
+    }
+    fputs(writer->rows++ > 0 ? ",\n" : "\n", writer->stream);
+    write_json(cells, writer->stream);
+}
+
 static void add_rows(struct html_data *data, const char *name, const struct table *table,
-                     size_t row_count)
+                     size_t most_rows)
 {
     json_t *columns = memory_or_die(json_array());
-    struct frame_names frames = {.names = memory_or_die(json_array())};
+    struct row_writer writer = {
+        .stream = data->stream,
+        .frames = {.names = memory_or_die(json_array())},
+        .most_rows = most_rows,
+    };
 
     for (size_t i = 0; i < table->columns.count; i++) {
         json_array_append_new(columns, json_of_column(table, i));
     }
-    fprintf(data->stream,
-            "%s\n\"%s\":{\"omitted\":%zu,\"columns\":", data->table_count++ > 0 ? "," : "", name,
-            table->rows.count - row_count);
+    fprintf(data->stream, "%s\n\"%s\":{\"columns\":", data->table_count++ > 0 ? "," : "", name);
     write_json(columns, data->stream);
     fputs(",\"rows\":[", data->stream);
-    for (size_t row = 0; row < row_count; row++) {
-        json_t *cells = memory_or_die(json_array());
-        for (size_t i = 0; i < table->columns.count; i++) {
-            json_array_append_new(
-                cells, json_of_cell(&table->columns.items[i], table->rows.items[row][i], &frames));
-        }
-        fputs(row > 0 ? ",\n" : "\n", data->stream);
-        write_json(cells, data->stream);
-    }
-    fputs("],\"frames\":", data->stream);
-    write_json(frames.names, data->stream);
+    tables_for_each_row(table, write_row, &writer);
+    fprintf(data->stream, "],\"omitted\":%zu,\"frames\":", writer.omitted);
+    write_json(writer.frames.names, data->stream);
     fputc('}', data->stream);
-    numbering_free(&frames.numbering);
+    numbering_free(&writer.frames.numbering);
 }
 
 struct html_data html_data_begin(const char *kind, FILE *stream)
@@ -170,12 +190,12 @@ struct html_data html_data_begin(const char *kind, FILE *stream)
 
 void html_data_add(struct html_data *data, const char *name, const struct table *table)
 {
-    add_rows(data, name, table, table->rows.count < MOST_ROWS ? table->rows.count : MOST_ROWS);
+    add_rows(data, name, table, MOST_ROWS);
 }
 
 void html_data_add_whole(struct html_data *data, const char *name, const struct table *table)
 {
-    add_rows(data, name, table, table->rows.count);
+    add_rows(data, name, table, SIZE_MAX);
 }
 
 void html_data_end(struct html_data *data)
