@@ -7,7 +7,9 @@
 #include "preload/openacc/gomp_arguments.h"
 #include "preload/openacc/gomp_mappings.h"
 
+#include <errno.h>
 #include <pthread.h>
+#include <stdlib.h>
 
 /* How a function's arguments are laid out. */
 enum layout {
@@ -82,10 +84,6 @@ enum layout {
     X(acc_async_wait, ROLE_SYNCHRONISE, NO_SIZE, NO_EFFECT)                                        \
     X(acc_async_wait_all, ROLE_SYNCHRONISE, NO_SIZE, NO_EFFECT)
 
-enum {
-    MAX_DATA_NESTING = 16
-};
-
 struct function {
     enum call_role role;
     enum layout layout;
@@ -96,15 +94,18 @@ struct function {
 struct data_construct {
     record_ref path;
     uint64_t copy_out_bytes;
+    /* How many are around it, including any for which there was no memory. */
+    unsigned depth;
+    struct data_construct *outer;
 };
 
-static THREAD_LOCAL struct data_construct open_constructs[MAX_DATA_NESTING];
+static THREAD_LOCAL struct data_construct *innermost_construct;
 static THREAD_LOCAL unsigned open_construct_count;
 
 static void forget_constructs_in_child(void)
 {
-    for (int i = 0; i < MAX_DATA_NESTING; i++) {
-        open_constructs[i].path = 0;
+    for (struct data_construct *open = innermost_construct; open; open = open->outer) {
+        open->path = 0;
     }
 }
 
@@ -115,23 +116,36 @@ __attribute__((constructor)) static void watch_forks(void)
 
 static void push_construct(record_ref call, const struct arguments *arguments)
 {
-    if (open_construct_count < MAX_DATA_NESTING) {
-        open_constructs[open_construct_count] = (struct data_construct){
+    int saved_errno = errno;
+    struct data_construct *open = malloc(sizeof *open);
+
+    if (open) {
+        *open = (struct data_construct){
             .path = call ? ((const struct record_call *)recording_at(call))->frame : 0,
             .copy_out_bytes = gomp_stays_on_host(arguments)
                                   ? 0
                                   : gomp_copy_out_bytes(gomp_clauses_at(arguments, 1)),
+            .depth = open_construct_count,
+            .outer = innermost_construct,
         };
+        innermost_construct = open;
     }
     open_construct_count++;
+    errno = saved_errno;
 }
 
 static struct data_construct pop_construct(void)
 {
-    if (open_construct_count == 0 || --open_construct_count >= MAX_DATA_NESTING) {
+    struct data_construct *open = innermost_construct;
+
+    open_construct_count -= open_construct_count > 0;
+    if (!open || open->depth != open_construct_count) {
         return (struct data_construct){0};
     }
-    return open_constructs[open_construct_count];
+    struct data_construct construct = *open;
+    innermost_construct = open->outer;
+    free(open);
+    return construct;
 }
 
 static uint64_t size_of_call(const struct arguments *arguments, enum layout layout)

@@ -219,6 +219,7 @@ TEST(past_the_cap_totals_are_exact_and_open_entries_stay)
     json_t *mappings = table("mappings");
     assert_int_equal(count_rows(mappings, GRID), 2);
     assert_true(is_null(row(mappings, WORK), "end_ns"));
+    row(table("mapping-sites"), "count=6|bytes=24576|h2d_bytes=24576|left_bytes=0");
     assert_int_equal(saved_total("mappings_made"), 7);
     assert_int_equal(saved_total("mappings_ended"), 6);
     assert_int_equal(saved_total("peak_mapped_bytes"), 4096 + 256);

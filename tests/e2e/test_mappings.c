@@ -166,6 +166,14 @@ TEST(a_declared_global_is_updated_but_never_mapped)
     assert_lacks(run.err, "history was cut");
 }
 
+TEST(data_regions_may_nest_to_any_depth)
+{
+    profile("%s", command_for("mappings-O2", "nested"));
+
+    at(table("sites"), "nested", "api=GOACC_data_end|calls=40|bytes=320|d2h_bytes=320");
+    assert_int_equal(count_rows(table("mappings"), ended_at(C_FILE, "nested", "bytes=8")), 40);
+}
+
 TEST(ending_inside_a_data_region_is_no_leak)
 {
     profile("%s", command_for(*state, "exit-inside"));
@@ -362,6 +370,7 @@ int main(void)
         E2E_TEST_OF(only_acc_unmap_data_ends_what_acc_map_data_made, "mappings-offload"),
         E2E_TEST_OF(a_declared_global_is_updated_but_never_mapped, "mappings-O2"),
         E2E_TEST_OF(a_declared_global_is_updated_but_never_mapped, "mappings-offload"),
+        E2E_TEST(data_regions_may_nest_to_any_depth),
         E2E_TEST_OF(ending_inside_a_data_region_is_no_leak, "mappings-O2"),
         E2E_TEST_OF(ending_inside_a_data_region_is_no_leak, "mappings-offload"),
         E2E_TEST_OF(a_shutdown_ends_every_mapping, "mappings-O0"),

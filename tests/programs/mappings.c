@@ -121,6 +121,21 @@ static void declared_global(void)
 #pragma acc update self(declared [0:LENGTH]) /* @declared */
 }
 
+static NOINLINE void nest(int depth)
+{
+#pragma acc data copy(output [depth:1]) /* @nested */
+    {
+        if (depth > 1) {
+            nest(depth - 1);
+        }
+    }
+}
+
+static void nested(void)
+{
+    nest(40);
+}
+
 static void exit_inside(void)
 {
     double local[LENGTH] = {0};
@@ -321,6 +336,7 @@ int main(int argc, char **argv)
         {"own-memory-finalized", own_memory_finalized},
         {"declared", declared_global},
         {"exit-inside", exit_inside},
+        {"nested", nested},
         {"shuffle", shuffle},
         {"aliases", aliases},
         {"threads", threads},

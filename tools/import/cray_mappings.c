@@ -2,6 +2,7 @@
 #include "tools/import/cray_run.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     /* Entries share an index only on different devices, or where lines were lost. */
@@ -113,6 +114,28 @@ static struct profile_mapping *open_entry(struct cray_run *run, int64_t *chain, 
     return &entry->mapping;
 }
 
+/* For one that has ended, and for which the history had no room. */
+static void add_to_sum(struct cray_run *run, const struct profile_mapping *mapping)
+{
+    struct process *process = cray_run_process(run);
+    const char *name = mapping->name;
+    struct scan text = name ? (struct scan){name, name + strlen(name)} : CRAY_NO_TEXT;
+    int64_t *position = &cray_keys_find(&run->sums, text, mapping->path)->value;
+
+    if (*position == MISSING) {
+        *position = (int64_t)process->mapping_sums.count;
+        *LIST_PUSH(process->mapping_sums) = (struct profile_mapping_sum){
+            .name = name, .path = mapping->path, .host = MISSING, .gpu = MISSING};
+    }
+    struct profile_mapping_sum *sum = &process->mapping_sums.items[*position];
+    sum->end_path = mapping->end_path;
+    sum->count++;
+    sum->bytes = amount_sum(sum->bytes, mapping->bytes);
+    sum->max_bytes = amount_larger(sum->max_bytes, mapping->bytes);
+    sum->h2d_bytes = amount_sum(sum->h2d_bytes, mapping->h2d_bytes);
+    sum->d2h_bytes = amount_sum(sum->d2h_bytes, mapping->d2h_bytes);
+}
+
 static void close_entry(struct cray_run *run, int64_t *link, int64_t path)
 {
     struct process *process = cray_run_process(run);
@@ -123,6 +146,8 @@ static void close_entry(struct cray_run *run, int64_t *link, int64_t path)
     entry->mapping.end_path = path;
     if (entry->position != MISSING) {
         process->mappings.items[entry->position] = entry->mapping;
+    } else {
+        add_to_sum(run, &entry->mapping);
     }
     process->mappings_ended++;
     run->mapped_bytes = amount_remainder(run->mapped_bytes, entry->mapping.bytes);

@@ -158,6 +158,7 @@ void cray_run_finish(struct cray_run *run)
     cray_keys_free(&run->calls);
     cray_keys_free(&run->work);
     cray_keys_free(&run->chains);
+    cray_keys_free(&run->sums);
     free(run->entries.items);
     free(run->name);
     *run = cray_run_new(run->log, run->rank, run->prefix);

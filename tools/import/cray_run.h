@@ -88,6 +88,8 @@ struct cray_run {
 
     /* Of indices, or at level 2 of sizes, to the newest entry. */
     struct cray_keys chains;
+    /* Of names and paths, to the sums of mappings that are not kept. */
+    struct cray_keys sums;
     LIST(struct cray_entry) entries;
     int64_t unused_entry;
     int64_t mapped_bytes;
