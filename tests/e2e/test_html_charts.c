@@ -149,6 +149,33 @@ TEST(a_suite_ends_with_its_page)
     assert_contains(seen, "b against a\ntoo few runs for an interval\nWall time|");
 }
 
+TEST(a_thread_has_no_value_and_no_line_where_perf_left_it_out)
+{
+    write_foreign("perf.csv", "1.0,main-1,10,,cycles,1,100.00\n1.0,io-2,70,,cycles,1,100.00\n"
+                              "2.0,main-1,20,,cycles,1,100.00\n3.0,main-1,30,,cycles,1,100.00\n"
+                              "4.0,main-1,40,,cycles,1,100.00\n4.0,io-2,80,,cycles,1,100.00\n");
+    make_page("report perf.csv", 0);
+
+    assert_string_equal(
+        browse(
+            "hover .series svg\ntext #tooltip div\nevaluate [...document.querySelectorAll('.line')]"
+            ".map(line => line.getAttribute('d').replace(/[^ML]/g, ''))\n"),
+        "cycles at 2.00 s|main-1: 20\nMM,MLLL\n");
+}
+
+TEST(a_ranks_bar_is_that_of_one_run)
+{
+    for (int i = 0; i < 4; i++) {
+        write_process(text("job/%d.json", i), i / 2 * 5000, 600,
+                      text("'rank': %d, 'cpu_ns': %d00000000", i % 2, i + 1));
+    }
+    make_page("report job", 0);
+    const char *seen = browse("text #ranks .bar-value\ntext #ranks p\n");
+
+    assert_contains(seen, "200 ms|300 ms\n");
+    assert_contains(seen, "The inputs hold 2 runs");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +187,8 @@ int main(void)
         E2E_TEST(ratios_have_error_bars_and_noise_is_grey),
         E2E_TEST(migrations_during_kernels_count_once),
         E2E_TEST(a_suite_ends_with_its_page),
+        E2E_TEST(a_thread_has_no_value_and_no_line_where_perf_left_it_out),
+        E2E_TEST(a_ranks_bar_is_that_of_one_run),
     };
 
     find_browser_driver();

@@ -246,6 +246,33 @@ TEST(numbers_before_a_line_are_not_silently_taken_for_times_or_ranks)
     assert_true(is_null(row(table("mappings"), GRID), "rank"));
 }
 
+#define STEP                                                                                       \
+    "ACC: Transfer 1 items (to acc 64 bytes, to host 0 bytes) from a.c:5\n"                        \
+    "ACC: Execute kernel k from a.c:5\n"                                                           \
+    "ACC: Transfer 1 items (to acc 0 bytes, to host 64 bytes) from a.c:5\n"
+
+TEST(appended_runs_of_level_1_are_told_from_a_loop_by_the_programs_output)
+{
+    static const struct {
+        const char *log;
+        size_t runs;
+    } cases[] = {
+        {"size 8\n" STEP STEP "took 3\n"
+         "size 8\n" STEP "took 2\n",
+         2},
+        {STEP STEP "size 8\ntook 3\n" STEP STEP "size 8\ntook 2\n" STEP "size 8\n", 3},
+        {"size 8\n" STEP "step done\n" STEP "step done\n", 1},
+        {STEP STEP, 1},
+    };
+
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
+        write_log("log", cases[i].log);
+        assert_int_equal(json_array_size(table_of("processes", "log")), cases[i].runs);
+        assert_contains(shell("$TOOL report log").err,
+                        cases[i].runs > 1 ? "another run" : "taken for a loop");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -265,6 +292,7 @@ int main(void)
         E2E_TEST(past_the_cap_totals_are_exact_and_open_entries_stay),
         E2E_TEST(a_line_over_a_mebibyte_is_refused),
         E2E_TEST(numbers_before_a_line_are_not_silently_taken_for_times_or_ranks),
+        E2E_TEST(appended_runs_of_level_1_are_told_from_a_loop_by_the_programs_output),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -280,7 +280,7 @@ TEST(a_row_is_whole_although_its_unit_ends_in_a_newline)
         TITLE "              5.75 Joules\n pkg\n" FOOTER,
         "{\"counter-value\" : \"5.750000\", \"unit\" : \"Joules\n\", \"event\" : \"pkg\", "
         "\"pcnt-running\" : 100.00}\n",
-        "used 9 Joules\n5.75,Joules,pkg,9,100.00\n",
+        "used 9 Joules\n5.75,Joules\n,pkg,9,100.00\nand 2 Joules\n",
     };
 
     for (size_t i = 0; i < COUNT_OF(files); i++) {
@@ -361,6 +361,16 @@ TEST(the_topdown_events_alone_give_level_1_on_any_cpu)
     }
 }
 
+TEST(a_cgroup_inside_another_counts_once)
+{
+    write_foreign("foreign", "10,,cycles,jobs/a,9,100.00,,\n30,,cycles,/jobs,9,100.00,,\n"
+                             "5,,cycles,jobsite,9,100.00,,\n7,,branches,jobs/a,9,100.00,,\n");
+    json_t *process = only_process("");
+
+    assert_int_equal(number(process, "cycles"), 35);
+    assert_int_equal(number(process, "branches"), 7);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -386,6 +396,7 @@ int main(void)
         E2E_TEST(perfs_own_topdown_shares_are_kept),
         E2E_TEST(shares_of_intervals_are_not_added_up),
         E2E_TEST(the_topdown_events_alone_give_level_1_on_any_cpu),
+        E2E_TEST(a_cgroup_inside_another_counts_once),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

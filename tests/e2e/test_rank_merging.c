@@ -125,6 +125,26 @@ TEST(a_functions_name_is_plain_in_folded_stacks)
     assert_string_equal(shell("$TOOL export --to folded .").out, "a ?[2J??b 100\n");
 }
 
+#define AT(ns) " ',\"start_unix_ns\":" #ns "'; "
+
+TEST(a_ranks_times_are_those_of_one_run)
+{
+    shell(RANK_FUNCTION
+          "rank a 0 solve 100" AT(1000) "rank b 1 solve 300" AT(1000) "rank c 0 solve 200" AT(
+              5000) "rank d 1 solve 400" AT(5000) "rank child 1 solve 100" AT(5100));
+    const char *report = shell("$TOOL report . | tr -s ' '").out;
+
+    assert_spread("sites", "api=solve", "total_ns of 2: 150 275 400, rank 1");
+    assert_contains(report, "Whole rank wall 150 ns 250 ns 350 ns");
+    assert_contains(report, "Whole rank CPU 150 ns 275 ns 400 ns");
+    assert_contains(report, "The inputs hold 2 runs");
+
+    /* Two programs in a row are no repeat. */
+    shell("sed -i 's/\"model\"/\"post\"/' c.json d.json");
+    assert_spread("sites", "api=solve", "total_ns of 2: 300 550 800, rank 1");
+    assert_lacks(shell("$TOOL report .").out, "runs");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +154,7 @@ int main(void)
         E2E_TEST(results_are_the_same_with_and_without_the_temporary_file),
         E2E_TEST(a_corrupt_profile_is_named_and_skipped),
         E2E_TEST(a_functions_name_is_plain_in_folded_stacks),
+        E2E_TEST(a_ranks_times_are_those_of_one_run),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

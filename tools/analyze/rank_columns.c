@@ -1,6 +1,7 @@
 #include "tools/analyze/rank_columns.h"
 
 #include "tools/analyze/gpu_totals.h"
+#include "tools/analyze/rank_runs.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -48,6 +49,9 @@ struct rank_columns {
     struct table *table;
     size_t first;
     int64_t rank;
+    struct all_rank_runs runs;
+    /* How many ranks have been selected so far, the current one included. */
+    size_t ranks_seen;
     LIST(struct measure) measures;
 };
 
@@ -114,8 +118,10 @@ struct rank_columns *rank_columns_add(struct table *table, const struct profile 
         return NULL;
     }
     struct rank_columns *columns = memory_allocate(1, sizeof *columns);
-    *columns =
-        (struct rank_columns){.table = table, .first = table->columns.count, .rank = MISSING};
+    *columns = (struct rank_columns){.table = table,
+                                     .first = table->columns.count,
+                                     .rank = MISSING,
+                                     .runs = rank_runs_of(profile)};
     for (size_t i = 0; i < COUNT_OF(definition->rank_times) && definition->rank_times[i]; i++) {
         LIST_PUSH(columns->measures)->column =
             (size_t)table_find_column(table, definition->rank_times[i]);
@@ -153,11 +159,13 @@ static bool would_have_measured(const struct process *process, const char *time)
     return !text_equals(time, "self_ns") || process->functions.count > 0;
 }
 
-static void end_rank(struct measure *measure, int64_t rank)
+static void end_rank(const struct rank_columns *columns, struct measure *measure)
 {
     for (size_t i = 0; i < measure->touched.count; i++) {
         struct tally *tally = &measure->tallies.items[measure->touched.items[i]];
-        spread_add(&tally->spread, rank, tally->current);
+        const struct rank_runs *runs = &columns->runs.list.items[columns->ranks_seen - 1];
+        spread_add(&tally->spread, runs->rank,
+                   cell_mean(tally->current, cell_measured(runs->runs)));
         tally->watchful_ranks += measure->is_watchful;
         tally->current = (struct cell){0};
     }
@@ -174,11 +182,12 @@ void rank_columns_select(struct rank_columns *columns, const struct process *pro
     for (size_t i = 0; i < columns->measures.count; i++) {
         struct measure *measure = &columns->measures.items[i];
         if (process->rank != columns->rank) {
-            end_rank(measure, columns->rank);
+            end_rank(columns, measure);
         }
         measure->is_watchful &=
             would_have_measured(process, columns->table->columns.items[measure->column].name);
     }
+    columns->ranks_seen += process->rank != columns->rank;
     columns->rank = process->rank;
 }
 
@@ -246,7 +255,7 @@ void rank_columns_finish(struct rank_columns *columns)
         return;
     }
     for (size_t i = 0; i < columns->measures.count; i++) {
-        end_rank(&columns->measures.items[i], columns->rank);
+        end_rank(columns, &columns->measures.items[i]);
     }
     for (size_t i = 0; i < columns->table->rows.count; i++) {
         finish_row(columns, i);
@@ -256,5 +265,6 @@ void rank_columns_finish(struct rank_columns *columns)
         free(columns->measures.items[i].touched.items);
     }
     free(columns->measures.items);
+    free(columns->runs.list.items);
     free(columns);
 }

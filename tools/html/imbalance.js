@@ -1,6 +1,6 @@
 // How evenly the ranks share the time, in all and in each function, call site and kernel.
 import { barChart } from "./bar_chart.js";
-import { groupBy, isNumber, largest, sum } from "./data.js";
+import { largest, sum } from "./data.js";
 import { caption, choice, element, section } from "./elements.js";
 import { baseName, formatReal, formatTime, formatTimeTick, inWords, roundTicks } from "./units.js";
 
@@ -10,9 +10,9 @@ import { baseName, formatReal, formatTime, formatTimeTick, inWords, roundTicks }
 /** @typedef {{rank: string, host: string, ns: number}} RankTime */
 
 const RANK_TIMES = [
-    { label: "CPU time", column: "cpu_ns", combine: sum },
-    { label: "Wall time", column: "wall_ns", combine: largest },
-    { label: "GPU time", column: "gpu_ns", combine: sum },
+    { label: "CPU time", column: "cpu_ns" },
+    { label: "Wall time", column: "wall_ns" },
+    { label: "GPU time", column: "gpu_ns" },
 ];
 const SPREAD_TABLES = [
     { label: "Functions", table: "functions", name: "function" },
@@ -24,18 +24,14 @@ const MOST_SPREADS = 8;
 
 /**
  * Of the ranks that have it.
- * @param {Table} processes @param {typeof RANK_TIMES[0]} time
+ * @param {Table} ranks @param {string} column
  */
-function timesOfRanks(processes, time) {
-    const ranked = processes.rows.filter((row) => isNumber(processes.cell(row, "rank")));
-    return [...groupBy(ranked, (row) => processes.text(row, "rank"))]
-        .filter(([, rows]) => rows.every((row) => processes.cell(row, time.column) !== false))
-        .map(([rank, rows]) => ({
-            rank,
-            host: processes.text(rows[0], "host"),
-            ns: time.combine(rows.map((row) => processes.number(row, time.column))),
-        }))
-        .sort((one, other) => Number(one.rank) - Number(other.rank));
+function timesOfRanks(ranks, column) {
+    return ranks.rows.filter((row) => ranks.cell(row, column) !== false).map((row) => ({
+        rank: ranks.text(row, "rank"),
+        host: ranks.text(row, "host"),
+        ns: ranks.number(row, column),
+    }));
 }
 
 /**
@@ -103,8 +99,9 @@ function spreadChart(table, name) {
 
 /** @param {Page} page */
 export function imbalanceSection(page) {
+    const whole = page.table("rank_runs");
     const options = RANK_TIMES
-        .map((time) => ({ label: time.label, ranks: timesOfRanks(page.table("processes"), time) }))
+        .map((time) => ({ label: time.label, ranks: timesOfRanks(whole, time.column) }))
         .filter(({ ranks }) => ranks.length > 1 && ranks.some((rank) => rank.ns > 0));
     if (options.length === 0) {
         return null;
@@ -114,7 +111,10 @@ export function imbalanceSection(page) {
         ...SPREAD_TABLES.map(({ label, table, name }) => ({ label, content: spreadChart(page.table(table), name) })),
     ].filter(({ content }) => content.length > 0);
     const holder = element("div");
+    const runs = largest(whole.rows.map((row) => whole.number(row, "runs")));
 
     return section("ranks", "Rank imbalance",
-        [choice(charts, ({ content }) => holder.replaceChildren(...content))], holder);
+        [choice(charts, ({ content }) => holder.replaceChildren(...content))], holder,
+        runs > 1 ? caption(`The inputs hold ${runs} runs. A rank's times are its mean over them; ` +
+            "the tables add them up.") : null);
 }

@@ -19,7 +19,9 @@ const MOST_EVENT_TILES = 3;
 const FIRST_TABLES = ["functions", "sites", "kernels", "transfers", "allocations"];
 const LAST_TABLES = ["paths", "threads", "processes"];
 // These are drawn, and not listed.
-const DRAWN_TABLES = ["totals", "runs", "gpu_names", "notes", "findings", "cpu_stacks", "api_stacks", "gpu_stacks"];
+const DRAWN_TABLES = [
+    "totals", "runs", "rank_runs", "gpu_names", "notes", "findings", "cpu_stacks", "api_stacks", "gpu_stacks",
+];
 const TABLE_TITLES = new Map([["sites", "Call sites"], ["paths", "Call paths"]]);
 
 /**

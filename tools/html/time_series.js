@@ -9,7 +9,7 @@ import { formatCell, formatTime, formatTimeTick, roundTicks } from "./units.js";
 /** @typedef {import("./data.js").Page} Page */
 /** @typedef {import("./data.js").Row} Row */
 /** @typedef {import("./data.js").Table} Table */
-/** @typedef {{ns: number, value: Cell, isEstimate: boolean}} Point */
+/** @typedef {{ns: number, intervalNs: number, value: Cell, isEstimate: boolean}} Point */
 /** @typedef {{label: string, colour: string, points: Point[]}} Line */
 /** @typedef {(value: number) => number} Scale */
 
@@ -30,7 +30,15 @@ function scaleOver(ticks, from, to) {
 }
 
 /**
- * Breaks where a value is missing, and where another file with the same scope begins.
+ * perf leaves out a thread's idle intervals. pqos's lengths are rough, hence the slack.
+ * @param {Point} before @param {Point} point
+ */
+function areNeighbours(before, point) {
+    return before.ns < point.ns && (point.intervalNs === 0 || point.ns - before.ns < 1.5 * point.intervalNs);
+}
+
+/**
+ * Breaks where a value or an interval is missing, and where another file with the same scope begins.
  * @param {Line} line @param {Scale} x @param {Scale} y
  */
 function lineShape(line, x, y) {
@@ -41,7 +49,7 @@ function lineShape(line, x, y) {
         const place = `${x(point.ns).toFixed(1)} ${y(point.value).toFixed(1)}`;
         const before = line.points[i - 1];
         // The empty stroke makes a lone point a dot.
-        return before && isNumber(before.value) && before.ns < point.ns ? `L${place}` : `M${place}h0`;
+        return before && isNumber(before.value) && areNeighbours(before, point) ? `L${place}` : `M${place}h0`;
     });
     return shape("path", { class: `line ${line.colour}`, d: steps.join("") });
 }
@@ -52,13 +60,14 @@ function nearestPoint(points, ns) {
 }
 
 /**
- * The largest values at a time.
+ * The largest values of the intervals that a time is in.
  * @param {Line[]} lines @param {number} ns @param {string} unit
  */
 function valuesAt(lines, ns, unit) {
     const column = { type: unit === "ns" ? "ns" : "metric", unit };
-    return lines.filter((line) => ns <= line.points[line.points.length - 1].ns)
-        .map((line) => ({ label: line.label, ...nearestPoint(line.points, ns) }))
+    const covers = (/** @type {Point} */ point) =>
+        point.ns === ns || (point.ns > ns && point.ns - point.intervalNs < ns);
+    return lines.flatMap(({ label, points }) => points.filter(covers).slice(0, 1).map((point) => ({ label, ...point })))
         .sort((one, other) => Number(other.value) - Number(one.value))
         .slice(0, MOST_NAMED_LINES)
         .map(({ label, value, isEstimate }) => `${label}: ${isEstimate ? "~" : ""}${formatCell(value, column)}`);
@@ -101,6 +110,7 @@ function seriesChart(event, unit, lines, endNs) {
 function pointOf(series, row) {
     return {
         ns: series.number(row, "time_ns"),
+        intervalNs: series.number(row, "interval_ns"),
         value: series.cell(row, "value"),
         isEstimate: series.isEstimate(row),
     };

@@ -160,12 +160,19 @@ static void store_totals(struct import *import, struct process *process,
         .tid = MISSING, .name = SCOPE_ALL, .threads = MISSING, .cpu_ns = MISSING, .events = counts};
 }
 
-static void add_totals(struct import *import, struct process *process, event_test *adds_up)
+static void add_totals(const struct counter_run *run, struct process *process, event_test *adds_up)
 {
+    struct import *import = run->import;
     struct track_state *states = memory_allocate(process->tracks.count, sizeof *states);
     struct event_total *totals = memory_allocate(process->tracks.count, sizeof *totals);
 
     add_events(process, adds_up, states, totals);
+    for (size_t i = 0; run->is_inside_another && i < process->tracks.count; i++) {
+        states[i].total =
+            run->is_inside_another[i] && !is_of_whole_run(process->tracks.items[i].event)
+                ? NULL
+                : states[i].total;
+    }
     const char *repeated = add_readings(process, states);
     store_totals(import, process, totals);
     if (repeated) {
@@ -190,7 +197,7 @@ struct process *counter_run_publish(struct counter_run *run, size_t first, size_
         *LIST_PUSH(process->points) = run->points.items[i];
     }
     process->command = import_text(import, program);
-    add_totals(import, process, adds_up);
+    add_totals(run, process, adds_up);
     return process;
 }
 
@@ -199,6 +206,7 @@ void counter_run_clear(struct counter_run *run)
     free(run->tracks.items);
     free(run->points.items);
     numbering_free(&run->track_numbers);
+    free(run->is_inside_another);
     free(run->events.items);
     numbering_free(&run->event_numbers);
     *run = (struct counter_run){.import = run->import};

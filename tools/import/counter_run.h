@@ -18,6 +18,8 @@ struct counter_run {
     LIST(struct profile_track) tracks;
     LIST(struct profile_point) points;
     struct numbering track_numbers;
+    /* Optional, and freed with it: for each track, whether another one includes its counts. */
+    bool *is_inside_another;
     /* The tracks' events, each once. */
     LIST(const char *) events;
     struct numbering event_numbers;

@@ -14,6 +14,7 @@ enum {
 struct reader {
     struct cray_log log;
     struct cray_keys ranks;
+    struct cray_seams seams;
     LIST(struct cray_run) runs;
     /* The run of lines that have neither label nor prefix, or missing. */
     int64_t plain_run;
@@ -134,6 +135,21 @@ static enum cray_kind without_last_number(struct cray_run *run, enum cray_kind k
     return kind;
 }
 
+static void watch_for_seam(struct reader *reader, struct cray_run *run, enum cray_kind kind,
+                           const struct cray_message *message)
+{
+    struct cray_round round = run->round;
+    enum cray_seam seam = cray_seams_take(&reader->seams, &round, kind, message);
+
+    if (seam != CRAY_NO_SEAM) {
+        cray_log_count(&reader->log, seam == CRAY_NEW_RUN ? ODD_NEW_RUN : ODD_LOOP_OR_RUN);
+    }
+    if (seam == CRAY_NEW_RUN) {
+        cray_run_finish(run);
+    }
+    run->round = round;
+}
+
 static void take_message(struct reader *reader, const struct line *line, enum cray_kind kind,
                          struct cray_message *message)
 {
@@ -152,6 +168,8 @@ static void take_message(struct reader *reader, const struct line *line, enum cr
         cray_log_count(&reader->log, ODD_DAMAGED);
     } else if (kind == CRAY_RUN_START) {
         cray_run_finish(run);
+    } else if (reader->seams.may_have_any) {
+        watch_for_seam(reader, run, kind, message);
     }
     set_time(run, margin, line->number);
     if (line->is_unended) {
@@ -239,6 +257,7 @@ static void read_lines(struct reader *reader, struct import *import)
             take_message(reader, &line, kind, &message);
         } else if (kind == CRAY_FOREIGN && line.text[strspn(line.text, " \t")] != '\0') {
             import_skip(import, line.number);
+            cray_seams_take_output(&reader->seams, line.text);
         }
     }
 }
@@ -249,6 +268,7 @@ static bool read_log(struct import *import)
     int64_t cap = import->options.max_mappings;
     struct reader reader = {
         .log = {.import = import, .room = cap > 0 ? cap : DEFAULT_MAX_MAPPINGS},
+        .seams = cray_seams_survey(&import->lines),
         .plain_run = MISSING,
     };
 

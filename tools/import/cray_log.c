@@ -25,6 +25,11 @@ static const char *const oddity_texts[ODD_COUNT] = {
                     "taken for the latest of its size",
     [ODD_UNENDED] =
         "the log stops inside a transfer, so mappings that are open may have ended later",
+    [ODD_NEW_RUN] =
+        "the messages and the program's output start again, which was taken for another run",
+    [ODD_LOOP_OR_RUN] =
+        "the messages start again, which was taken for a loop; if runs were appended, "
+        "give each a file, or timestamps, or CRAY_ACC_DEBUG=2",
 };
 
 void cray_log_count(struct cray_log *log, enum cray_oddity oddity)

@@ -4,6 +4,7 @@
 
 #include "tools/import/cray_keys.h"
 #include "tools/import/cray_message.h"
+#include "tools/import/cray_seams.h"
 #include "tools/import/importer.h"
 
 /* What is counted while reading, and reported once for the file. */
@@ -19,6 +20,8 @@ enum cray_oddity {
     ODD_REPLACED,
     ODD_GUESSED,
     ODD_UNENDED,
+    ODD_NEW_RUN,
+    ODD_LOOP_OR_RUN,
     ODD_COUNT,
 };
 
@@ -76,6 +79,7 @@ struct cray_run {
     int64_t now;
     int64_t gpu;
     bool has_several_gpus;
+    struct cray_round round;
 
     /* Of files and lines, to paths; of paths and what is done there, to calls or GPU work. */
     struct cray_keys paths;

@@ -4,7 +4,6 @@
 #include "tools/support/text.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -189,15 +188,8 @@ int64_t nsys_count(struct nsys_table *table)
 {
     const char *text = count_cell(table);
     int64_t count = MISSING;
-    double real = 0;
 
-    if (numbers_parse_whole(text, &count)) {
-        return count;
-    }
-    /* As a data frame writes it back: 90.0. */
-    return numbers_parse(text, '.', &real) && real == floor(real) && real <= MAX_AMOUNT
-               ? (int64_t)real
-               : reject(table, text, "is not a whole number");
+    return numbers_parse_count(text, &count) ? count : reject(table, text, "is not a whole number");
 }
 
 /* Nanoseconds and bytes are whole, and nsys gives all else decimals, so 1.234 is seldom in doubt.

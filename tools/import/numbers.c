@@ -149,6 +149,19 @@ bool numbers_parse(const char *text, char decimal_mark, double *value)
     return isfinite(*value);
 }
 
+bool numbers_parse_count(const char *text, int64_t *value)
+{
+    double real = 0;
+
+    if (numbers_parse_whole(text, value)) {
+        return true;
+    }
+    bool is_whole =
+        numbers_parse(text, '.', &real) && real == floor(real) && real < (double)INT64_MAX;
+    *value = is_whole ? (int64_t)real : MISSING;
+    return is_whole;
+}
+
 struct readings {
     bool fits_point;
     bool fits_comma;

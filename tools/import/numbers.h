@@ -29,6 +29,8 @@ void numbers_observe(struct number_evidence *evidence, const char *text, int64_t
 bool numbers_is_one(const char *text);
 /* For what cannot have a fraction, and so needs no evidence. False if it is anything else. */
 bool numbers_parse_whole(const char *text, int64_t *value);
+/* The same, also as a data frame or a spreadsheet writes it back: 90.0, or 9.0E+01. */
+bool numbers_parse_count(const char *text, int64_t *value);
 /* With a known decimal mark, '.' or ','. False if it is then no number. */
 bool numbers_parse(const char *text, char decimal_mark, double *value);
 

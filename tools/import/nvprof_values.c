@@ -84,7 +84,7 @@ int64_t nvprof_whole(struct nvprof_table *table, const char *heading)
     const char *text = nvprof_cell(table, heading);
     int64_t value = MISSING;
 
-    if (text && !numbers_parse_whole(text, &value)) {
+    if (text && !numbers_parse_count(text, &value)) {
         return nvprof_reject(table, heading, "a whole number");
     }
     return value;

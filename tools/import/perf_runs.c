@@ -1,5 +1,6 @@
 #include "tools/import/perf_runs.h"
 
+#include "tools/import/perf_cgroups.h"
 #include "tools/support/text.h"
 
 #include <inttypes.h>
@@ -20,6 +21,14 @@ struct perf_block perf_block_new(struct import *import)
         .user_ns = MISSING,
         .system_ns = MISSING,
     };
+}
+
+void perf_block_clear(struct perf_block *block)
+{
+    counter_run_clear(&block->run);
+    free(block->cgroup_lengths.items);
+    block->cgroup_lengths.items = NULL;
+    block->cgroup_lengths.count = 0;
 }
 
 bool perf_block_has_intervals(const struct perf_block *block)
@@ -74,10 +83,6 @@ static void add_notes(struct pool *pool, struct process *process, const struct p
     if (block->repeats > 1) {
         LIST_PUSH(process->notes)->text =
             pool_format(pool, "the figures are perf's means of %" PRId64 " runs", block->repeats);
-    }
-    if (block->has_cgroups) {
-        LIST_PUSH(process->notes)->text =
-            "totals add up all cgroups, so one inside another counts twice";
     }
     if (has_event_of(process, "cpu_core/") && has_event_of(process, "cpu_atom/")) {
         LIST_PUSH(process->notes)->text = "metrics are those of the performance cores (cpu_core)";
@@ -220,6 +225,8 @@ void perf_block_finish(struct perf_block *block)
     struct process *before = intervals_before(block);
     bool has_intervals = perf_block_has_intervals(block);
 
+    block->run.is_inside_another =
+        perf_find_inner_cgroups(&block->run, block->cgroup_lengths.items);
     if (has_intervals) {
         publish_intervals(block);
     } else if (block->run.points.count > 0 && !(before && sums_up(&block->run, before))) {
@@ -230,7 +237,7 @@ void perf_block_finish(struct perf_block *block)
         block->user_ns = MISSING;
         set_cpu_time(before, block);
     }
-    counter_run_clear(&block->run);
+    perf_block_clear(block);
     *block = perf_block_new(block->run.import);
     block->follows_intervals = has_intervals;
 }

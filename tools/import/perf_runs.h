@@ -19,12 +19,15 @@ struct perf_block {
     /* It is right after "# started on", so its head is there and it sums up nothing before it. */
     bool is_start;
     bool follows_intervals;
-    bool has_cgroups;
+    /* For each track, how much of the end of its scope is a cgroup. */
+    LIST(size_t) cgroup_lengths;
     bool is_by_cpu;
 };
 
 struct perf_block perf_block_new(struct import *import);
 bool perf_block_has_intervals(const struct perf_block *block);
+/* Frees its rows. */
+void perf_block_clear(struct perf_block *block);
 /* Adds its processes, unless it has no rows or only sums up the last process. Leaves it new. */
 void perf_block_finish(struct perf_block *block);
 

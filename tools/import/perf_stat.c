@@ -26,6 +26,8 @@ struct reader {
     /* No line of the program's has come since the elapsed time. */
     bool follows_footer;
     bool has_all_evidence;
+    /* The last line, if it ended at a unit. Its text is a copy, or NULL. */
+    struct line half;
     /* Of the last count or group of metrics. */
     size_t event_column;
     double coverage;
@@ -44,7 +46,7 @@ static void drop_unframed_rows(struct reader *reader)
         for (size_t i = 0; i < block->run.points.count; i++) {
             import_skip(reader->import, block->first_line);
         }
-        counter_run_clear(&block->run);
+        perf_block_clear(block);
     }
 }
 
@@ -143,14 +145,17 @@ static int64_t track_of(struct reader *reader, const struct perf_row *row)
     reader->block.is_by_cpu |= row->scope.start && !row->is_thread;
     if (*stretch_copy(row->cgroup, cgroup) != '\0') {
         stpcpy(stpcpy(end, end > scope ? " " : ""), cgroup);
-        reader->block.has_cgroups = true;
     }
-    return counter_run_track(&reader->block.run,
-                             (struct profile_track){
-                                 .scope = *scope != '\0' ? scope : SCOPE_ALL,
-                                 .event = stretch_copy(row->event, event),
-                                 .unit = *stretch_copy(row->unit, unit) != '\0' ? unit : NULL,
-                             });
+    int64_t track = counter_run_track(
+        &reader->block.run, (struct profile_track){
+                                .scope = *scope != '\0' ? scope : SCOPE_ALL,
+                                .event = stretch_copy(row->event, event),
+                                .unit = *stretch_copy(row->unit, unit) != '\0' ? unit : NULL,
+                            });
+    if ((size_t)track == reader->block.cgroup_lengths.count) {
+        *LIST_PUSH(reader->block.cgroup_lengths) = strlen(cgroup);
+    }
+    return track;
 }
 
 static double coverage_of(const struct perf_row *row)
@@ -343,23 +348,29 @@ static bool is_broken_row(const char *line)
     return perf_ends_at_unit(line) && !perf_row_parse(line, &row);
 }
 
-/* Reads the next line too. If the two make no row, they are taken one by one. */
-static bool take_broken_row(struct reader *reader, struct line *line)
+/* A line that may be the first half of a row waits for the next. Otherwise each is taken alone. */
+static bool join_and_take(struct reader *reader, struct line line)
 {
     struct pool pool = {0};
-    struct line first = *line;
     struct perf_row row;
-
-    first.text = pool_copy(&pool, line->text);
-    bool has_more = lines_next(&reader->import->lines, line);
-    char *joined = has_more ? pool_format(&pool, "%s%s", first.text, line->text) : NULL;
     bool is_sound = true;
-    if (joined && !perf_row_parse(line->text, &row) && perf_row_parse(joined, &row)) {
-        line->text = joined;
-    } else {
-        is_sound = take_line(reader, &first);
+
+    if (reader->half.text) {
+        char *joined =
+            pool_format(&pool, "%s%s", (char *)pool_adopt(&pool, reader->half.text), line.text);
+        if (!perf_row_parse(line.text, &row) && perf_row_parse(joined, &row)) {
+            line.text = joined;
+        } else {
+            is_sound = take_line(reader, &reader->half);
+        }
+        reader->half.text = NULL;
     }
-    is_sound = is_sound && (!has_more || take_line(reader, line));
+    if (is_broken_row(line.text)) {
+        reader->half = line;
+        reader->half.text = memory_or_die(strdup(line.text));
+    } else {
+        is_sound = is_sound && take_line(reader, &line);
+    }
     pool_free(&pool);
     return is_sound;
 }
@@ -376,17 +387,18 @@ static bool read_file(struct import *import)
         if (line.number == 1 && skips_first) {
             import_skip(import, line.number);
         } else {
-            is_sound = is_broken_row(line.text) ? take_broken_row(&reader, &line)
-                                                : take_line(&reader, &line);
+            is_sound = join_and_take(&reader, line);
         }
     }
+    is_sound = is_sound && (!reader.half.text || take_line(&reader, &reader.half));
+    free(reader.half.text);
     if (import->profile->processes.count > import->first_process) {
         drop_unframed_rows(&reader);
     }
     if (is_sound) {
         perf_block_finish(&reader.block);
     }
-    counter_run_clear(&reader.block.run);
+    perf_block_clear(&reader.block);
     return is_sound;
 }
 

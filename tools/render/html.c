@@ -1,6 +1,7 @@
 #include "tools/render/html.h"
 
 #include "tools/analyze/definitions.h"
+#include "tools/analyze/rank_runs.h"
 #include "tools/analyze/tables.h"
 #include "tools/profile/shelf.h"
 #include "tools/render/exports.h"
@@ -104,6 +105,16 @@ static void add_runs(struct html_data *data, const struct profile *profile)
     table_free(&gpus);
 }
 
+static void add_rank_runs(struct html_data *data, const struct profile *profile)
+{
+    struct table processes = tables_build(&processes_table, profile);
+    struct table ranks = rank_runs_table(profile, &processes);
+
+    html_data_add(data, "rank_runs", &ranks);
+    table_free(&ranks);
+    table_free(&processes);
+}
+
 static void add_notes(struct html_data *data, const struct profile *profile)
 {
     struct table notes = {0};
@@ -135,6 +146,7 @@ static void write_report_data(const void *subject, FILE *stream)
     for (size_t i = 0; table_definitions[i]; i++) {
         add_definition(&data, table_definitions[i], profile);
     }
+    add_rank_runs(&data, profile);
     add_stacks(&data, profile);
     html_data_end(&data);
 }

@@ -1,6 +1,7 @@
 #include "tools/render/rank_view.h"
 
 #include "tools/analyze/rank_columns.h"
+#include "tools/analyze/rank_runs.h"
 #include "tools/analyze/units.h"
 #include "tools/render/grid.h"
 #include "tools/render/labels.h"
@@ -36,25 +37,14 @@ struct rank_list {
     int64_t count;
 };
 
-/* A script and the program that it waits for run at the same time, so wall times do not add up. */
-static void add_whole(struct rank_view *view, const char *column, const char *time)
+static void add_whole(struct rank_view *view, const struct table *ranks, const char *column,
+                      const char *time)
 {
-    const struct table *table = table_cache_get(view->tables, "processes");
-    const struct process *processes = view->tables->profile->processes.items;
     struct spread spread = {0};
-    struct cell sum = {0};
 
-    for (size_t i = 0; i < table->rows.count; i++) {
-        int64_t rank = processes[view->order[i]].rank;
-        struct cell cell = cell_in((struct row){table, table->rows.items[view->order[i]]}, column);
-        if (text_equals(column, "wall_ns") && cell.state == CELL_VALUE) {
-            cell.number = amount_remainder(cell.number, cell_number(sum));
-        }
-        cell_add(&sum, cell);
-        if (i + 1 == table->rows.count || processes[view->order[i + 1]].rank != rank) {
-            spread_add(&spread, rank, rank == MISSING ? (struct cell){0} : sum);
-            sum = (struct cell){0};
-        }
+    for (size_t i = 0; i < ranks->rows.count; i++) {
+        struct row row = {ranks, ranks->rows.items[i]};
+        spread_add(&spread, cell_number(cell_in(row, "rank")), cell_in(row, column));
     }
     if (spread.ranks > 0) {
         *LIST_PUSH(view->lines) = (struct line){"Whole rank", time, spread};
@@ -206,6 +196,22 @@ static void print_casualties(const struct rank_view *view, FILE *stream)
     pool_free(&pool);
 }
 
+static void print_runs(const struct table *ranks, FILE *stream)
+{
+    int64_t most = 0;
+
+    for (size_t i = 0; i < ranks->rows.count; i++) {
+        most = amount_larger(
+            most, cell_number(cell_in((struct row){ranks, ranks->rows.items[i]}, "runs")));
+    }
+    if (most > 1) {
+        fprintf(stream,
+                "The inputs hold %" PRId64
+                " runs. A rank's times are its mean over them; the other tables add them up.\n",
+                most);
+    }
+}
+
 void rank_view_print(struct table_cache *tables, FILE *stream)
 {
     struct rank_view view = {.tables = tables, .rank_count = (int64_t)ranks_count(tables->profile)};
@@ -214,9 +220,10 @@ void rank_view_print(struct table_cache *tables, FILE *stream)
         return;
     }
     view.order = ranks_order(tables->profile);
-    add_whole(&view, "wall_ns", "wall");
-    add_whole(&view, "cpu_ns", "CPU");
-    add_whole(&view, "gpu_ns", "GPU");
+    struct table ranks = rank_runs_table(tables->profile, table_cache_get(tables, "processes"));
+    add_whole(&view, &ranks, "wall_ns", "wall");
+    add_whole(&view, &ranks, "cpu_ns", "CPU");
+    add_whole(&view, &ranks, "gpu_ns", "GPU");
     size_t wholes = view.lines.count;
     add_parts(&view, "sites");
     add_parts(&view, "kernels");
@@ -229,7 +236,9 @@ void rank_view_print(struct table_cache *tables, FILE *stream)
     if (view.lines.count > 0) {
         print_lines(&view, stream);
     }
+    print_runs(&ranks, stream);
     print_casualties(&view, stream);
+    table_free(&ranks);
     free(view.lines.items);
     free(view.order);
 }
