@@ -290,6 +290,10 @@ union record_call_tail {
     uint64_t self_ticks;
 };
 
+/* As a sample's count: the thread counted the event, but could not tell where it happened. */
+#define SAMPLE_EVENT_UNPLACED ((uint64_t)1 << 63)
+
+/* A sample of page faults adds to `events` alone. */
 struct record_sample {
     struct record_head head;
     /* None for time in the shim's own bookkeeping. */

@@ -3,8 +3,8 @@
 #define PRELOAD_CORE_BUSY_H
 
 #include "preload/core/region_ends.h"
+#include "preload/core/sampler.h"
 
-void busy_catch_up(struct thread_state *thread);
 void busy_explain_missed_call(void);
 
 static ALWAYS_INLINE void start_being_busy(struct thread_state *thread)
@@ -18,7 +18,7 @@ static ALWAYS_INLINE void start_being_busy(struct thread_state *thread)
 static ALWAYS_INLINE void stop_being_busy(struct thread_state *thread)
 {
     if (thread->sample_due) {
-        busy_catch_up(thread);
+        sampler_catch_up(thread);
     }
     thread_set_busy(thread, false);
 }

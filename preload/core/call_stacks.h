@@ -22,8 +22,6 @@ struct call_stack {
 struct call_stacks {
     struct call_stack wrapped;
     struct call_stack functions;
-    /* Where on the stack we are busy with one of these, or 0. */
-    uintptr_t busy_at;
     /* The thread was about to make a process that shares this memory, as vfork does. */
     bool may_be_in_child;
     /* The part of its own stack that it has given to signal handlers and coroutines. */
@@ -45,6 +43,17 @@ struct call_stacks {
 static inline bool call_stacks_is_within(struct stack_bounds stack, uintptr_t position)
 {
     return position >= stack.low && position < stack.high;
+}
+
+/*
+ * Whether code that runs at `now` proves that the call at `position` is over. A coroutine's or a
+ * handler's stack proves nothing.
+ */
+static inline bool call_stacks_was_left(const struct call_stacks *calls, struct stack_bounds own,
+                                        uintptr_t position, uintptr_t now)
+{
+    return position < now && position >= own.low && now < own.high &&
+           !call_stacks_is_within(calls->lent, now);
 }
 
 /* Whether a jump to `target` leaves the call at `position`. `own` is the thread's own stack. */

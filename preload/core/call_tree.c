@@ -9,7 +9,15 @@
 #define MORE_NAMES "(more names)"
 
 enum {
-    MAX_NAMES_AT_A_SITE = 20000
+    MAX_NAMES_AT_A_SITE = 20000,
+    /* Irregular recursion makes new paths for ever. From so many records, a thread folds it. */
+    RECORDS_BEFORE_FOLDING = 16000,
+    /* Past either of these, paths that may be shortened keep only their two ends. */
+    RECORDS_BEFORE_SHORTENING = 56000,
+    RECORDING_BYTES_BEFORE_SHORTENING = 64 << 20,
+    INNERMOST_FRAMES = 4,
+    /* About four of them are libc's and ours. */
+    OUTERMOST_FRAMES = 8,
 };
 
 static const struct operation more_names = {.name = MORE_NAMES, .id = 1, .kind = CALL_REGION};
@@ -86,6 +94,52 @@ record_ref call_tree_add_path(struct thread_state *thread, const struct walk_fra
     return path;
 }
 
+/* Keeps the innermost frame at each instruction, so every function is still on the path. */
+static void fold_recursion(struct walk *walk)
+{
+    uint32_t kept = 0;
+
+    for (uint32_t next = 0; next < walk->frame_count; next++) {
+        uint32_t earlier = 0;
+        while (earlier < kept && walk->frames[earlier].pc != walk->frames[next].pc) {
+            earlier++;
+        }
+        if (earlier == kept) {
+            walk->frames[kept++] = walk->frames[next];
+        }
+    }
+    walk->frame_count = kept;
+}
+
+static void shorten(struct walk *walk)
+{
+    const uint32_t short_count = INNERMOST_FRAMES + 1 + OUTERMOST_FRAMES;
+
+    if (walk->frame_count > short_count) {
+        NOTE_ONCE("too many distinct call paths: later samples and wrapped calls keep only the "
+                  "ends of theirs, so the functions in between have too little total time");
+        walk->frames[INNERMOST_FRAMES] = (struct walk_frame){.is_gap = true};
+        memmove(&walk->frames[INNERMOST_FRAMES + 1],
+                &walk->frames[walk->frame_count - OUTERMOST_FRAMES],
+                OUTERMOST_FRAMES * sizeof walk->frames[0]);
+        walk->frame_count = short_count;
+    }
+}
+
+record_ref call_tree_add_walk(struct thread_state *thread, bool may_shorten)
+{
+    struct walk *walk = &thread->walk;
+
+    if (thread->records.count >= RECORDS_BEFORE_FOLDING) {
+        fold_recursion(walk);
+    }
+    if (may_shorten && (thread->records.count >= RECORDS_BEFORE_SHORTENING ||
+                        recording_bytes_besides_history() > RECORDING_BYTES_BEFORE_SHORTENING)) {
+        shorten(walk);
+    }
+    return call_tree_add_path(thread, walk->frames, walk->frame_count);
+}
+
 record_ref call_tree_add_instruction(struct index *known, uintptr_t pc)
 {
     struct frame_rule rule;
@@ -111,12 +165,35 @@ static bool may_add_name(struct thread_state *thread, record_ref path, record_re
     return true;
 }
 
+/* Of the region and those around it, the outermost of that name; or else the region itself. */
+static record_ref outermost_named(record_ref region, const char *name)
+{
+    record_ref found = region;
+
+    while (region) {
+        const struct record_call *call = recording_at(region);
+        const struct record_text *text = recording_at(call->name);
+        found = strcmp(text->text, name) == 0 ? region : found;
+        region = call->region;
+    }
+    return found;
+}
+
 record_ref call_tree_add_call(struct thread_state *thread, record_ref path, record_ref region,
                               const struct operation *operation)
 {
     record_ref known = call_tree_find_call(thread, path, region, operation);
 
     if (known) {
+        return known;
+    }
+    bool folds = operation->kind == CALL_REGION && thread->records.count >= RECORDS_BEFORE_FOLDING;
+    record_ref outer = folds ? outermost_named(region, operation->name) : region;
+    if (outer != region) {
+        known = call_tree_add_call(thread, path, outer, operation);
+        if (known) {
+            index_insert(&thread->records, call_tree_call_key(path, region, operation->id), known);
+        }
         return known;
     }
     if (operation->kind == CALL_REGION && operation != &more_names &&

@@ -34,6 +34,11 @@ struct call_outcome {
 /* The innermost frame's record, or 0 when the recording is full. */
 record_ref call_tree_add_path(struct thread_state *thread, const struct walk_frame *frames,
                               uint32_t frame_count);
+/*
+ * The same for the thread's latest walk. Once the thread has many paths, recursion is folded; and
+ * then, if that is allowed, the middle of a path is left out.
+ */
+record_ref call_tree_add_walk(struct thread_state *thread, bool may_shorten);
 
 /* Refs are multiples of 8, which leaves a key's low bits free to tell the kinds of record apart. */
 enum key_tag {

@@ -5,21 +5,34 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Their addresses tell our timers' signals from the program's. */
-static char tags[TIMER_ROTATION + 1];
+/*
+ * A thread's user and system time, in the kernel's numbering of clocks; 0 is the caller. It
+ * advances only by the ticks that find the thread running, so a sample never stands for work
+ * between them.
+ */
+#define TICK_CLOCK_OF(thread) ((clockid_t)(~(unsigned)(thread) << 3 | 4))
 
-bool cpu_timer_make(struct cpu_timer *timer, enum timer_purpose purpose)
+/* Their addresses tell our timers' signals from the program's. */
+static char tags[TIMER_INVITATION + 1];
+
+static bool make_for(pid_t thread, struct cpu_timer *timer, enum timer_purpose purpose)
 {
     struct sigevent event = {
         .sigev_notify = SIGEV_THREAD_ID,
         .sigev_signo = SAMPLER_SIGNAL,
         .sigev_value.sival_ptr = &tags[purpose],
-        ._sigev_un._tid = system_thread_id(),
+        ._sigev_un._tid = thread,
     };
+    clockid_t clock = purpose == TIMER_ROTATION ? CLOCK_THREAD_CPUTIME_ID : TICK_CLOCK_OF(thread);
 
     /* Older libcs' timer_create allocates, which the child of a fork may not yet be able to. */
-    timer->exists = syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer->id) == 0;
+    timer->exists = syscall(SYS_timer_create, clock, &event, &timer->id) == 0;
     return timer->exists;
+}
+
+bool cpu_timer_make(struct cpu_timer *timer, enum timer_purpose purpose)
+{
+    return make_for(system_thread_id(), timer, purpose);
 }
 
 static void arm(const struct cpu_timer *timer, const struct itimerspec *times,
@@ -30,15 +43,28 @@ static void arm(const struct cpu_timer *timer, const struct itimerspec *times,
     }
 }
 
-void cpu_timer_set(struct cpu_timer *timer, uint64_t period_ns)
+static struct timespec span_of(uint64_t ns)
 {
-    struct timespec period = {(time_t)(period_ns / NS_PER_SECOND),
-                              (long)(period_ns % NS_PER_SECOND)};
+    return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+}
 
-    timer->rest = (struct itimerspec){period, period};
+void cpu_timer_set(struct cpu_timer *timer, uint64_t first_ns, uint64_t period_ns)
+{
+    timer->rest = (struct itimerspec){span_of(period_ns), span_of(first_ns)};
     if (!timer->is_paused) {
         arm(timer, &timer->rest, NULL);
     }
+}
+
+void cpu_timer_probe(const struct cpu_timer *timer)
+{
+    arm(timer, &(struct itimerspec){.it_value = span_of(1)}, NULL);
+}
+
+void cpu_timer_invite(struct cpu_timer *timer, pid_t thread)
+{
+    make_for(thread, timer, TIMER_INVITATION);
+    cpu_timer_probe(timer);
 }
 
 static int64_t ns_left(const struct itimerspec *times)
@@ -80,12 +106,22 @@ void cpu_timer_delete(struct cpu_timer *timer)
     *timer = (struct cpu_timer){0};
 }
 
+uint64_t cpu_timer_tick_ns(void)
+{
+    static _Atomic uint64_t tick_ns;
+    struct timespec tick = {0};
+
+    if (tick_ns == 0) {
+        syscall(SYS_clock_getres, TICK_CLOCK_OF(0), &tick);
+        tick_ns = (uint64_t)tick.tv_nsec;
+    }
+    return tick_ns;
+}
+
 enum timer_purpose cpu_timer_purpose(const siginfo_t *signal)
 {
-    const void *tag = signal->si_code == SI_TIMER ? signal->si_value.sival_ptr : NULL;
+    uintptr_t position = (uintptr_t)signal->si_value.sival_ptr - (uintptr_t)tags;
 
-    if (tag == &tags[TIMER_SAMPLE]) {
-        return TIMER_SAMPLE;
-    }
-    return tag == &tags[TIMER_ROTATION] ? TIMER_ROTATION : TIMER_NOT_OURS;
+    return signal->si_code == SI_TIMER && position < sizeof tags ? (enum timer_purpose)position
+                                                                 : TIMER_NOT_OURS;
 }

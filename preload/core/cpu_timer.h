@@ -15,6 +15,7 @@ enum timer_purpose {
     TIMER_NOT_OURS = 0,
     TIMER_SAMPLE = 1 << 0,
     TIMER_ROTATION = 1 << 1,
+    TIMER_INVITATION = 1 << 2,
 };
 
 struct cpu_timer {
@@ -32,11 +33,17 @@ struct cpu_timer {
 /* Forgets any earlier timer, such as a fork's parent's, but not its pause. False if none can be
  * made. */
 bool cpu_timer_make(struct cpu_timer *timer, enum timer_purpose purpose);
-/* It fires after the period, and again after each further one. */
-void cpu_timer_set(struct cpu_timer *timer, uint64_t period_ns);
+/* Makes one for another thread, which fires at the first tick that finds that running. */
+void cpu_timer_invite(struct cpu_timer *timer, pid_t thread);
+/* It fires after the first time, and again after each period. */
+void cpu_timer_set(struct cpu_timer *timer, uint64_t first_ns, uint64_t period_ns);
+/* Has a paused timer fire once, at the next tick. */
+void cpu_timer_probe(const struct cpu_timer *timer);
 void cpu_timer_pause(struct cpu_timer *timer);
 void cpu_timer_resume(struct cpu_timer *timer);
 void cpu_timer_delete(struct cpu_timer *timer);
+/* The kernel looks at timers only at its tick, so they fire up to this much late. */
+uint64_t cpu_timer_tick_ns(void);
 enum timer_purpose cpu_timer_purpose(const siginfo_t *signal);
 
 #endif

@@ -24,34 +24,17 @@ static ALWAYS_INLINE bool may_follow(struct thread_state *thread, uintptr_t posi
         (thread->calls.may_be_in_child && !following_is_in_measured_process(thread))) {
         return false;
     }
-    if (thread->busy) {
+    if (thread_is_busy(thread)) {
         busy_explain_missed_call();
         return false;
     }
     return true;
 }
 
-/*
- * Whether code that runs at `now` proves that the call at `position` is over. A coroutine's or a
- * handler's stack proves nothing.
- */
 static ALWAYS_INLINE bool call_was_left(const struct thread_state *thread, uintptr_t position,
                                         uintptr_t now)
 {
-    return position < now && position >= thread->stack.low && now < thread->stack.high &&
-           !call_stacks_is_within(thread->calls.lent, now);
-}
-
-static ALWAYS_INLINE void start_following(struct thread_state *thread, uintptr_t position)
-{
-    thread->calls.busy_at = position;
-    start_being_busy(thread);
-}
-
-static ALWAYS_INLINE void stop_following(struct thread_state *thread)
-{
-    stop_being_busy(thread);
-    thread->calls.busy_at = 0;
+    return call_stacks_was_left(&thread->calls, thread->stack, position, now);
 }
 
 #endif

@@ -28,41 +28,28 @@ static ALWAYS_INLINE struct function_call *call_at(const struct thread_state *th
     return (struct function_call *)thread->calls.functions.items + level;
 }
 
-/* `record` may be NULL. */
-static void charge_events(struct thread_state *thread, struct record_call *record,
-                          enum call_edge edge)
-{
-    struct call_stacks *calls = &thread->calls;
-    uint64_t events[RECORDING_MAX_EVENTS];
-    uint32_t event_slots = recording->event_slots;
-
-    overhead_read_events(thread, CALL_FUNCTION, edge, events);
-    for (uint32_t slot = 0; slot < event_slots; slot++) {
-        if (record) {
-            record->events[slot] += events[slot] - calls->charged_until_events[slot];
-        }
-        calls->charged_until_events[slot] = events[slot];
-    }
-}
-
 static ALWAYS_INLINE void charge_innermost(struct thread_state *thread, enum call_edge edge)
 {
     struct call_stacks *calls = &thread->calls;
     uint32_t depth = calls->functions.count;
     struct record_call *record =
         depth > 0 && capture_is_on() ? call_at(thread, depth - 1)->record : NULL;
+    uint64_t events[RECORDING_MAX_EVENTS];
     uint64_t now = clock_ticks();
 
     if (record && now > calls->charged_until_ticks) {
         call_tree_tail(record)->self_ticks += now - calls->charged_until_ticks;
         calls->function_ticks += now - calls->charged_until_ticks;
     }
-    if (recording->event_slots != 0) {
-        charge_events(thread, record, edge);
-        /* Reading takes far longer than a small function, so its time is nobody's. */
-        now = clock_ticks();
+    uint32_t event_slots = recording->event_slots;
+    /* A reading by system call takes far longer than a small function, so its time is nobody's. */
+    calls->charged_until_ticks = read_events(thread, CALL_FUNCTION, edge, now, events);
+    for (uint32_t slot = 0; slot < event_slots; slot++) {
+        if (record) {
+            record->events[slot] += events[slot] - calls->charged_until_events[slot];
+        }
+        calls->charged_until_events[slot] = events[slot];
     }
-    calls->charged_until_ticks = now;
 }
 
 static ALWAYS_INLINE void close_down_to(struct thread_state *thread, uint32_t level)
@@ -189,14 +176,14 @@ void function_calls_enter(struct thread_state *thread, uintptr_t function, uintp
     if (!may_follow(thread, call.position)) {
         return;
     }
-    start_following(thread, (uintptr_t)frame);
+    start_being_busy(thread);
     charge_innermost(thread, CALL_BEGINS);
     close_abandoned(thread, &call);
     call.record = find_record(thread, function);
     if (thread->calls.functions.count < thread->calls.functions.capacity) {
         open_level(thread, call);
     }
-    stop_following(thread);
+    stop_being_busy(thread);
 }
 
 void function_calls_leave(struct thread_state *thread, uintptr_t function,
@@ -205,7 +192,7 @@ void function_calls_leave(struct thread_state *thread, uintptr_t function,
     if (!may_follow(thread, (uintptr_t)frame)) {
         return;
     }
-    start_following(thread, (uintptr_t)frame);
+    start_being_busy(thread);
     uint32_t level = thread->calls.functions.count;
     while (level > 0 && call_at(thread, level - 1)->function != function) {
         level--;
@@ -215,5 +202,5 @@ void function_calls_leave(struct thread_state *thread, uintptr_t function,
         charge_innermost(thread, CALL_ENDS);
         close_down_to(thread, level - 1);
     }
-    stop_following(thread);
+    stop_being_busy(thread);
 }

@@ -20,7 +20,7 @@ enum {
  */
 static struct {
     int32_t of_calls[KIND_COUNT][CALL_EDGE_COUNT][RECORDING_MAX_EVENTS];
-    /* Of checking the group's descriptor, which only a reading long after the last one does. */
+    /* What a checked reading costs more than another. */
     int32_t of_check[RECORDING_MAX_EVENTS];
     /* From one reading to the next, with nothing between them. */
     int32_t of_reading[RECORDING_MAX_EVENTS];
@@ -48,17 +48,16 @@ static inline uint64_t take_cost(struct thread_state *thread, int slot, uint64_t
 }
 
 /* It takes the same instructions whatever the costs are, since it is a part of them. */
-void overhead_discount(struct thread_state *thread, enum call_kind kind, enum call_edge edge,
-                       uint64_t *events)
+static void discount(struct thread_state *thread, enum call_kind kind, enum call_edge edge,
+                     uint64_t *events)
 {
     struct counter_set *counters = &thread->counters;
-    _Atomic bool *was_checked = &counters->groups[counters->current].was_checked;
-    int32_t checks = atomic_load_explicit(was_checked, memory_order_relaxed);
+    int32_t checks = counters->was_checked;
     unsigned row = kind == CALL_OPENACC || (unsigned)kind >= KIND_COUNT ? CALL_CUDA : kind;
     const int32_t *of_call = costs[counters->current].of_calls[row][edge];
     const int32_t *of_check = costs[counters->current].of_check;
 
-    atomic_store_explicit(was_checked, false, memory_order_relaxed);
+    counters->was_checked = false;
     for (slot_mask slots = counters->plan->hardware_slots; slots != 0; slots &= slots - 1) {
         int slot = __builtin_ctzll(slots);
         events[slot] =
@@ -67,11 +66,21 @@ void overhead_discount(struct thread_state *thread, enum call_kind kind, enum ca
     }
 }
 
+void overhead_read_events(struct thread_state *thread, enum call_kind kind, enum call_edge edge,
+                          uint64_t now_ticks, uint64_t *events)
+{
+    thread_read_events_as(thread, READER_CALL, now_ticks, events);
+    if (thread->counters.plan->hardware_slots != 0) {
+        discount(thread, kind, edge, events);
+    }
+}
+
 void overhead_discount_readings(struct thread_state *thread, const uint64_t *events)
 {
     struct counter_set *counters = &thread->counters;
-    int32_t checks = atomic_exchange(&counters->groups[counters->current].was_checked, false);
+    int32_t checks = counters->was_checked;
 
+    counters->was_checked = false;
     for (slot_mask slots = counters->plan->hardware_slots; slots != 0; slots &= slots - 1) {
         int slot = __builtin_ctzll(slots);
         take_cost(thread, slot, events[slot],
@@ -88,19 +97,17 @@ static void keep_least(int64_t *least, const uint64_t *from, const uint64_t *to,
     }
 }
 
-/* With `checks`, every reading checks its descriptor; otherwise none does. */
+/* With `checks`, the readings around the action are checked; otherwise none is. */
 static NOINLINE void count_action(struct thread_state *thread, void (*action)(void), bool checks,
                                   struct least_counts *least)
 {
     static const uint64_t zeroes[RECORDING_MAX_EVENTS];
-    struct perf_group *group = &thread->counters.groups[thread->counters.current];
-    uint64_t trusted_ticks = group->trusted_ticks;
 
-    group->trusted_ticks = checks ? 0 : UINT64_MAX;
+    thread->counters.never_checks = !checks;
     for (int attempt = 0; attempt < TRIES; attempt++) {
         uint64_t before[RECORDING_MAX_EVENTS];
         uint64_t after[RECORDING_MAX_EVENTS];
-        group->was_checked = false;
+        thread->counters.was_checked = false;
         thread_read_events(thread, before);
         action();
         thread_read_events(thread, after);
@@ -111,7 +118,7 @@ static NOINLINE void count_action(struct thread_state *thread, void (*action)(vo
             record->events[slot] = 0;
         }
     }
-    group->trusted_ticks = trusted_ticks;
+    thread->counters.never_checks = false;
 }
 
 static NOINLINE void do_nothing(void)
@@ -161,11 +168,14 @@ void overhead_measure(enum call_kind kind, void (*make_empty_call)(void))
 
     thread_read_events(thread, events);
     thread->is_rehearsing = true;
+    /* Unchecked readings come from frequent calls, by when the counters are mapped. */
+    counter_set_map(&thread->counters);
     for (int group = 0; group < thread->counters.plan->group_count; group++) {
         counter_set_switch(&thread->counters, group);
         measure_group(thread, kind, make_empty_call);
     }
     counter_set_switch(&thread->counters, first_group);
+    counter_set_unmap(&thread->counters);
     thread->is_rehearsing = false;
     thread->rehearsed_call = NULL;
     memcpy(thread->events_at_last_call, events, recording_event_bytes());

@@ -18,8 +18,6 @@ void overhead_measure(enum call_kind kind, void (*make_empty_call)(void));
 /* The same for regions and API calls. */
 void overhead_measure_common_kinds(void);
 
-void overhead_discount(struct thread_state *thread, enum call_kind kind, enum call_edge edge,
-                       uint64_t *events);
 /*
  * For the two readings around slow work of ours, each of which leaves half of itself outside.
  * `events` is the first of them.
@@ -27,15 +25,7 @@ void overhead_discount(struct thread_state *thread, enum call_kind kind, enum ca
 void overhead_discount_readings(struct thread_state *thread, const uint64_t *events);
 
 /* thread_read_events for the calling thread, as one of its calls begins or ends. */
-static inline __attribute__((always_inline)) void overhead_read_events(struct thread_state *thread,
-                                                                       enum call_kind kind,
-                                                                       enum call_edge edge,
-                                                                       uint64_t *events)
-{
-    thread_read_events_as(thread, READER_CALL, events);
-    if (UNLIKELY(thread->counters.plan->hardware_slots != 0)) {
-        overhead_discount(thread, kind, edge, events);
-    }
-}
+void overhead_read_events(struct thread_state *thread, enum call_kind kind, enum call_edge edge,
+                          uint64_t now_ticks, uint64_t *events);
 
 #endif

@@ -29,7 +29,7 @@ bool recorder_enter(struct thread_state *thread, const struct operation *operati
 {
     const struct machine_frame *frame = MACHINE_FRAME();
 
-    if (thread->busy) {
+    if (thread_is_busy(thread)) {
         return false;
     }
     start_being_busy(thread);
@@ -84,23 +84,22 @@ void recorder_begin_main(struct thread_state *thread, uintptr_t main_address)
 
 void recorder_unwind_to(struct thread_state *thread, uintptr_t stack_pointer)
 {
-    uintptr_t interrupted = thread->calls.busy_at;
+    uintptr_t interrupted = (uintptr_t)thread->busy;
 
     /* A signal handler that jumps out of our bookkeeping would leave the thread busy for good. */
-    if (thread->busy &&
-        (interrupted == 0 || !call_stacks_jump_leaves(thread->stack, interrupted, stack_pointer))) {
+    if (interrupted && !call_stacks_jump_leaves(thread->stack, interrupted, stack_pointer)) {
         return;
     }
-    start_following(thread, (uintptr_t)__builtin_frame_address(0));
+    start_being_busy(thread);
     wrapped_calls_close_below(thread, stack_pointer);
     function_calls_close_below(thread, stack_pointer);
-    stop_following(thread);
+    stop_being_busy(thread);
 }
 
 void recorder_end_all(struct thread_state *thread)
 {
     /* A signal handler may end the process from inside our own bookkeeping. */
-    if (thread->busy) {
+    if (thread_is_busy(thread)) {
         return;
     }
     bool held = recording_hold();

@@ -31,10 +31,33 @@ COLD void recorder_work_aside(struct thread_state *thread, void (*action)(void *
     signal_mask mask = system_change_signal_mask(SIG_BLOCK, ~(signal_mask)0);
 
     /* No sample needs its stack while the thread is busy. */
-    machine_call_on_stack(work_uncounted, &(struct slow_work){thread, action, argument},
-                          thread->sampler_stack + sizeof thread->sampler_stack);
+    thread_call_on_own_stack(thread, work_uncounted, &(struct slow_work){thread, action, argument});
     system_change_signal_mask(SIG_SETMASK, mask);
     errno = saved_errno;
+}
+
+static void map_counters(void *counters)
+{
+    counter_set_map(counters);
+}
+
+uint64_t recorder_read_events_slowly(struct thread_state *thread, enum call_kind kind,
+                                     enum call_edge edge, uint64_t now_ticks, uint64_t *events)
+{
+    bool is_in_function = thread->calls.functions.count > 0;
+    uint64_t charged_until_ticks = thread->calls.charged_until_ticks;
+
+    if (UNLIKELY(thread->counters.mapping == MAPPING_WANTED && edge == CALL_BEGINS)) {
+        recorder_work_aside(thread, map_counters, &thread->counters);
+    }
+    uint64_t start_ticks = is_in_function && edge == CALL_ENDS ? clock_ticks() : now_ticks;
+    overhead_read_events(thread, kind, edge, start_ticks, events);
+    if (edge == CALL_ENDS && !is_in_function) {
+        return now_ticks;
+    }
+    uint64_t end_ticks = clock_ticks();
+    thread->calls.charged_until_ticks = charged_until_ticks + (end_ticks - start_ticks);
+    return end_ticks;
 }
 
 void recorder_finish_search(struct call_search *search)
@@ -58,7 +81,7 @@ static void search_slowly(void *argument)
 
     if (search->path == 0) {
         walk_from_frame(&thread->walk, start.frame, thread->stack, start.epoch);
-        search->path = call_tree_add_path(thread, thread->walk.frames, thread->walk.frame_count);
+        search->path = call_tree_add_walk(thread, false);
         memo_store(&thread->memo, start, &thread->walk, search->path);
     }
     recorder_finish_search(search);

@@ -27,6 +27,8 @@ void recorder_work_aside(struct thread_state *thread, void (*action)(void *), vo
 void recorder_finish_search(struct call_search *search);
 record_ref recorder_find_call_slowly(struct thread_state *thread, const struct operation *operation,
                                      struct memo_start start, record_ref path);
+uint64_t recorder_read_events_slowly(struct thread_state *thread, enum call_kind kind,
+                                     enum call_edge edge, uint64_t now_ticks, uint64_t *events);
 
 static ALWAYS_INLINE record_ref innermost_region(const struct thread_state *thread)
 {
@@ -39,19 +41,18 @@ static ALWAYS_INLINE void excuse_function_since(struct thread_state *thread, uin
     thread->calls.charged_until_ticks += clock_ticks() - start_ticks;
 }
 
-static ALWAYS_INLINE void read_events(struct thread_state *thread, enum call_kind kind,
-                                      enum call_edge edge, uint64_t *events)
+/* Returns the time from which a call, or an instrumented function, is to be timed. */
+static ALWAYS_INLINE uint64_t read_events(struct thread_state *thread, enum call_kind kind,
+                                          enum call_edge edge, uint64_t now_ticks, uint64_t *events)
 {
-    if (recording->event_slots == 0) {
-        return;
+    if (recording->event_slots == 1 &&
+        counter_set_read_ring(&thread->counters, now_ticks, events)) {
+        events[0] -= atomic_load_explicit(&thread->own_events[0], memory_order_relaxed);
+        return now_ticks;
     }
-    bool is_in_function = thread->calls.functions.count > 0;
-    uint64_t start_ticks = is_in_function ? clock_ticks() : 0;
-
-    overhead_read_events(thread, kind, edge, events);
-    if (is_in_function) {
-        excuse_function_since(thread, start_ticks);
-    }
+    return recording->event_slots == 0
+               ? now_ticks
+               : recorder_read_events_slowly(thread, kind, edge, now_ticks, events);
 }
 
 static ALWAYS_INLINE record_ref find_call(struct thread_state *thread,
@@ -74,12 +75,13 @@ static ALWAYS_INLINE void open_call(struct thread_state *thread, record_ref call
     open->region = kind == CALL_REGION && call ? call : innermost_region(thread);
     open->kind = (uint16_t)kind;
     open->captured = capture_is_on() || kind == CALL_MAIN;
-    thread->open_count++;
-    read_events(thread, kind, CALL_BEGINS, open->start_events);
-    open->start_ticks = clock_ticks();
+    open->start_ticks = read_events(thread, kind, CALL_BEGINS, clock_ticks(), open->start_events);
     if (open->record) {
         open->record->entered_ticks = open->start_ticks;
     }
+    /* Last, for the case that a signal handler jumps out of here. */
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->open_count++;
 }
 
 static ALWAYS_INLINE void add_time(struct record_call *record, uint64_t start, uint64_t end)
@@ -117,9 +119,7 @@ static ALWAYS_INLINE void count_call(struct thread_state *thread, struct record_
     uint64_t events[RECORDING_MAX_EVENTS];
     uint32_t event_slots = recording->event_slots;
 
-    if (event_slots != 0) {
-        read_events(thread, record->kind, CALL_ENDS, events);
-    }
+    read_events(thread, record->kind, CALL_ENDS, end_ticks, events);
     for (uint32_t slot = 0; slot < event_slots; slot++) {
         record->events[slot] += events[slot] - start_events[slot];
     }

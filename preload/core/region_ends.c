@@ -103,7 +103,7 @@ static void make_orphan(struct thread_state *thread, struct open_call *open)
     if (!record) {
         return;
     }
-    read_events(thread, CALL_REGION, CALL_ENDS, events);
+    read_events(thread, CALL_REGION, CALL_ENDS, clock_ticks(), events);
     for (uint32_t slot = 0; slot < recording->event_slots; slot++) {
         record->events[slot] = events[slot] - open->start_events[slot];
     }

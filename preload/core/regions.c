@@ -14,7 +14,7 @@ void region_begin(struct thread_state *thread, const char *name, uint64_t token,
     struct operation region = region_named(name);
     struct call_origin origin = {.caller = caller};
 
-    if (thread->busy) {
+    if (thread_is_busy(thread)) {
         busy_explain_missed_call();
         return;
     }
@@ -45,7 +45,7 @@ static ALWAYS_INLINE int level_of(const struct thread_state *thread, uint64_t to
 
 void regions_leave_to_others(struct thread_state *thread)
 {
-    if (thread->busy) {
+    if (thread_is_busy(thread)) {
         return;
     }
     start_being_busy(thread);
@@ -68,7 +68,7 @@ void region_end(struct thread_state *thread, uint64_t token)
 {
     bool is_unique = region_token_is_unique(token);
 
-    if (thread->busy) {
+    if (thread_is_busy(thread)) {
         return;
     }
     start_being_busy(thread);

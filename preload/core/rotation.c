@@ -33,8 +33,10 @@ static int draw_group(struct rotation *rotation, int group_count)
 
 static void begin_slice(struct rotation *rotation)
 {
-    cpu_timer_set(&rotation->timer,
-                  SHORTEST_SLICE_NS + random_below(rotation, LONGEST_SLICE_NS - SHORTEST_SLICE_NS));
+    uint64_t slice_ns =
+        SHORTEST_SLICE_NS + random_below(rotation, LONGEST_SLICE_NS - SHORTEST_SLICE_NS);
+
+    cpu_timer_set(&rotation->timer, slice_ns, slice_ns);
 }
 
 void rotation_start(struct rotation *rotation, struct counter_set *counters,

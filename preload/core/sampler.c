@@ -1,194 +1,192 @@
 #include "preload/core/sampler.h"
 
-#include "preload/core/call_tree.h"
-#include "preload/core/capture.h"
 #include "preload/core/ending.h"
 #include "preload/core/notes.h"
 #include "preload/core/outputs.h"
+#include "preload/core/running_flag.h"
+#include "preload/core/samples.h"
+#include "preload/core/settings.h"
 #include "preload/core/shared_signal.h"
-#include "preload/unwind/modules.h"
+#include "preload/core/signal_stack.h"
+#include "preload/core/threads.h"
+#include "preload/core/unseen_threads.h"
+#include "preload/support/clock.h"
+#include "preload/support/valgrind.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
-    /* Irregular recursion makes new paths for ever. Past this size, samples keep a few frames. */
-    ROOMY_RECORDING_BYTES = 64 << 20,
-    SHORT_PATH_FRAMES = 4,
     /* Longer than a sample can be late for the kernel's tick. */
     LONG_PAUSE_NS = 20 * 1000 * 1000,
+    /* The ring's first period repeats while the thread is in the kernel, so it has a floor. */
+    FIRST_PERIOD_MAX_DIVISOR = 32,
 };
 
-struct interruption {
-    struct thread_state *thread;
-    /* NULL when it was the shim that was running. */
-    const ucontext_t *context;
-    int due;
+/* 2^32 over the golden ratio. Steps of it spread the threads' first samples evenly. */
+#define PHASE_STEP 0x9e3779b9U
+
+struct answer {
+    struct interruption interruption;
+    bool takes_samples;
+    bool rotates;
 };
 
 static uint64_t period_ns;
+/* A rate that the user has set is kept. */
+static bool may_slow;
 static atomic_bool stopped;
+static _Atomic uint32_t phase;
 
-static record_ref interrupted_path(struct thread_state *thread, const ucontext_t *context)
+static void explain_blocked_time(struct thread_state *thread, uint64_t cpu_ns)
 {
-    struct walk *walk = &thread->walk;
+    bool follows_long_pause = thread->sample_timer.was_paused &&
+                              cpu_ns >= thread->sampling.charged.cpu_ns + period_ns + LONG_PAUSE_NS;
 
-    walk_from_registers(walk, machine_interrupted_registers(context), thread->stack,
-                        modules_epoch());
-    if (walk->gave_up) {
-        NOTE_ONCE("stacks deeper than %d frames lose their outer functions, whose total CPU times "
-                  "are thus too low",
-                  WALK_MAX_STEPS);
-    }
-    if (recording_bytes_besides_history() > ROOMY_RECORDING_BYTES &&
-        walk->frame_count > SHORT_PATH_FRAMES) {
-        NOTE_ONCE("too many distinct call paths: later samples keep their innermost %d frames, so "
-                  "total CPU times are too low; lower PROFSHIM_SAMPLE_HZ",
-                  SHORT_PATH_FRAMES);
-        walk->frame_count = SHORT_PATH_FRAMES;
-    }
-    return call_tree_add_path(thread, walk->frames, walk->frame_count);
-}
-
-static void charge(struct record_sample *sample, const struct thread_totals *from,
-                   const struct thread_totals *to)
-{
-    sample->cpu_ns += to->cpu_ns - from->cpu_ns;
-    for (uint32_t slot = 0; slot < recording->event_slots; slot++) {
-        sample->events[slot] += to->events[slot] - from->events[slot];
-    }
-    sample->samples++;
-}
-
-static record_ref find_sample(struct thread_state *thread, const ucontext_t *context)
-{
-    record_ref path = context ? interrupted_path(thread, context) : 0;
-
-    return path || !context ? call_tree_add_sample(thread, path) : 0;
-}
-
-/* Page faults since the last sample are all the program's, so they wait for a sample of its own. */
-static void carry_faults_over(const struct thread_state *thread, struct thread_totals *reached)
-{
-    for (slot_mask slots = thread->counters.plan->fault_slots; slots != 0; slots &= slots - 1) {
-        int slot = __builtin_ctzll(slots);
-        reached->events[slot] = thread->last_sample.events[slot];
+    if (follows_long_pause || thread->sampling.ring.has_overflowed) {
+        NOTE_ONCE("some CPU time is in no function: samples use SIGURG, which the program blocked");
     }
 }
 
-/* What ran while the signal was blocked is unknown, and must not go to whatever runs next. */
-static bool follows_long_pause(const struct thread_state *thread, uint64_t cpu_ns)
+static void answer_signal(void *argument)
 {
-    if (!thread->sample_timer.was_paused ||
-        cpu_ns < thread->last_sample.cpu_ns + period_ns + LONG_PAUSE_NS) {
-        return false;
-    }
-    NOTE_ONCE("some CPU time is in no function: samples use SIGURG, which the program blocked");
-    return true;
-}
-
-static void take_sample(struct thread_state *thread, const ucontext_t *context,
-                        const struct thread_totals *now)
-{
-    struct thread_totals reached = *now;
-    bool held = recording_hold();
-    bool is_charged = capture_is_on() && !follows_long_pause(thread, now->cpu_ns);
-    record_ref sample = is_charged ? find_sample(thread, context) : 0;
-
-    if (sample && !context) {
-        carry_faults_over(thread, &reached);
-    }
-    if (sample) {
-        charge(recording_at(sample), &thread->last_sample, &reached);
-    }
-    thread->sample_timer.was_paused = thread->sample_timer.is_paused;
-    thread->last_sample = reached;
-    thread_store_totals(thread, now);
-    recording_heartbeat();
-    outputs_earn_report_by_cpu();
-    recording_let_go(held);
-}
-
-static void answer_timers(void *argument)
-{
-    const struct interruption *interruption = argument;
-    struct thread_state *thread = interruption->thread;
+    const struct answer *answer = argument;
+    struct thread_state *thread = answer->interruption.thread;
     struct thread_totals now;
 
     thread_read_totals(thread, &now);
-    if (interruption->due & TIMER_SAMPLE) {
-        take_sample(thread, interruption->context, &now);
+    if (answer->takes_samples) {
+        bool held = recording_hold();
+        explain_blocked_time(thread, now.cpu_ns);
+        samples_take(&answer->interruption, &now);
+        thread_store_totals(thread, &now);
+        recording_heartbeat();
+        outputs_earn_report_by_cpu();
+        unseen_threads_watch();
+        samples_take_own(thread);
+        sample_ring_adjust(&thread->sampling.ring, may_slow);
+        recording_let_go(held);
     }
-    if (interruption->due & TIMER_ROTATION) {
+    if (answer->rotates) {
         rotation_advance(&thread->rotation, &thread->counters);
     }
     thread_discount_since(thread, now.events);
 }
 
-void sampler_catch_up(struct thread_state *thread)
+/* With signals blocked. */
+static void answer_aside(struct answer answer)
 {
-    int due = __atomic_exchange_n(&thread->sample_due, 0, __ATOMIC_RELAXED);
+    struct thread_state *thread = answer.interruption.thread;
+    int saved_errno = errno;
 
+    answer.interruption.period_ns = period_ns;
+    thread_call_on_own_stack(thread, answer_signal, &answer);
+    errno = saved_errno;
+}
+
+COLD void sampler_catch_up(struct thread_state *thread)
+{
+    signal_mask mask = system_change_signal_mask(SIG_BLOCK, ~(signal_mask)0);
+    struct answer answer = {
+        .interruption = {.thread = thread, .timer_periods = thread->sampling.timer_periods_due},
+        .takes_samples = thread->sample_due & TIMER_SAMPLE,
+        .rotates = thread->sample_due & TIMER_ROTATION,
+    };
+
+    thread->sample_due = 0;
+    thread->sampling.timer_periods_due = 0;
     if (!stopped) {
-        answer_timers(&(struct interruption){.thread = thread, .due = due});
+        answer_aside(answer);
     }
+    system_change_signal_mask(SIG_SETMASK, mask);
 }
 
 bool sampler_absorbs(const siginfo_t *information)
 {
-    return ending_give_way() || cpu_timer_purpose(information) != TIMER_NOT_OURS;
+    return ending_give_way() || shared_signal_is_ours(information);
+}
+
+/* Any signal may stand for the ring's too, since the kernel merges those that are pending. */
+static void serve(struct thread_state *thread, const siginfo_t *information, ucontext_t *context)
+{
+    enum timer_purpose purpose = cpu_timer_purpose(information);
+    struct answer answer = {
+        .interruption = {.thread = thread, .context = context},
+        .rotates = purpose == TIMER_ROTATION,
+    };
+
+    thread->rotation.timer.has_fired |= answer.rotates;
+    if (purpose == TIMER_SAMPLE) {
+        thread->sample_timer.has_fired = true;
+        answer.interruption.timer_periods =
+            shared_signal_resume_if_open(context) ? 0 : 1 + (uint64_t)information->si_overrun;
+    }
+    answer.takes_samples = samples_are_due(&answer.interruption);
+    if (!answer.takes_samples && !answer.rotates) {
+        return;
+    }
+    if (thread->busy &&
+        !thread_has_jumped_out(thread, machine_interrupted_registers(context).sp - 1)) {
+        thread->sample_due |=
+            (answer.takes_samples ? TIMER_SAMPLE : 0) | (answer.rotates ? TIMER_ROTATION : 0);
+        thread->sampling.timer_periods_due += answer.interruption.timer_periods;
+    } else {
+        answer_aside(answer);
+    }
 }
 
 static void on_signal(int number, siginfo_t *information, void *context)
 {
-    struct thread_state *thread = current_thread;
-    int due = (int)cpu_timer_purpose(information);
-
     (void)number;
     if (!sampler_absorbs(information)) {
         shared_signal_pass_on(information, context);
         return;
     }
-    if (!thread || stopped) {
-        return;
+    if (current_thread && !stopped) {
+        serve(current_thread, information, context);
+    } else if (session_running && cpu_timer_purpose(information) == TIMER_INVITATION) {
+        threads_adopt_in_handler(context);
     }
-    struct cpu_timer *timer = due == TIMER_SAMPLE ? &thread->sample_timer : &thread->rotation.timer;
-    timer->has_fired = true;
-    if (thread->busy) {
-        thread->sample_due |= due;
-        return;
-    }
-    int saved_errno = errno;
-    /* The program's stack may have little left. */
-    machine_call_on_stack(answer_timers, &(struct interruption){thread, context, due},
-                          thread->sampler_stack + sizeof thread->sampler_stack);
-    errno = saved_errno;
+    shared_signal_make_up_for_merging(information, context);
 }
 
 void sampler_start(unsigned hz, bool rotates)
 {
     period_ns = hz > 0 ? NS_PER_SECOND / hz : 0;
+    may_slow = !settings_text(SETTING_SAMPLE_HZ);
+    phase = index_hash((struct index_key){clock_ticks(), 0});
+    unseen_threads_start();
     if (hz > 0 || rotates) {
         shared_signal_install(on_signal);
     }
 }
 
 /* A pause that lasts to the thread's end is followed by no sample. */
-static void explain_last_pause(const struct thread_state *thread)
+static void explain_last_pause(struct thread_state *thread)
 {
     if (thread && period_ns != 0) {
-        follows_long_pause(thread, system_clock_ns(thread->counters.thread.cpu_clock));
+        explain_blocked_time(thread, system_clock_ns(thread->counters.thread.cpu_clock));
+    }
+}
+
+/* The thread may be ending inside a signal handler that has kept its samples waiting. */
+static void take_last_samples(struct thread_state *thread)
+{
+    if (thread && !thread->busy && !stopped && sample_ring_has_samples(&thread->sampling.ring)) {
+        answer_aside((struct answer){.interruption = {.thread = thread, .is_last = true},
+                                     .takes_samples = true});
     }
 }
 
 void sampler_stop(void)
 {
+    take_last_samples(current_thread);
     stopped = true;
     explain_last_pause(current_thread);
 }
 
-void sampler_park_thread(const struct thread_state *thread)
+void sampler_park_thread(struct thread_state *thread)
 {
     shared_signal_install(on_signal);
     explain_last_pause(thread);
@@ -198,23 +196,64 @@ void sampler_park_thread(const struct thread_state *thread)
     }
 }
 
-void sampler_start_thread(struct thread_state *thread)
+static void open_ring(struct thread_state *thread, uint64_t first_period_ns)
+{
+    uint64_t floor_ns = period_ns / FIRST_PERIOD_MAX_DIVISOR;
+    /* Valgrind runs a translation of the program, and delivers signals when it sees fit. */
+    const char *failure =
+        valgrind_is_running()
+            ? "Valgrind runs the program"
+            : sample_ring_open(&thread->sampling.ring, period_ns,
+                               first_period_ns > floor_ns ? first_period_ns : floor_ns);
+
+    if (failure) {
+        NOTE_ONCE("samples can miss brief work, and page faults by function are n/a: %s", failure);
+    }
+}
+
+void sampler_prepare_thread(struct thread_state *thread, ucontext_t *context)
 {
     thread->sample_due = 0;
     thread->sample_timer.exists = false;
-    if (period_ns != 0 && !cpu_timer_make(&thread->sample_timer, TIMER_SAMPLE)) {
-        NOTE_ONCE("some threads are not sampled: no timer could be made; raise `ulimit -i`");
+    thread->sampling = (struct sampling){0};
+    if (shared_signal_is_installed()) {
+        signal_stack_install(thread, context);
     }
-    cpu_timer_set(&thread->sample_timer, period_ns);
+    if (period_ns == 0) {
+        return;
+    }
+    uint32_t own_phase = atomic_fetch_add(&phase, PHASE_STEP);
+    thread->sampling.first_period_ns = 1 + (period_ns * own_phase >> 32);
+    open_ring(thread, thread->sampling.first_period_ns);
+    if (!cpu_timer_make(&thread->sample_timer, TIMER_SAMPLE)) {
+        NOTE_ONCE("some CPU time is not sampled: no timer could be made; raise `ulimit -i`");
+    }
+}
+
+void sampler_start_thread(struct thread_state *thread, const struct thread_totals *now)
+{
+    struct sampling *sampling = &thread->sampling;
+
+    sampling->charged = *now;
+    sampling->at_last_signal = *now;
+    sampling->timed_ns = now->cpu_ns;
+    cpu_timer_set(&thread->sample_timer, sampling->first_period_ns, period_ns);
     /* The child of a fork has its parent's mask. */
     if (thread->sample_timer.is_paused) {
         cpu_timer_pause(&thread->rotation.timer);
+    } else {
+        sample_ring_pause(&sampling->ring, false);
     }
 }
 
 void sampler_stop_thread(struct thread_state *thread)
 {
+    if (thread == current_thread) {
+        take_last_samples(thread);
+        signal_stack_remove(thread);
+    }
     explain_last_pause(thread);
+    sample_ring_close(&thread->sampling.ring);
     cpu_timer_delete(&thread->sample_timer);
     cpu_timer_delete(&thread->rotation.timer);
 }

@@ -1,10 +1,10 @@
-/* Charges CPU time and events to the call paths that a per-thread CPU-time timer interrupts. */
+/* Interrupts each thread for its samples, and for the turns of its groups of counters. */
 #ifndef PRELOAD_CORE_SAMPLER_H
 #define PRELOAD_CORE_SAMPLER_H
 
 #include "preload/core/thread_state.h"
 
-/* Its signal also switches groups of counters. With neither to do, it installs nothing. */
+/* With no samples and no turns, it installs nothing. */
 void sampler_start(unsigned hz, bool rotates);
 /* No sample is taken after this. */
 void sampler_stop(void);
@@ -13,13 +13,16 @@ void sampler_stop(void);
  * Holds another thread still once the ending has begun. Left to run during the
  * report, it would meet a program whose destructors have run, and which should be gone.
  */
-void sampler_park_thread(const struct thread_state *thread);
+void sampler_park_thread(struct thread_state *thread);
 
-/* For the calling thread. */
-void sampler_start_thread(struct thread_state *thread);
+/* For the calling thread. `context` is that of the signal handler in which it runs, if any. */
+void sampler_prepare_thread(struct thread_state *thread, ucontext_t *context);
+/* `now` has the thread's totals, from which its samples count. */
+void sampler_start_thread(struct thread_state *thread, const struct thread_totals *now);
+/* Another thread may call this for one that has gone. */
 void sampler_stop_thread(struct thread_state *thread);
 
-/* Does what fell due while the thread was busy. A sample is charged to the shim. */
+/* Does what fell due while the thread was busy. A sample is charged to the shim. Keeps errno. */
 void sampler_catch_up(struct thread_state *thread);
 
 /* Whether a SAMPLER_SIGNAL is not for the program. Parks the thread if the process is ending. */

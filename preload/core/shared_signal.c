@@ -1,6 +1,7 @@
 #include "preload/core/shared_signal.h"
 
-#include "preload/core/thread_state.h"
+#include "preload/core/signal_stack.h"
+#include "preload/support/go_runtime.h"
 #include "preload/support/libc.h"
 
 #include <string.h>
@@ -10,6 +11,20 @@
 /* Hardly anyone means to block both, so they tell a blanket from a choice. */
 #define BLANKET (SIGNAL_BIT(SIGVTALRM) | SIGNAL_BIT(SIGWINCH))
 
+enum {
+    SENDER_PATIENCE_NS = 100 * 1000 * 1000
+};
+
+/* How far another thread's pthread_kill of this one has come, until the signal arrives. */
+enum sending {
+    NOT_SENT,
+    BEING_SENT,
+    SENT,
+};
+
+static THREAD_LOCAL _Atomic enum sending sending;
+static bool is_gos_action;
+static bool handler_is_on_stack;
 static void (*our_handler)(int, siginfo_t *, void *);
 static struct sigaction programs_action;
 /* The program has made a blanket without the signal, so a gap in one may be of its own making. */
@@ -71,7 +86,20 @@ static void pause_timers(bool paused)
     if (thread && timers_are_paused() != paused && is_measured_process()) {
         change(&thread->sample_timer);
         change(&thread->rotation.timer);
+        sample_ring_pause(&thread->sampling.ring, paused);
     }
+}
+
+bool shared_signal_resume_if_open(const ucontext_t *context)
+{
+    int saved_errno = errno;
+    bool were_paused = timers_are_paused();
+
+    if (were_paused && !(bits_of(&context->uc_sigmask) & SHARED)) {
+        pause_timers(false);
+    }
+    errno = saved_errno;
+    return were_paused;
 }
 
 static signal_mask real_mask(void)
@@ -142,14 +170,21 @@ int shared_signal_change_mask(int how, const sigset_t *set, sigset_t *previous)
     return error;
 }
 
-void shared_signal_adopt_mask(void)
+static bool follow_mask(void)
 {
-    if (!our_handler) {
-        return;
-    }
     bool is_blocked = as_applied(as_shown(real_mask())) & SHARED;
+
     pause_timers(is_blocked);
     system_change_signal_mask(is_blocked ? SIG_BLOCK : SIG_UNBLOCK, SHARED);
+    return is_blocked;
+}
+
+/* Go starts its threads with every signal blocked, and opens them by a bare system call. */
+void shared_signal_adopt_mask(void)
+{
+    if (our_handler && follow_mask() && is_blanket(real_mask())) {
+        cpu_timer_probe(&current_thread->sample_timer);
+    }
 }
 
 static void put_handler_in_place(void)
@@ -157,8 +192,10 @@ static void put_handler_in_place(void)
     const int mirrored_flags = SA_RESTART | SA_ONSTACK;
     struct sigaction ours = {.sa_sigaction = our_handler, .sa_flags = SA_SIGINFO};
 
-    ours.sa_flags |=
-        is_handler(&programs_action) ? programs_action.sa_flags & mirrored_flags : SA_RESTART;
+    handler_is_on_stack = signal_stack_may_take_samples();
+    ours.sa_flags |= is_handler(&programs_action)
+                         ? programs_action.sa_flags & mirrored_flags
+                         : SA_RESTART | (handler_is_on_stack ? SA_ONSTACK : 0);
     /* Unlike sigfillset, this also holds back thread cancellation. */
     memset(&ours.sa_mask, 0xff, sizeof ours.sa_mask);
     libc()->sigaction(SAMPLER_SIGNAL, &ours, NULL);
@@ -179,6 +216,23 @@ void shared_signal_install(void (*handler)(int, siginfo_t *, void *))
     put_handler_in_place();
 }
 
+bool shared_signal_is_ours_alone(void)
+{
+    return our_handler && !is_handler(&programs_action) && is_measured_process();
+}
+
+void shared_signal_review_stack(void)
+{
+    if (handler_is_on_stack && !signal_stack_may_take_samples() && is_measured_process()) {
+        shared_signal_install(our_handler);
+    }
+}
+
+bool shared_signal_is_ours(const siginfo_t *information)
+{
+    return cpu_timer_purpose(information) != TIMER_NOT_OURS || sample_ring_sent(information);
+}
+
 bool shared_signal_is_installed(void)
 {
     return our_handler != NULL;
@@ -190,9 +244,10 @@ void shared_signal_exchange_action(const struct sigaction *action, struct sigact
 
     if (action && is_measured_process()) {
         programs_action = *action;
+        is_gos_action = go_runtime_owns(action);
         put_handler_in_place();
         if (is_blanket(real_mask())) {
-            shared_signal_adopt_mask();
+            follow_mask();
         }
     } else if (action) {
         libc()->sigaction(SAMPLER_SIGNAL, action, NULL);
@@ -255,7 +310,7 @@ static void drop_pending_samples(void)
 
     while (syscall(SYS_rt_sigtimedwait, &shared, &taken, &(struct timespec){0}, sizeof shared) >
            0) {
-        if (cpu_timer_purpose(&taken) == TIMER_NOT_OURS) {
+        if (!shared_signal_is_ours(&taken)) {
             programs = taken;
         }
     }
@@ -286,6 +341,7 @@ void shared_signal_pass_on(siginfo_t *information, ucontext_t *context)
         put_back(information, context);
         return;
     }
+    shared_signal_note_taken();
     if (!is_handler(&action)) {
         return;
     }
@@ -301,4 +357,47 @@ void shared_signal_pass_on(siginfo_t *information, ucontext_t *context)
     } else {
         action.sa_handler(SAMPLER_SIGNAL);
     }
+}
+
+void shared_signal_note_taken(void)
+{
+    sending = NOT_SENT;
+}
+
+int shared_signal_send(pthread_t thread)
+{
+    _Atomic enum sending *its = thread_variable_of(thread, &sending);
+    enum sending expected = BEING_SENT;
+
+    if (!is_handler(&programs_action)) {
+        return libc()->pthread_kill(thread, SAMPLER_SIGNAL);
+    }
+    signal_mask mask = system_change_signal_mask(SIG_BLOCK, ~(signal_mask)0);
+    *its = BEING_SENT;
+    int error = libc()->pthread_kill(thread, SAMPLER_SIGNAL);
+    atomic_compare_exchange_strong(its, &expected, error == 0 ? SENT : NOT_SENT);
+    system_change_signal_mask(SIG_SETMASK, mask);
+    return error;
+}
+
+void shared_signal_make_up_for_merging(siginfo_t *information, ucontext_t *context)
+{
+    /* Go sends its own by a bare system call, and takes any number of needless ones. */
+    if (is_gos_action) {
+        programs_action.sa_sigaction(SAMPLER_SIGNAL, information, context);
+        return;
+    }
+    if (sending == NOT_SENT) {
+        return;
+    }
+    int saved_errno = errno;
+    uint64_t deadline_ns = system_clock_ns(CLOCK_MONOTONIC) + SENDER_PATIENCE_NS;
+    while (sending == BEING_SENT && system_clock_ns(CLOCK_MONOTONIC) < deadline_ns) {
+        sched_yield();
+    }
+    /* If the program's signal is still pending after all, this one merges with it. */
+    if (sending == SENT) {
+        syscall(SYS_tgkill, getpid(), system_thread_id(), SAMPLER_SIGNAL);
+    }
+    errno = saved_errno;
 }

@@ -14,8 +14,21 @@
 
 void shared_signal_install(void (*handler)(int, siginfo_t *, void *));
 bool shared_signal_is_installed(void);
+/* Our handler is installed, and the program has none. */
+bool shared_signal_is_ours_alone(void);
+bool shared_signal_is_ours(const siginfo_t *information);
 /* For our handler, with a signal that is the program's. */
 void shared_signal_pass_on(siginfo_t *information, ucontext_t *context);
+/* The same with one of ours, into which the kernel may have merged one of the program's. */
+void shared_signal_make_up_for_merging(siginfo_t *information, ucontext_t *context);
+/* For our handler. True if the thread's timers were paused; they go on if its mask allows. */
+bool shared_signal_resume_if_open(const ucontext_t *context);
+/* pthread_kill for the signal. */
+int shared_signal_send(pthread_t thread);
+/* The program has taken its own signal by waiting for it. */
+void shared_signal_note_taken(void);
+/* The program has changed an alternate stack, which may decide where our handler can run. */
+void shared_signal_review_stack(void);
 
 /* sigaction for the signal, and pthread_sigmask, as the program sees them. */
 void shared_signal_exchange_action(const struct sigaction *action, struct sigaction *previous);

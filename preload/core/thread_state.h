@@ -5,17 +5,20 @@
 #include "preload/core/call_stacks.h"
 #include "preload/core/recording.h"
 #include "preload/core/rotation.h"
+#include "preload/core/sample_ring.h"
 #include "preload/core/trace_file.h"
 #include "preload/support/system.h"
 #include "preload/unwind/memo.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 
 enum {
     MAX_OPEN_CALLS = 128,
     SAMPLER_STACK_BYTES = 64 << 10,
+    FAULTING_PCS = 8,
 };
 
 struct open_call {
@@ -37,10 +40,33 @@ struct thread_totals {
     uint64_t events[RECORDING_MAX_EVENTS];
 };
 
+struct sampling {
+    struct sample_ring ring;
+    uint64_t first_period_ns;
+    /* The totals up to which events have been shared out. Page faults have their own pace. */
+    struct thread_totals charged;
+    struct thread_totals at_last_signal;
+    /* What the CPU timer's samples have claimed of the thread's CPU time, and of its system time.
+     */
+    uint64_t timed_ns;
+    uint64_t system_ns;
+    uint64_t timer_periods_due;
+    /* Its CPU time when a signal last turned out to have been blocked. */
+    uint64_t unblocked_at_ns;
+    /* The latest instructions to fault. A tick that finds one of them was in the kernel. */
+    uintptr_t faulting_pcs[FAULTING_PCS];
+    unsigned fault_samples;
+    uint64_t faulted_at_ns;
+};
+
 struct thread_state {
-    /* Set while the thread is in our bookkeeping, which neither a sample nor a call may enter. */
-    volatile sig_atomic_t busy;
-    /* The timers that have fired meanwhile, as bits of timer_purpose. */
+    /*
+     * While the thread is in our bookkeeping, which neither a sample nor a call may enter: the
+     * frame of the function that does it, and that frame's return address. Otherwise NULL.
+     */
+    const uintptr_t *volatile busy;
+    uintptr_t busy_return_address;
+    /* What has fallen due meanwhile, as bits of timer_purpose. */
     volatile sig_atomic_t sample_due;
     /* The one member that other threads set. */
     atomic_bool regions_ended_elsewhere;
@@ -70,7 +96,9 @@ struct thread_state {
     struct record_thread *record;
     /* What to take from a reading to get the record's totals. */
     struct thread_totals origin;
-    struct thread_totals last_sample;
+    struct sampling sampling;
+    /* The lowest address of our alternate signal stack, or NULL. */
+    char *signal_stack;
     struct cpu_timer sample_timer;
     struct rotation rotation;
 
@@ -91,18 +119,29 @@ struct thread_state {
 /* NULL in a thread that is not being measured. */
 extern THREAD_LOCAL struct thread_state *current_thread;
 
+/* What all threads have stored in their records, for telling whether others are running. */
+extern _Atomic uint64_t thread_measured_cpu_ns;
+
+/* Where another thread has a THREAD_LOCAL variable: at the same distance from its descriptor. */
+static inline void *thread_variable_of(pthread_t thread, const volatile void *own_variable)
+{
+    return (void *)((uintptr_t)own_variable - pthread_self() + thread);
+}
+
 void thread_report_broken(const struct counter_set *counters);
 
 /*
  * One value for each of the recording's event slots. Keeps errno. It is inline because each return
  * that follows a system call is mispredicted.
  */
-static inline __attribute__((always_inline)) void
-thread_read_events_as(struct thread_state *thread, enum counter_reader reader, uint64_t *events)
+static inline __attribute__((always_inline)) void thread_read_events_as(struct thread_state *thread,
+                                                                        enum counter_reader reader,
+                                                                        uint64_t now_ticks,
+                                                                        uint64_t *events)
 {
     int saved_errno = errno;
 
-    counter_set_read(&thread->counters, reader, events);
+    counter_set_read(&thread->counters, reader, now_ticks, events);
     for (uint32_t slot = 0; slot < recording->event_slots; slot++) {
         events[slot] -= thread->own_events[slot];
     }
@@ -112,12 +151,10 @@ thread_read_events_as(struct thread_state *thread, enum counter_reader reader, u
     errno = saved_errno;
 }
 
-static inline __attribute__((always_inline)) void thread_read_events(struct thread_state *thread,
-                                                                     uint64_t *events)
-{
-    thread_read_events_as(
-        thread, thread == current_thread ? READER_OWN_THREAD : READER_OTHER_THREAD, events);
-}
+void thread_read_events(struct thread_state *thread, uint64_t *events);
+
+/* For slow work, with signals blocked: the stack that is running may have little left. */
+void thread_call_on_own_stack(struct thread_state *thread, void (*action)(void *), void *argument);
 
 /* Leaves whatever has been counted since `events` were read out of later readings. */
 void thread_discount_since(struct thread_state *thread, const uint64_t *events);
@@ -126,11 +163,29 @@ void thread_discount_since(struct thread_state *thread, const uint64_t *events);
 void thread_read_totals(struct thread_state *thread, struct thread_totals *totals);
 void thread_store_totals(struct thread_state *thread, const struct thread_totals *totals);
 
-static inline void thread_set_busy(struct thread_state *thread, bool busy)
+static inline __attribute__((always_inline)) void thread_set_busy(struct thread_state *thread,
+                                                                  bool busy)
 {
+    const uintptr_t *frame = busy ? __builtin_frame_address(0) : NULL;
+
+    if (busy) {
+        thread->busy_return_address = frame[1];
+    }
     atomic_signal_fence(memory_order_seq_cst);
-    thread->busy = busy;
+    thread->busy = frame;
     atomic_signal_fence(memory_order_seq_cst);
+}
+
+/*
+ * For a thread that is marked busy and runs at this place on the stack. Clears the mark, and
+ * returns true, if a signal handler has jumped out of the bookkeeping. Keeps errno.
+ */
+bool thread_has_jumped_out(struct thread_state *thread, uintptr_t position);
+
+static inline __attribute__((always_inline)) bool thread_is_busy(struct thread_state *thread)
+{
+    return UNLIKELY(thread->busy) &&
+           !thread_has_jumped_out(thread, (uintptr_t)__builtin_frame_address(0));
 }
 
 #endif

@@ -7,6 +7,7 @@
 #include "preload/core/sampler.h"
 #include "preload/core/settings.h"
 #include "preload/core/shared_signal.h"
+#include "preload/core/unseen_threads.h"
 #include "preload/support/lock.h"
 
 #include <stdio.h>
@@ -23,7 +24,7 @@ enum {
 };
 
 static struct lock lock = LOCK_INITIALISER;
-static struct thread_state *states;
+static struct thread_state *_Atomic states;
 static _Atomic unsigned record_count;
 static pthread_key_t end_of_thread;
 /* For threads_sum_events: what ended threads counted, less what any had before it was measured. */
@@ -31,8 +32,10 @@ static uint64_t ended_events[RECORDING_MAX_EVENTS];
 
 /* Later destructors may make calls, so a state is kept for its thread until that is gone. */
 static THREAD_LOCAL struct thread_state *ended_state;
+static THREAD_LOCAL struct thread_state *forking_state;
 /* Another attempt at each of its calls would be slow, and take another state. */
 static THREAD_LOCAL bool was_refused;
+static THREAD_LOCAL atomic_bool is_seen;
 
 /* A thread's first allocation makes libc reserve 64 MiB for it, which `ulimit -v` may not allow. */
 static struct stack_bounds find_stack(size_t known_bytes)
@@ -101,7 +104,7 @@ static void add_events(struct thread_state *thread, int64_t sign, uint64_t *sums
 }
 
 /* The counters must be open, and current_thread set. */
-static bool begin_measuring(struct thread_state *thread)
+static bool begin_measuring(struct thread_state *thread, ucontext_t *context)
 {
     bool held = recording_hold();
     bool is_new = thread != ended_state;
@@ -110,11 +113,11 @@ static bool begin_measuring(struct thread_state *thread)
     if (assigned) {
         thread->record->threads += is_new;
         store_name(thread);
-        sampler_start_thread(thread);
+        sampler_prepare_thread(thread, context);
         add_events(thread, -1, ended_events);
-        thread_read_totals(thread, &thread->last_sample);
-        memcpy(thread->events_at_last_call, thread->last_sample.events, recording_event_bytes());
-        thread->origin = thread->last_sample;
+        thread_read_totals(thread, &thread->origin);
+        memcpy(thread->events_at_last_call, thread->origin.events, recording_event_bytes());
+        sampler_start_thread(thread, &thread->origin);
         thread->origin.cpu_ns -= thread->record->cpu_ns;
         for (uint32_t slot = 0; slot < recording->event_slots; slot++) {
             thread->origin.events[slot] -= thread->record->events[slot];
@@ -137,7 +140,6 @@ static void store_totals(struct thread_state *thread)
 
 static void retire(struct thread_state *thread)
 {
-    sampler_stop_thread(thread);
     add_events(thread, 1, ended_events);
     counter_set_close(&thread->counters);
     /* It was cancelled inside our bookkeeping, which the next thread must not carry on with. */
@@ -159,6 +161,7 @@ static void end_thread(void *state)
     signal_mask mask = system_change_signal_mask(SIG_BLOCK, ~(signal_mask)0);
     regions_leave_to_others(thread);
     recorder_end_all(thread);
+    sampler_stop_thread(thread);
     lock_acquire(&lock);
     store_totals(thread);
     current_thread = NULL;
@@ -177,6 +180,7 @@ static bool is_gone(const struct thread_state *thread)
 static bool is_running(struct thread_state *thread)
 {
     if (thread->in_use && thread->may_vanish && is_gone(thread)) {
+        sampler_stop_thread(thread);
         retire(thread);
     }
     return thread->in_use;
@@ -202,21 +206,60 @@ static struct thread_state *take_state(void)
 static void forget_calls(struct thread_state *thread)
 {
     recorder_disown_all(thread);
-    thread->busy = false;
+    thread->busy = NULL;
     thread->unrecorded_regions = 0;
-    thread->calls.busy_at = 0;
     thread->calls.lent = (struct stack_bounds){0};
     thread->walk.excess_steps = 0;
     memo_clear(&thread->memo);
 }
 
+/* A child that is not measured may still return into our bookkeeping, and has none of the rings. */
+static void forget_rings_in_child(void)
+{
+    if (forking_state && !current_thread) {
+        counter_set_forget_mappings(&forking_state->counters);
+        forking_state->sampling.ring = (struct sample_ring){0};
+    }
+}
+
+static void note_forking_state(void)
+{
+    forking_state = current_thread;
+}
+
 bool threads_start(void)
 {
-    return pthread_key_create(&end_of_thread, end_thread) == 0;
+    return pthread_key_create(&end_of_thread, end_thread) == 0 &&
+           pthread_atfork(note_forking_state, NULL, forget_rings_in_child) == 0;
+}
+
+static void adopt(struct stack_bounds stack, ucontext_t *context)
+{
+    lock_acquire(&lock);
+    struct thread_state *thread = ended_state ? ended_state : take_state();
+    if (thread) {
+        thread->may_vanish = thread == ended_state || context;
+        thread->stack = stack;
+        forget_calls(thread);
+        rotation_start(&thread->rotation, &thread->counters, events_plan());
+        current_thread = thread;
+        thread->in_use = begin_measuring(thread, context);
+    }
+    if (thread && !thread->in_use) {
+        sampler_stop_thread(thread);
+        counter_set_close(&thread->counters);
+        current_thread = NULL;
+    }
+    lock_release(&lock);
+    if (!current_thread) {
+        was_refused = true;
+        NOTE_ONCE("some threads are not measured: out of memory; raise `ulimit -v`");
+    }
 }
 
 struct thread_state *threads_adopt(size_t stack_bytes)
 {
+    is_seen = true;
     if (was_refused) {
         return NULL;
     }
@@ -229,31 +272,42 @@ struct thread_state *threads_adopt(size_t stack_bytes)
     if (current_thread) {
         return current_thread;
     }
-    lock_acquire(&lock);
-    struct thread_state *thread = ended_state ? ended_state : take_state();
-    if (thread) {
-        thread->may_vanish = thread == ended_state;
-        thread->stack = stack;
-        forget_calls(thread);
-        rotation_start(&thread->rotation, &thread->counters, events_plan());
-        current_thread = thread;
-        thread->in_use = begin_measuring(thread);
-    }
-    if (thread && !thread->in_use) {
-        sampler_stop_thread(thread);
-        counter_set_close(&thread->counters);
-        current_thread = NULL;
-    }
-    lock_release(&lock);
-
+    adopt(stack, NULL);
     if (current_thread) {
         pthread_setspecific(end_of_thread, current_thread);
         shared_signal_adopt_mask();
-    } else {
-        was_refused = true;
-        NOTE_ONCE("some threads are not measured: out of memory; raise `ulimit -v`");
     }
     return current_thread;
+}
+
+/*
+ * Finding the stack, and PAPI, would allocate. A key is no use either: the thread may be another
+ * libc's, from dlmopen, whose keys have the same numbers.
+ */
+void threads_adopt_in_handler(ucontext_t *context)
+{
+    int saved_errno = errno;
+
+    if (!threads_have_seen(pthread_self()) && !events_plan()->uses_event_sets) {
+        is_seen = true;
+        adopt((struct stack_bounds){0}, context);
+    }
+    errno = saved_errno;
+}
+
+bool threads_include(pid_t id)
+{
+    const struct thread_state *thread = states;
+
+    while (thread && thread->counters.thread.id != id) {
+        thread = thread->next;
+    }
+    return thread != NULL;
+}
+
+bool threads_have_seen(pthread_t thread)
+{
+    return *(atomic_bool *)thread_variable_of(thread, &is_seen);
 }
 
 void threads_restart_in_child(void)
@@ -261,6 +315,8 @@ void threads_restart_in_child(void)
     struct thread_state *thread = current_thread;
 
     lock_reset(&lock);
+    sample_ring_restart_in_child();
+    unseen_threads_start();
     record_count = 0;
     states = thread;
     ended_state = NULL;
@@ -274,7 +330,7 @@ void threads_restart_in_child(void)
         memo_clear(&thread->memo);
         counter_set_abandon(&thread->counters);
         rotation_start(&thread->rotation, &thread->counters, events_plan());
-        begin_measuring(thread);
+        begin_measuring(thread, NULL);
     }
 }
 

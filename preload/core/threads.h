@@ -10,6 +10,11 @@ bool threads_start(void);
  * of its stack, which may be 0, this allocates.
  */
 struct thread_state *threads_adopt(size_t stack_bytes);
+/* The same from our signal handler. Its end is not seen, so its totals are its last sample's. */
+void threads_adopt_in_handler(ucontext_t *context);
+/* These two take no lock. */
+bool threads_include(pid_t id);
+bool threads_have_seen(pthread_t thread);
 /* In the child of a fork, once its recording has been started. */
 void threads_restart_in_child(void);
 /* For the end of the process: parks the other threads, and brings all totals up to date. */

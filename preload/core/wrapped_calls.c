@@ -1,15 +1,8 @@
 #include "preload/core/wrapped_calls.h"
 
 #include "preload/core/following.h"
-#include "preload/core/notes.h"
 
 #include <string.h>
-
-enum {
-    /* A compiler calls malloc by new paths for ever. Past this size, calls keep a few frames. */
-    ROOMY_RECORDING_BYTES = 16 << 20,
-    SHORT_PATH_FRAMES = 4,
-};
 
 struct wrapped_call {
     struct record_call *record;
@@ -87,14 +80,7 @@ static record_ref add_path(struct thread_state *thread, struct memo_start start)
     struct walk *walk = &thread->walk;
 
     walk_from_frame(walk, start.frame, thread->stack, start.epoch);
-    if (__atomic_load_n(&recording->used_bytes, __ATOMIC_RELAXED) > ROOMY_RECORDING_BYTES &&
-        walk->frame_count > SHORT_PATH_FRAMES) {
-        NOTE_ONCE("too many distinct call paths: later wrapped calls keep their innermost %d "
-                  "frames; name fewer functions in PROFSHIM_WRAP",
-                  SHORT_PATH_FRAMES);
-        walk->frame_count = SHORT_PATH_FRAMES;
-    }
-    record_ref path = call_tree_add_path(thread, walk->frames, walk->frame_count);
+    record_ref path = call_tree_add_walk(thread, true);
     memo_store(&thread->memo, start, walk, path);
     return path;
 }
@@ -139,8 +125,8 @@ static ALWAYS_INLINE void open_level(struct thread_state *thread, struct record_
     call->position = position;
     call->claimed_before = thread->calls.claimed_ticks;
     call->captured = capture_is_on();
-    read_events(thread, CALL_WRAP, CALL_BEGINS, call->start_events);
-    call->start_ticks = clock_ticks();
+    call->start_ticks =
+        read_events(thread, CALL_WRAP, CALL_BEGINS, clock_ticks(), call->start_events);
     record->entered_ticks = call->start_ticks;
     /* Last, for the case that a signal handler jumps out of here. */
     atomic_signal_fence(memory_order_seq_cst);
@@ -155,13 +141,13 @@ bool wrapped_calls_enter(struct thread_state *thread, const struct operation *op
     if (!may_follow(thread, position)) {
         return false;
     }
-    start_following(thread, position);
+    start_being_busy(thread);
     close_abandoned(thread, position, is_tail_call);
     record_ref call = find_wrapped_call(thread, operation, frame);
     if (call) {
         open_level(thread, recording_at(call), position);
     }
-    stop_following(thread);
+    stop_being_busy(thread);
     return call != 0;
 }
 
@@ -173,7 +159,7 @@ void wrapped_calls_leave(struct thread_state *thread, const struct machine_frame
     if (!may_follow(thread, position)) {
         return;
     }
-    start_following(thread, position);
+    start_being_busy(thread);
     /* What is neither this call nor abandoned belongs to another coroutine, and stays open. */
     uint32_t level = thread->calls.wrapped.count;
     while (level > 0 && call_at(thread, level - 1)->position != position) {
@@ -185,5 +171,5 @@ void wrapped_calls_leave(struct thread_state *thread, const struct machine_frame
     while (level > 0 && call_at(thread, level - 1)->position == position) {
         close_level(thread, --level, end_ticks);
     }
-    stop_following(thread);
+    stop_being_busy(thread);
 }

@@ -1,6 +1,6 @@
 #include "preload/counters/counter_set.h"
 
-#include "preload/support/system.h"
+#include "preload/support/clock.h"
 
 #define NOT_KEPT "a thread could not open or keep its counters; "
 #define NOT_OPENED NOT_KEPT "raise `ulimit -n`, or ask for fewer events"
@@ -8,6 +8,18 @@
 #define WITH_GAPS                                                                                  \
     "a thread ran on a kind of core that does not count them; keep it on the others with "         \
     "`taskset -c $(cat /sys/devices/cpu_core/cpus)`"
+
+enum {
+    /* Less than a program needs to close its descriptors and to open files up to our numbers. */
+    TRUSTED_NS = 100 * 1000,
+    /* After so many checks in a row within the trusted time, a thread's calls count as frequent. */
+    FREQUENT_CHECKS = 64,
+    /* Faults inside a system call are seen by checks only, and where there was one, more follow. */
+    CHECKS_AT_FIRST = 256,
+    CHECKS_AFTER_UNSEEN_FAULTS = 4096,
+    /* The ring makes each fault a tenth slower, so it goes after so many between two checks. */
+    MANY_FAULTS = 4096,
+};
 
 static bool has_working(const struct counter_set *set, slot_mask slots)
 {
@@ -39,8 +51,8 @@ static inline __attribute__((always_inline)) void add_shares(const struct counte
     }
 }
 
-static inline __attribute__((always_inline)) void add_group(struct counter_set *set, int number,
-                                                            int64_t sign, uint64_t *values)
+static inline __attribute__((always_inline)) void
+add_group(struct counter_set *set, int number, int64_t sign, bool checks, uint64_t *values)
 {
     const struct planned_group *group = &set->plan->groups[number];
     struct group_reading reading;
@@ -48,7 +60,7 @@ static inline __attribute__((always_inline)) void add_group(struct counter_set *
     if (!has_working(set, set->plan->perf_slots)) {
         return;
     }
-    if (!perf_group_read(&set->groups[number], &reading)) {
+    if (!perf_group_read(&set->groups[number], checks, &reading)) {
         counter_set_lose_groups(set, LOST);
     } else if (perf_group_has_gaps(&reading)) {
         counter_set_lose_groups(set, WITH_GAPS);
@@ -57,7 +69,8 @@ static inline __attribute__((always_inline)) void add_group(struct counter_set *
     }
 }
 
-static __attribute__((noinline)) void add_event_set(struct counter_set *set, uint64_t *values)
+static __attribute__((noinline)) void add_event_set(struct counter_set *set, bool checks,
+                                                    uint64_t *values)
 {
     const struct planned_group *group = &set->plan->groups[set->current];
     uint64_t counts[RECORDING_MAX_EVENTS];
@@ -66,7 +79,7 @@ static __attribute__((noinline)) void add_event_set(struct counter_set *set, uin
         return;
     }
     enum group_state state =
-        papi_sets_read(&set->event_sets, set->current, &set->groups[set->current], counts);
+        papi_sets_read(&set->event_sets, set->current, &set->groups[set->current], checks, counts);
     if (state == GROUP_COUNTS) {
         add_shares(group->member_shares, group->member_share_count, 1, counts, values);
     } else {
@@ -95,7 +108,7 @@ static bool open_groups(struct counter_set *set)
             opened = open_group(plan, &plan->groups[number], &set->groups[number]);
         } else if (number != set->current) {
             /* It ran for a moment when PAPI started it. */
-            add_group(set, number, 1, set->resting);
+            add_group(set, number, 1, true, set->resting);
         }
     }
     return opened;
@@ -115,6 +128,8 @@ void counter_set_open(struct counter_set *set, const struct counter_plan *plan, 
         .plan = plan,
         .thread = usage_source_this_thread(),
         .current = first_group,
+        .trusted_ticks = (uint64_t)(TRUSTED_NS / clock_ns_per_tick()),
+        .checks_owed = CHECKS_AT_FIRST,
     };
     if (plan->group_count == 0) {
         return;
@@ -131,10 +146,65 @@ void counter_set_open(struct counter_set *set, const struct counter_plan *plan, 
     }
 }
 
+static void distrust(struct counter_set *set)
+{
+    set->ring_suffices_until_ticks = 0;
+    set->trusted_until_ticks = 0;
+}
+
+/* The counter that the completions are added to changes, so they have to be found again. */
+static void change_mapping(struct counter_set *set, enum mapping_state mapping)
+{
+    distrust(set);
+    set->mapping = mapping;
+    set->frequent_checks = 0;
+    set->has_offsets = false;
+}
+
+static bool can_map(const struct counter_plan *plan)
+{
+    bool can = !plan->uses_event_sets && plan->group_count <= 1 && plan->usage_slots == 0;
+
+    for (int slot = 0; can && slot < plan->slot_count; slot++) {
+        can = plan->completed_slots & MASK_BIT(slot) ? plan->usage_of_slot[slot] == USAGE_FAULTS
+                                                     : plan->hardware_slots & MASK_BIT(slot);
+    }
+    return can;
+}
+
+void counter_set_map(struct counter_set *set)
+{
+    const struct counter_plan *plan = set->plan;
+    const struct perf_event_attr *counters[GROUP_MAX_COUNTERS];
+    uint64_t values[RECORDING_MAX_EVENTS];
+
+    for (int i = 0; i < set->groups[0].count; i++) {
+        counters[i] = &plan->counters[plan->groups[0].counters[i]];
+    }
+    bool is_mapped =
+        can_map(plan) && set->broken_slots == 0 &&
+        mapped_counters_open(&set->mapped, &set->groups[0], counters, plan->completed_slots != 0);
+    change_mapping(set, is_mapped ? MAPPING_MADE : MAPPING_IMPOSSIBLE);
+    counter_set_read(set, READER_OWN_THREAD, clock_ticks(), values);
+}
+
+void counter_set_unmap(struct counter_set *set)
+{
+    change_mapping(set, MAPPING_NOT_WANTED);
+    mapped_counters_close(&set->mapped);
+}
+
 void counter_set_close(struct counter_set *set)
 {
+    counter_set_unmap(set);
     close_groups(set);
     perf_group_close(&set->spare);
+}
+
+void counter_set_forget_mappings(struct counter_set *set)
+{
+    change_mapping(set, MAPPING_IMPOSSIBLE);
+    set->mapped = (struct mapped_counters){0};
 }
 
 void counter_set_abandon(struct counter_set *set)
@@ -150,7 +220,7 @@ static COLD void read_spare(struct counter_set *set, uint64_t *values)
     if (has_working(set, plan->perf_slots) || !has_working(set, plan->spare_slots)) {
         return;
     }
-    if (!perf_group_read(&set->spare, &reading)) {
+    if (!perf_group_read(&set->spare, true, &reading)) {
         give_up(set, plan->spare_slots, LOST);
         return;
     }
@@ -166,12 +236,12 @@ void counter_set_switch(struct counter_set *set, int group)
         return;
     }
     /* Each is read while it is off, so that nothing falls between the two. */
-    add_group(set, group, -1, set->resting);
+    add_group(set, group, -1, true, set->resting);
     if (!perf_group_switch(&set->groups[set->current], false) ||
         !perf_group_switch(&set->groups[group], true)) {
         counter_set_lose_groups(set, LOST);
     }
-    add_group(set, set->current, 1, set->resting);
+    add_group(set, set->current, 1, true, set->resting);
     set->current = group;
 }
 
@@ -181,42 +251,143 @@ void counter_set_read_groups(struct counter_set *set, uint64_t *values)
         values[slot] = 0;
     }
     for (int number = 0; number < set->plan->group_count; number++) {
-        add_group(set, number, 1, values);
+        add_group(set, number, 1, true, values);
+    }
+    if (set->broken_slots != 0) {
+        read_spare(set, values);
+    }
+    for (slot_mask slots = set->plan->completed_slots; slots != 0; slots &= slots - 1) {
+        values[__builtin_ctzll(slots)] = 0;
+    }
+}
+
+static bool read_usage(struct counter_set *set, bool is_own_thread,
+                       uint64_t fields[USAGE_FIELD_COUNT])
+{
+    const struct counter_plan *plan = set->plan;
+    slot_mask slots = plan->usage_slots | plan->completed_slots;
+
+    if ((slots & ~set->broken_slots) == 0) {
+        return false;
+    }
+    if (!usage_source_read(set->thread, is_own_thread, plan->needs_cpu_time, fields)) {
+        give_up(set, slots, "a thread's usage could not be read from /proc");
+        return false;
+    }
+    return true;
+}
+
+static bool add_mapped(struct counter_set *set, uint64_t *values)
+{
+    const struct planned_group *group = &set->plan->groups[0];
+    uint64_t counts[GROUP_MAX_COUNTERS];
+
+    if (set->mapping != MAPPING_MADE || !mapped_counters_read(&set->mapped, counts)) {
+        return false;
+    }
+    add_shares(group->shares, group->share_count, 1, counts, values);
+    return true;
+}
+
+static inline __attribute__((always_inline)) void
+read_counters(struct counter_set *set, enum counter_reader reader, bool checks, uint64_t *values)
+{
+    for (int slot = 0; slot < set->plan->slot_count; slot++) {
+        values[slot] = set->resting[slot];
+    }
+    if (UNLIKELY(set->plan->uses_event_sets && reader == READER_CALL)) {
+        add_event_set(set, checks, values);
+    } else if (checks || !add_mapped(set, values)) {
+        add_group(set, set->current, 1, checks, values);
     }
     if (set->broken_slots != 0) {
         read_spare(set, values);
     }
 }
 
-static void read_usage(struct counter_set *set, bool is_own_thread, uint64_t *values)
+/* `usage` is NULL unless getrusage was asked. Returns the most faults that a slot has gained. */
+static uint64_t complete_faults(struct counter_set *set, const uint64_t *usage, uint64_t *values)
 {
-    uint64_t fields[USAGE_FIELD_COUNT];
+    uint64_t most_gained = 0;
 
-    if (usage_source_read(set->thread, is_own_thread, set->plan->needs_cpu_time, fields)) {
-        plan_add_usage(set->plan, fields, values);
-    } else {
-        give_up(set, set->plan->usage_slots, "a thread's usage could not be read from /proc");
+    for (slot_mask slots = set->plan->completed_slots; slots != 0; slots &= slots - 1) {
+        int slot = __builtin_ctzll(slots);
+        struct completion *completion = &set->completions[slot];
+        uint64_t counted =
+            set->mapped.fault_ring ? mapped_counters_faults(&set->mapped) : values[slot];
+        uint64_t value = counted + completion->offset;
+        if (usage) {
+            /* A counter also counts faults that end in a signal, and so may have run ahead. */
+            uint64_t total = usage[set->plan->usage_of_slot[slot]];
+            total = total > completion->latest ? total : completion->latest;
+            if (total != value && set->has_offsets) {
+                set->checks_owed = CHECKS_AFTER_UNSEEN_FAULTS;
+            }
+            value = total;
+            completion->offset = total - counted;
+        }
+        most_gained =
+            value - completion->latest > most_gained ? value - completion->latest : most_gained;
+        completion->latest = value;
+        values[slot] = value;
+    }
+    return most_gained;
+}
+
+static void note_check(struct counter_set *set, enum counter_reader reader, uint64_t now_ticks)
+{
+    set->was_checked = true;
+    set->has_offsets = set->plan->perf_slots != 0 || set->mapping == MAPPING_MADE;
+    if (reader == READER_CALL) {
+        set->checks_owed -= set->checks_owed > 0;
+        set->frequent_checks =
+            now_ticks - set->checked_at_ticks < set->trusted_ticks ? set->frequent_checks + 1 : 0;
+        set->checked_at_ticks = now_ticks;
+    }
+    if (set->frequent_checks >= FREQUENT_CHECKS && set->mapping == MAPPING_NOT_WANTED) {
+        set->mapping = MAPPING_WANTED;
+    }
+    distrust(set);
+    if (set->checks_owed == 0 && set->has_offsets && set->broken_slots == 0) {
+        set->trusted_until_ticks = now_ticks + set->trusted_ticks;
+        if (set->mapped.fault_ring && set->plan->slot_count == 1) {
+            set->ring_suffices_until_ticks = set->trusted_until_ticks;
+        }
     }
 }
 
-void counter_set_read(struct counter_set *set, enum counter_reader reader, uint64_t *values)
+static __attribute__((noinline)) void read_other_thread(struct counter_set *set, uint64_t *values)
+{
+    uint64_t usage[USAGE_FIELD_COUNT];
+
+    counter_set_read_groups(set, values);
+    if (read_usage(set, false, usage)) {
+        plan_add_usage(set->plan, usage, values);
+    }
+}
+
+void counter_set_read(struct counter_set *set, enum counter_reader reader, uint64_t now_ticks,
+                      uint64_t *values)
 {
     if (UNLIKELY(reader == READER_OTHER_THREAD)) {
-        counter_set_read_groups(set, values);
-    } else {
-        for (int slot = 0; slot < set->plan->slot_count; slot++) {
-            values[slot] = set->resting[slot];
-        }
-        if (UNLIKELY(set->plan->uses_event_sets && reader == READER_CALL)) {
-            add_event_set(set, values);
-        } else {
-            add_group(set, set->current, 1, values);
-        }
-        if (set->broken_slots != 0) {
-            read_spare(set, values);
-        }
+        read_other_thread(set, values);
+        return;
     }
-    if (has_working(set, set->plan->usage_slots)) {
-        read_usage(set, reader != READER_OTHER_THREAD, values);
+    uint64_t usage[USAGE_FIELD_COUNT];
+    bool checks =
+        ((reader != READER_CALL) | (now_ticks >= set->trusted_until_ticks)) & !set->never_checks;
+
+    read_counters(set, reader, checks, values);
+    bool has_usage = (checks || set->plan->usage_slots != 0) && read_usage(set, true, usage);
+    for (slot_mask slots = has_usage ? set->plan->usage_slots : 0; slots != 0; slots &= slots - 1) {
+        int slot = __builtin_ctzll(slots);
+        values[slot] = usage[set->plan->usage_of_slot[slot]];
+    }
+    uint64_t new_faults = complete_faults(set, has_usage ? usage : NULL, values);
+    if (checks) {
+        note_check(set, reader, now_ticks);
+    }
+    if (UNLIKELY(new_faults > MANY_FAULTS && set->mapped.fault_ring)) {
+        counter_set_unmap(set);
     }
 }

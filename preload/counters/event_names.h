@@ -17,6 +17,11 @@ enum usage_field {
     USAGE_FIELD_COUNT,
 };
 
+static inline bool usage_is_faults(enum usage_field field)
+{
+    return field == USAGE_FAULTS || field == USAGE_MINOR_FAULTS || field == USAGE_MAJOR_FAULTS;
+}
+
 struct generic_event {
     /* As perf spells it. */
     const char *name;

@@ -24,7 +24,7 @@ static bool fits(const struct counter_plan *plan, counter_mask counters)
     for (int i = 0; works && i < count; i++) {
         works = perf_group_add(&trial, &plan->counters[ordered[i]]) == 0;
     }
-    works = works && perf_group_switch(&trial, true) && perf_group_read(&trial, &reading);
+    works = works && perf_group_switch(&trial, true) && perf_group_read(&trial, true, &reading);
     perf_group_close(&trial);
     return works;
 }

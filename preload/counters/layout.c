@@ -39,11 +39,14 @@ static bool uses_hardware(const struct counter_plan *plan, const struct planned_
 static void give_slot(struct counter_plan *plan, struct planned_event *event)
 {
     event->slot = plan->slot_count++;
-    plan->fault_slots |= plan_counts_faults(event) ? MASK_BIT(event->slot) : 0;
+    plan->usage_of_slot[event->slot] = event->generic.usage;
     if (event->source == SOURCE_USAGE) {
         plan->usage_slots |= MASK_BIT(event->slot);
         plan->needs_cpu_time |= event->generic.usage == USAGE_CPU_NS;
     } else {
+        if (usage_is_faults(event->generic.usage) && !event->names_modes) {
+            plan->completed_slots |= MASK_BIT(event->slot);
+        }
         plan->perf_slots |= MASK_BIT(event->slot);
         plan->hardware_slots |= uses_hardware(plan, event) ? MASK_BIT(event->slot) : 0;
     }
@@ -193,6 +196,10 @@ void layout_make(struct counter_plan *plan, int pass)
             give_slot(plan, event);
         }
         last_group = event->group > last_group ? event->group : last_group;
+    }
+    /* getrusage alone is then enough, until the thread's calls are frequent enough for a ring. */
+    if (plan->perf_slots == plan->completed_slots && !plan->uses_event_sets) {
+        plan->perf_slots = 0;
     }
     for (int number = 1; number <= last_group || number <= pass; number++) {
         if (pass == 0 || pass == number) {

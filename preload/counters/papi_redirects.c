@@ -143,7 +143,7 @@ static ssize_t read_group(struct papi_watch *watch, uint64_t *words)
 
     if (!counts) {
         /* As the kernel answers for a group that has no counters to run on. */
-        if (!perf_group_read(watch->group, &reading)) {
+        if (!perf_group_read(watch->group, !watch->is_trusted, &reading)) {
             return 0;
         }
         watch->has_gaps = perf_group_has_gaps(&reading);

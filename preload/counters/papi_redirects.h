@@ -17,6 +17,8 @@ struct papi_watch {
     const uint64_t *made_up_counts;
     /* The counters are closed or lost. PAPI's calls on them succeed, and do nothing. */
     bool is_muted;
+    /* Their descriptor was checked a moment ago. */
+    bool is_trusted;
 
     /* The errno of the last call that failed. */
     int error;

@@ -110,9 +110,9 @@ static void read_set(void *argument)
 }
 
 enum group_state papi_sets_read(const struct papi_sets *sets, int number, struct perf_group *group,
-                                uint64_t *counts)
+                                bool checks, uint64_t *counts)
 {
-    struct papi_watch watch = {.group = group};
+    struct papi_watch watch = {.group = group, .is_trusted = !checks};
     struct reading reading = {.handle = sets->handles[number], .counts = counts};
     signal_mask mask = system_change_signal_mask(SIG_BLOCK, ~(signal_mask)0);
 

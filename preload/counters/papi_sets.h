@@ -36,7 +36,7 @@ bool papi_sets_open(struct papi_sets *sets, const struct counter_plan *plan,
                     struct perf_group *groups);
 /* One count for each member. It takes no lock, and no signal can interrupt it. */
 enum group_state papi_sets_read(const struct papi_sets *sets, int number, struct perf_group *group,
-                                uint64_t *counts);
+                                bool checks, uint64_t *counts);
 /* Frees what PAPI keeps for them, and touches no descriptor. Any thread may call it. */
 void papi_sets_discard(struct papi_sets *sets);
 

@@ -4,15 +4,38 @@
 #include "preload/support/system.h"
 
 #include <errno.h>
-#include <stdatomic.h>
 #include <stddef.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Less than a program needs to close its descriptors and to open files up to our numbers. */
-enum {
-    TRUSTED_NS = 20 * 1000
-};
+int perf_open(struct perf_event_attr *attributes, int cpu, int leader)
+{
+    attributes->size = sizeof *attributes;
+    return (int)syscall(SYS_perf_event_open, attributes, cpu == PERF_THIS_THREAD ? 0 : -1, cpu,
+                        leader, PERF_FLAG_FD_CLOEXEC);
+}
+
+static size_t mapped_bytes(size_t ring_pages)
+{
+    return (1 + ring_pages) * (size_t)getpagesize();
+}
+
+struct perf_event_mmap_page *perf_map(int descriptor, size_t ring_pages, bool is_writable)
+{
+    long address =
+        syscall(SYS_mmap, NULL, mapped_bytes(ring_pages),
+                is_writable ? PROT_READ | PROT_WRITE : PROT_READ, MAP_SHARED, descriptor, 0L);
+
+    return address == -1 ? NULL : (struct perf_event_mmap_page *)address;
+}
+
+void perf_unmap(const volatile struct perf_event_mmap_page *page, size_t ring_pages)
+{
+    if (page) {
+        syscall(SYS_munmap, page, mapped_bytes(ring_pages));
+    }
+}
 
 int perf_group_add_on(struct perf_group *group, const struct perf_event_attr *counter, int cpu)
 {
@@ -22,19 +45,14 @@ int perf_group_add_on(struct perf_group *group, const struct perf_event_attr *co
     if (group->count == GROUP_MAX_COUNTERS) {
         return ENOSPC;
     }
-    attributes.size = sizeof attributes;
     attributes.read_format =
         PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
     attributes.disabled = leads;
     attributes.pinned = leads;
-    int descriptor = descriptor_adopt(
-        (int)syscall(SYS_perf_event_open, &attributes, cpu == PERF_THIS_THREAD ? 0 : -1, cpu,
-                     leads ? -1 : group->descriptors[0], PERF_FLAG_FD_CLOEXEC));
+    int descriptor =
+        descriptor_adopt(perf_open(&attributes, cpu, leads ? -1 : group->descriptors[0]));
     if (descriptor < 0) {
         return errno;
-    }
-    if (leads) {
-        group->trusted_ticks = (uint64_t)(TRUSTED_NS / clock_ns_per_tick());
     }
     group->descriptors[group->count++] = descriptor;
     return 0;
@@ -50,12 +68,6 @@ bool perf_group_switch(const struct perf_group *group, bool on)
     return descriptor_is_ours(group->descriptors[0]) &&
            syscall(SYS_ioctl, group->descriptors[0],
                    on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0) == 0;
-}
-
-bool perf_group_check(struct perf_group *group)
-{
-    atomic_store_explicit(&group->was_checked, true, memory_order_relaxed);
-    return descriptor_is_ours(group->descriptors[0]);
 }
 
 void perf_group_close(struct perf_group *group)

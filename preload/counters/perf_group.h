@@ -7,8 +7,8 @@
 #ifndef PRELOAD_COUNTERS_PERF_GROUP_H
 #define PRELOAD_COUNTERS_PERF_GROUP_H
 
-#include "preload/support/clock.h"
 #include "preload/support/descriptors.h"
+#include "preload/support/system.h"
 
 #include <linux/perf_event.h>
 #include <stdbool.h>
@@ -32,11 +32,6 @@ enum {
 struct perf_group {
     int count;
     int descriptors[GROUP_MAX_COUNTERS];
-    /* For this long after a reading, the leader's number cannot have gone to another file. */
-    uint64_t trusted_ticks;
-    uint64_t read_at_ticks;
-    /* A reading has had to check it since this was last cleared. */
-    _Atomic bool was_checked;
 };
 
 /* As the kernel gives it. */
@@ -47,13 +42,18 @@ struct group_reading {
     uint64_t values[GROUP_MAX_COUNTERS];
 };
 
+/* perf_event_open, close-on-exec. `leader` is -1 for none. */
+int perf_open(struct perf_event_attr *attributes, int cpu, int leader);
+/* An event's control page and the ring after it, or NULL. The kernel overwrites a read-only ring.
+ */
+struct perf_event_mmap_page *perf_map(int descriptor, size_t ring_pages, bool is_writable);
+void perf_unmap(const volatile struct perf_event_mmap_page *page, size_t ring_pages);
+
 /* Returns 0 or an errno value. */
 int perf_group_add(struct perf_group *group, const struct perf_event_attr *counter);
 /* The same for a counter of all tasks on one CPU, unless that is PERF_THIS_THREAD. */
 int perf_group_add_on(struct perf_group *group, const struct perf_event_attr *counter, int cpu);
 bool perf_group_switch(const struct perf_group *group, bool on);
-/* Whether the leader is still ours. */
-bool perf_group_check(struct perf_group *group);
 void perf_group_close(struct perf_group *group);
 
 static inline bool perf_group_has_gaps(const struct group_reading *reading)
@@ -65,23 +65,19 @@ static inline bool perf_group_has_gaps(const struct group_reading *reading)
 }
 
 /*
- * A member that the program has taken over is gone from the reading, which is then too short.
+ * With `checks`, it first asks the kernel whether the leader's number is still ours. A member that
+ * the program has taken over is gone from the reading, which is then too short.
  * Inline, since each return after a system call is mispredicted.
  */
-static inline bool perf_group_read(struct perf_group *group, struct group_reading *reading)
+static inline bool perf_group_read(const struct perf_group *group, bool checks,
+                                   struct group_reading *reading)
 {
     size_t bytes =
         offsetof(struct group_reading, values) + (size_t)group->count * sizeof reading->values[0];
     int leader = group->descriptors[0];
-    uint64_t now = clock_ticks();
-    bool is_trusted =
-        now - __atomic_load_n(&group->read_at_ticks, __ATOMIC_RELAXED) < group->trusted_ticks;
 
-    if (!(is_trusted ? descriptor_is_listed(leader) : perf_group_check(group))) {
-        return false;
-    }
-    __atomic_store_n(&group->read_at_ticks, now, __ATOMIC_RELAXED);
-    return system_tally(IO_READS, syscall(SYS_read, leader, reading, bytes)) == (long)bytes;
+    return (checks ? descriptor_is_ours(leader) : descriptor_is_listed(leader)) &&
+           system_tally(IO_READS, syscall(SYS_read, leader, reading, bytes)) == (long)bytes;
 }
 
 #endif

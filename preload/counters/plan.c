@@ -97,13 +97,6 @@ bool plan_is_process_wide(const struct planned_event *event)
     return event->scope != EVENT_SCOPE_THREAD;
 }
 
-bool plan_counts_faults(const struct planned_event *event)
-{
-    enum usage_field field = event->generic.usage;
-
-    return field == USAGE_FAULTS || field == USAGE_MINOR_FAULTS || field == USAGE_MAJOR_FAULTS;
-}
-
 counter_mask plan_counters_of(const struct planned_event *event)
 {
     counter_mask counters = 0;
@@ -117,11 +110,10 @@ counter_mask plan_counters_of(const struct planned_event *event)
 void plan_add_usage(const struct counter_plan *plan, const uint64_t fields[USAGE_FIELD_COUNT],
                     uint64_t *values)
 {
-    for (int i = 0; i < plan->event_count; i++) {
-        const struct planned_event *event = &plan->events[i];
-        if (event->source == SOURCE_USAGE) {
-            values[event->slot] += fields[event->generic.usage];
-        }
+    for (slot_mask slots = plan->usage_slots | plan->completed_slots; slots != 0;
+         slots &= slots - 1) {
+        int slot = __builtin_ctzll(slots);
+        values[slot] += fields[plan->usage_of_slot[slot]];
     }
 }
 

@@ -37,6 +37,8 @@ struct planned_event {
     char name[EVENT_NAME_BYTES];
     enum event_role role;
     struct generic_event generic;
+    /* Its name ends in modes, such as `:u`. */
+    bool names_modes;
     enum counter_source source;
     /* With SOURCE_PAPI: what to call it there. */
     char papi_name[EVENT_NAME_BYTES + sizeof "perf:::u=1:k=1"];
@@ -92,8 +94,13 @@ struct counter_plan {
     /* Those of them that use the PMU. */
     slot_mask hardware_slots;
     slot_mask usage_slots;
-    /* Those of page faults, of which our own bookkeeping leaves none in the counts. */
-    slot_mask fault_slots;
+    /*
+     * Those of page faults that a counter counts. It sees only user mode's, so getrusage completes
+     * it with the faults inside system calls.
+     */
+    slot_mask completed_slots;
+    /* What each slot counts, if getrusage or the thread's clock can tell. */
+    enum usage_field usage_of_slot[RECORDING_MAX_EVENTS];
     bool needs_cpu_time;
     struct planned_group groups[PLAN_MAX_GROUPS];
     /*
@@ -120,9 +127,8 @@ struct planned_event *plan_add(struct counter_plan *plan, const char *name, cons
                                enum event_role role);
 
 bool plan_is_process_wide(const struct planned_event *event);
-bool plan_counts_faults(const struct planned_event *event);
 counter_mask plan_counters_of(const struct planned_event *event);
-/* Adds getrusage's figures to the slots that it fills. */
+/* Adds getrusage's figures to the slots that it fills or completes. */
 void plan_add_usage(const struct counter_plan *plan, const uint64_t fields[USAGE_FIELD_COUNT],
                     uint64_t *values);
 /* NULL if nothing counts it. The text lasts until the next call. */

@@ -58,7 +58,7 @@ static void update_uncore(struct process_counter *counter)
     struct group_reading reading;
     int64_t sum = 0;
 
-    if (!perf_group_read(&counter->group, &reading)) {
+    if (!perf_group_read(&counter->group, true, &reading)) {
         counter->failure = "its counter was lost; did the program or another profiler take it?";
         return;
     }

@@ -120,7 +120,7 @@ static enum counter_source choose_cpu_source(struct planned_event *event,
     /* It cannot leave user mode out. */
     bool usage_serves = generic->usage != USAGE_NONE && request->modes.user;
     /* In a group with hardware counters, they would stand still with those. */
-    if (usage_serves && plan_counts_faults(event) && has_two_kinds_of_core()) {
+    if (usage_serves && usage_is_faults(generic->usage) && has_two_kinds_of_core()) {
         return SOURCE_USAGE;
     }
     bool is_preset = strncmp(request->name, "PAPI_", strlen("PAPI_")) == 0;
@@ -148,6 +148,7 @@ static void choose_for_cpu(struct planned_event *event, struct request *request,
 {
     request->modes = event_names_take_modes(request->name);
     request->is_generic = event_names_find(request->name, &event->generic);
+    event->names_modes = request->modes.are_given;
     request->modes.kernel |= event->generic.in_kernel && !request->modes.are_given;
     event->refusal = refusal_of_modes(&event->generic, request->modes);
     event->source = event->refusal ? SOURCE_NONE : choose_cpu_source(event, request, encoding);

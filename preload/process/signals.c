@@ -1,6 +1,7 @@
 /* Lets the program use the sampler's signal as if it were its own. */
 #include "preload/core/sampler.h"
 #include "preload/core/shared_signal.h"
+#include "preload/core/signal_stack.h"
 #include "preload/support/libc.h"
 #include "preload/unwind/libunwind_probe.h"
 
@@ -102,6 +103,19 @@ EXPORTED int pthread_sigmask(int how, const sigset_t *set, sigset_t *previous)
     return shared_signal_change_mask(how, set, previous);
 }
 
+EXPORTED int pthread_kill(pthread_t thread, int number)
+{
+    return is_samplers(number) ? shared_signal_send(thread) : libc()->pthread_kill(thread, number);
+}
+
+EXPORTED int sigaltstack(const stack_t *stack, stack_t *previous)
+{
+    int result = signal_stack_exchange(stack, previous);
+
+    shared_signal_review_stack();
+    return result;
+}
+
 EXPORTED int sigtimedwait(const sigset_t *set, siginfo_t *information,
                           const struct timespec *timeout)
 {
@@ -112,6 +126,9 @@ EXPORTED int sigtimedwait(const sigset_t *set, siginfo_t *information,
     do {
         number = libc()->sigtimedwait(set, taken, timeout);
     } while (number == SAMPLER_SIGNAL && sampler_absorbs(taken));
+    if (number == SAMPLER_SIGNAL) {
+        shared_signal_note_taken();
+    }
     return number;
 }
 

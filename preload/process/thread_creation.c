@@ -1,5 +1,6 @@
 /* Has every new thread measured from its first instruction. */
 #include "preload/core/session.h"
+#include "preload/core/unseen_threads.h"
 #include "preload/support/libc.h"
 
 #include <errno.h>
@@ -7,8 +8,9 @@
 
 enum {
     SMALL_STACK_BYTES = 256 << 10,
-    /* For a sample's signal frame, which takes 11 KiB with AMX, and for our own frames. */
+    /* For our own frames, and for a sample's if it cannot use an alternate stack. */
     HEADROOM_BYTES = 16 << 10,
+    READY_STARTS = 64,
 };
 
 struct thread_start {
@@ -17,6 +19,32 @@ struct thread_start {
     void *argument;
     size_t stack_bytes;
 };
+
+/* free would give the new thread an arena, and a page of its own would cost a fault. */
+static struct thread_start ready_starts[READY_STARTS];
+static _Atomic uint64_t starts_in_use;
+
+static struct thread_start *take_start(void)
+{
+    for (uint64_t in_use = starts_in_use; ~in_use != 0;) {
+        int position = __builtin_ctzll(~in_use);
+        if (atomic_compare_exchange_weak(&starts_in_use, &in_use, in_use | MASK_BIT(position))) {
+            return &ready_starts[position];
+        }
+    }
+    return system_allocate(sizeof(struct thread_start));
+}
+
+static void give_back(struct thread_start *start)
+{
+    size_t position = ((uintptr_t)start - (uintptr_t)ready_starts) / sizeof *start;
+
+    if (position < READY_STARTS) {
+        starts_in_use &= ~MASK_BIT(position);
+    } else {
+        system_free(start, sizeof *start);
+    }
+}
 
 static size_t stack_bytes_of(const pthread_attr_t *attributes)
 {
@@ -48,11 +76,11 @@ static const pthread_attr_t *with_headroom(const pthread_attr_t *attributes, pth
     return pthread_attr_setstacksize(copy, bytes + HEADROOM_BYTES) == 0 ? copy : attributes;
 }
 
-/* NULL leaves the thread as it is. free would give it an arena, so it gets a page. */
+/* NULL leaves the thread as it is. */
 static struct thread_start *prepare(struct thread_start start, const pthread_attr_t *attributes)
 {
     int saved_errno = errno;
-    struct thread_start *copy = session_start() ? system_allocate(sizeof *copy) : NULL;
+    struct thread_start *copy = session_start() ? take_start() : NULL;
 
     if (copy) {
         *copy = start;
@@ -66,8 +94,8 @@ static struct thread_start arrive(struct thread_start *copy)
 {
     struct thread_start start = *copy;
 
-    system_free(copy, sizeof *copy);
     session_adopt_thread(start.stack_bytes);
+    give_back(copy);
     return start;
 }
 
@@ -101,8 +129,24 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     }
     int error = libc()->pthread_create(thread, attributes, run_posix_thread, start);
     if (error != 0) {
-        system_free(start, sizeof *start);
+        give_back(start);
     }
+    return error;
+}
+
+/* While this thread waits it takes no samples, and so would not notice the other. */
+EXPORTED int pthread_join(pthread_t thread, void **result)
+{
+    struct cpu_timer invitation = {0};
+    int saved_errno = errno;
+
+    /* One of ours that has yet to arrive looks unseen too. */
+    if (thread && session_running && starts_in_use == 0) {
+        unseen_threads_invite(thread, &invitation);
+    }
+    errno = saved_errno;
+    int error = libc()->pthread_join(thread, result);
+    cpu_timer_delete(&invitation);
     return error;
 }
 
@@ -116,7 +160,7 @@ EXPORTED int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument)
     }
     int result = libc()->thrd_create(thread, run_c11_thread, start);
     if (result != thrd_success) {
-        system_free(start, sizeof *start);
+        give_back(start);
     }
     return result;
 }

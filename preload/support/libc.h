@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <mqueue.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -43,15 +44,20 @@ void closefrom(int first);
     X(fcntl)                                                                                       \
     X(fork)                                                                                        \
     X(getenv)                                                                                      \
+    X(mq_notify)                                                                                   \
     X(pthread_create)                                                                              \
+    X(pthread_join)                                                                                \
+    X(pthread_kill)                                                                                \
     X(pthread_sigmask)                                                                             \
     X(quick_exit)                                                                                  \
     X(setenv)                                                                                      \
     X(sigaction)                                                                                   \
+    X(sigaltstack)                                                                                 \
     X(signal)                                                                                      \
     X(signalfd)                                                                                    \
     X(sigtimedwait)                                                                                \
     X(thrd_create)                                                                                 \
+    X(timer_create)                                                                                \
     X(wait)                                                                                        \
     X(wait3)                                                                                       \
     X(wait4)                                                                                       \

@@ -80,6 +80,15 @@ static inline const uintptr_t *machine_context_register(const ucontext_t *contex
            number;
 }
 
+static inline bool machine_is_at_system_call(const ucontext_t *context)
+{
+    const uint32_t svc = 0xd4000001;
+    const uintptr_t smallest_page = 4096;
+    const uint32_t *code = (const uint32_t *)context->uc_mcontext.pc;
+
+    return code[0] == svc || ((uintptr_t)code % smallest_page != 0 && code[-1] == svc);
+}
+
 /* There is only clone. */
 static inline bool machine_is_fork_call(uintptr_t system_call)
 {

@@ -64,6 +64,14 @@ static inline const uintptr_t *machine_context_register(const ucontext_t *contex
     return (const uintptr_t *)&context->uc_mcontext.gregs[places[number]];
 }
 
+/* The `syscall` instruction, of two bytes, leaves its return address in rcx. */
+static inline bool machine_is_at_system_call(const ucontext_t *context)
+{
+    const greg_t *registers = context->uc_mcontext.gregs;
+
+    return registers[REG_RCX] == registers[REG_RIP] || registers[REG_RCX] == registers[REG_RIP] + 2;
+}
+
 static inline bool machine_is_fork_call(uintptr_t system_call)
 {
     return system_call == SYS_fork || system_call == SYS_vfork;

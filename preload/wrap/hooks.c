@@ -120,8 +120,6 @@ static COLD void watch(struct thread_state *thread, enum watch watch,
         recorder_unwind_to(thread, machine_jump_stack_pointer((const uintptr_t *)first_argument));
     } else if (watch == WATCH_CATCH) {
         recorder_unwind_to(thread, (uintptr_t)frame->stack_arguments);
-    } else if (watch == WATCH_SIGNAL_STACK) {
-        following_note_stack(thread, (const stack_t *)first_argument);
     } else if (watch == WATCH_NEW_CONTEXT) {
         following_note_stack(thread, &((const ucontext_t *)first_argument)->uc_stack);
     } else if (watch == WATCH_NEW_PROCESS || makes_process(first_argument)) {

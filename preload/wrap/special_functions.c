@@ -14,7 +14,6 @@ static const struct {
     {"siglongjmp", WATCH_JUMP},
     {"__longjmp_chk", WATCH_JUMP},
     {"__cxa_begin_catch", WATCH_CATCH},
-    {"sigaltstack", WATCH_SIGNAL_STACK},
     {"makecontext", WATCH_NEW_CONTEXT},
     {"vfork", WATCH_NEW_PROCESS},
     {"__vfork", WATCH_NEW_PROCESS},
@@ -64,6 +63,11 @@ static const char *const serving_compiler[] = {
 
 /* Intel's vector mathematics, and functions with the regcall attribute. */
 static const char *const using_other_registers[] = {"__svml_*", "__regcall?__*", NULL};
+
+/* Ours add a little to libc's, and can be wrapped like them. */
+static const char *const passed_on[] = {
+    "mq_notify", "pthread_join", "pthread_kill", "sigaltstack", "timer_create", NULL,
+};
 
 bool name_matches(const char *pattern, const char *name)
 {
@@ -115,7 +119,8 @@ static bool is_intercepted(const char *name)
     if (!shim.segments) {
         loaded_module_find((uintptr_t)&shim, &shim);
     }
-    return loaded_module_defines(&shim, name) || runtimes_list(name);
+    return (loaded_module_defines(&shim, name) && !is_among(passed_on, name)) ||
+           runtimes_list(name);
 }
 
 const char *special_functions_refusal(const struct import *import)

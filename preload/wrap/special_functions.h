@@ -11,8 +11,7 @@ enum watch {
     /* These two end calls that will never return. */
     WATCH_JUMP,
     WATCH_CATCH,
-    /* These set up a stack, which may be an array on the thread's own. */
-    WATCH_SIGNAL_STACK,
+    /* It sets up a stack, which may be an array on the thread's own. */
     WATCH_NEW_CONTEXT,
     /* These make a process without running the fork handlers; the second may. */
     WATCH_NEW_PROCESS,

@@ -204,8 +204,10 @@ TEST(counters_survive_a_program_that_closes_everything)
 TEST(descriptors_that_the_program_takes_are_left_to_it)
 {
     require_counters(*state);
-    struct outcome run =
-        profile("%s MALLOC_PERTURB_=165 $PROGRAMS/host take-every-descriptor", (char *)*state);
+    /* Page faults alone need no descriptor. */
+    struct outcome run = profile("%s MALLOC_PERTURB_=165 PROFSHIM_EVENTS=page-faults,task-clock "
+                                 "$PROGRAMS/host take-every-descriptor",
+                                 (char *)*state);
 
     assert_string_equal(run.out, "position 0, size 65536\n");
     assert_contains(shell("$TOOL report p.json").out, "could not open or keep its counters");

@@ -187,7 +187,7 @@ TEST(overloads_have_their_own_rows_without_debug_information)
 TEST(no_reading_of_events_is_a_functions_time)
 {
     require_counters(WITHOUT_PAPI);
-    profile(FAKE_PMU("4") " FAKE_SLOW=1 PROFSHIM_SAMPLE_HZ=0 PROFSHIM_EVENTS=page-faults "
+    profile(FAKE_PMU("4") " FAKE_SLOW=1 PROFSHIM_SAMPLE_HZ=0 PROFSHIM_EVENTS=cycles "
                           "$PROGRAMS/instrumented-O2 regions");
 
     assert_true(number(function(table("functions"), "regions", 1), "total_ns") <

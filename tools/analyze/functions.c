@@ -106,6 +106,13 @@ static void add_zeroes(struct builder *builder, const struct frame_row *row_of_f
     for (size_t i = 0; i < process->events.count; i++) {
         no_events[i] = sampled && process_event_total(process, i) != MISSING ? 0 : MISSING;
     }
+    for (size_t i = 0; i < process->samples.count; i++) {
+        for (size_t event = 0; event < process->events.count; event++) {
+            if (process->samples.items[i].events[event] == MISSING) {
+                no_events[event] = MISSING;
+            }
+        }
+    }
     for (size_t i = 0; i < process->frames.count; i++) {
         put_key(builder, &process->frames.items[i]);
         builder->row[SELF] = cell_measured(sampled ? 0 : MISSING);
@@ -166,7 +173,11 @@ static void add_unsampled(struct builder *builder)
             events[event] = amount_remainder(events[event], sample->events[event]);
         }
     }
-    if (process->sample_hz > 0 && cpu_ns > 0) {
+    bool has_events = false;
+    for (size_t event = 0; event < process->events.count; event++) {
+        has_events |= events[event] > 0 && !process->events.items[event].scope;
+    }
+    if (process->sample_hz > 0 && (cpu_ns > 0 || (cpu_ns == 0 && has_events))) {
         put_name(builder, process->captured ? UNCAPTURED_FUNCTION : UNSAMPLED_FUNCTION);
         builder->row[SELF] = cell_measured(cpu_ns);
         builder->row[TOTAL] = cell_measured(cpu_ns);

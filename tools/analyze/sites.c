@@ -1,3 +1,4 @@
+#include "preload/support/index.h"
 #include "tools/analyze/call_kinds.h"
 #include "tools/analyze/definitions.h"
 #include "tools/analyze/gpu_totals.h"
@@ -32,6 +33,7 @@ enum {
     STARTUP,
     QUEUE_WAIT,
     SQUARES,
+    DURATIONS,
 };
 
 static const struct column columns[] = {
@@ -60,6 +62,8 @@ static const struct column columns[] = {
     [STARTUP] = {"startup_ns", COLUMN_NS, MERGE_SUM, false},
     [QUEUE_WAIT] = {"queue_wait_ns", COLUMN_NS, MERGE_SUM, false},
     [SQUARES] = {"sum_squared_ns", COLUMN_RATIO, MERGE_SUM, true},
+    /* Unlike the total, it has every level of a recursion. */
+    [DURATIONS] = {"sum_ns", COLUMN_NS, MERGE_SUM, true},
 };
 
 /* Most calls have no such part. */
@@ -69,7 +73,7 @@ static struct cell part_cell(int64_t ns)
 }
 
 static void add_call(struct builder *builder, const struct profile_call *call,
-                     const struct gpu_total *gpu)
+                     const struct gpu_total *gpu, bool is_repeated)
 {
     struct cell *row = builder->row;
     bool has_size = call_is_api(call) && !text_equals(call->kind, "wrap");
@@ -81,7 +85,7 @@ static void add_call(struct builder *builder, const struct profile_call *call,
     row[CALLS] = cell_measured(call->calls);
     row[ERRORS] = cell_measured(call->errors);
     row[UNFINISHED] = cell_measured(call->unfinished);
-    row[GPU] = gpu->gpu_ns;
+    row[GPU] = is_repeated ? (struct cell){0} : gpu->gpu_ns;
     row[KERNEL] = cell_text(gpu->kernel);
     if (text_equals(call->kind, "openacc")) {
         row[H2D] = cell_measured(call->h2d_bytes);
@@ -89,7 +93,7 @@ static void add_call(struct builder *builder, const struct profile_call *call,
         row[BASIS] = cell_text(builder->process->mapping_basis);
     }
     if (call->calls > 0) {
-        row[TOTAL] = cell_measured(call->total_ns);
+        row[DURATIONS] = cell_measured(call->total_ns);
         row[STARTUP] = part_cell(call->startup_ns);
         row[QUEUE_WAIT] = part_cell(call->queue_wait_ns);
         row[MIN] = cell_measured(call->min_ns);
@@ -97,22 +101,89 @@ static void add_call(struct builder *builder, const struct profile_call *call,
         row[SQUARES] =
             call->sum_squared_ns < 0 ? cell_measured(MISSING) : cell_real(call->sum_squared_ns);
         row[BYTES] = has_size ? cell_measured(call->bytes) : (struct cell){0};
+    }
+    if (call->calls > 0 && !is_repeated) {
+        row[TOTAL] = row[DURATIONS];
         builder_put_events(builder, call->events);
     }
     builder_add_row(builder);
+}
+
+static int64_t site_of(const struct process *process, const struct profile_call *call)
+{
+    return process->paths.items[call->path].frame;
+}
+
+/* An outer region that never ended has no time, so the ones inside it keep theirs. */
+static bool is_inside_same_region(const struct process *process, const struct profile_call *call)
+{
+    const struct profile_call *outer = call;
+
+    while (outer->region != MISSING) {
+        outer = &process->calls.items[outer->region];
+        if (outer->calls > 0 && site_of(process, outer) == site_of(process, call) &&
+            text_equals(outer->api, call->api)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static struct index_key key_of_wrapped(int64_t path, const char *api)
+{
+    return (struct index_key){(uint64_t)path, index_hash_text(api ? api : "")};
+}
+
+static bool is_inside_same_wrapped(const struct process *process, const struct index *wrapped,
+                                   const struct profile_call *call)
+{
+    for (int64_t path = process->paths.items[call->path].parent; path != MISSING;
+         path = process->paths.items[path].parent) {
+        if (process->paths.items[path].frame == site_of(process, call) &&
+            index_find(wrapped, key_of_wrapped(path, call->api))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Marks the calls whose time and events an outer call from the same site has too. */
+static bool *find_recursions(const struct process *process)
+{
+    bool *is_repeated = memory_allocate(process->calls.count, sizeof *is_repeated);
+    struct index wrapped = {0};
+
+    for (size_t i = 0; i < process->calls.count; i++) {
+        const struct profile_call *call = &process->calls.items[i];
+        if (text_equals(call->kind, "wrap") && call->calls > 0) {
+            index_insert(&wrapped, key_of_wrapped(call->path, call->api), 1);
+        }
+    }
+    for (size_t i = 0; i < process->calls.count; i++) {
+        const struct profile_call *call = &process->calls.items[i];
+        if (text_equals(call->kind, "region")) {
+            is_repeated[i] = is_inside_same_region(process, call);
+        } else if (text_equals(call->kind, "wrap")) {
+            is_repeated[i] = is_inside_same_wrapped(process, &wrapped, call);
+        }
+    }
+    index_clear(&wrapped);
+    return is_repeated;
 }
 
 static void add_process(struct builder *builder)
 {
     const struct process *process = builder->process;
     struct gpu_total *totals = gpu_totals_of(process);
+    bool *is_repeated = find_recursions(process);
 
     for (size_t i = 0; i < process->calls.count; i++) {
         /* A region may be outside the capture, and yet hold GPU work that is inside. */
         if (call_was_counted(&process->calls.items[i]) || totals[i].gpu_ns.state != CELL_EMPTY) {
-            add_call(builder, &process->calls.items[i], &totals[i]);
+            add_call(builder, &process->calls.items[i], &totals[i], is_repeated[i]);
         }
     }
+    free(is_repeated);
     free(totals);
 }
 
@@ -125,12 +196,12 @@ static void finish_row(struct cell *row)
         row[DEVIATION] = row[TOTAL];
         return;
     }
-    double mean = (double)row[TOTAL].number / (double)calls;
+    double mean = (double)row[DURATIONS].number / (double)calls;
     double variance = row[SQUARES].real / (double)calls - mean * mean;
     /* The total is rounded to a nanosecond, which would give one call a spread of its own. */
     bool varies = calls > 1 && variance > 0 && isfinite(variance) && mean > 0;
 
-    row[MEAN] = cell_mean(row[TOTAL], row[CALLS]);
+    row[MEAN] = cell_mean(row[DURATIONS], row[CALLS]);
     row[DEVIATION] = cell_real(varies ? 100 * sqrt(variance) / mean : 0);
     row[DEVIATION].state = row[SQUARES].state;
 }

@@ -8,7 +8,8 @@
 
 enum {
     MAX_UNFINISHED_NOTES = 4,
-    NOTABLE_CPU_NS = 50 * 1000 * 1000,
+    /* Generous for what a thread takes to start and to end, which is outside its own total. */
+    THREAD_ENDS_NS = 500 * 1000,
     NOTABLE_CPU_SHARE = 10,
 };
 
@@ -55,14 +56,18 @@ static void note_unmeasured_threads(struct resolver *resolver)
 {
     const struct process *process = resolver->process;
     int64_t elsewhere_ns = process->finished ? process->cpu_ns : 0;
+    int64_t ends_ns = 0;
 
-    for (size_t i = 0; i < process->threads.count && elsewhere_ns > 0; i++) {
-        elsewhere_ns -= process->threads.items[i].cpu_ns > 0 ? process->threads.items[i].cpu_ns : 0;
+    for (size_t i = 0; i < process->threads.count; i++) {
+        const struct profile_thread *thread = &process->threads.items[i];
+        elsewhere_ns = amount_remainder(elsewhere_ns, thread->cpu_ns);
+        ends_ns = amount_sum(ends_ns, thread->threads * THREAD_ENDS_NS);
     }
-    if (elsewhere_ns > NOTABLE_CPU_NS && elsewhere_ns > process->cpu_ns / NOTABLE_CPU_SHARE) {
+    int64_t unexplained_ns = amount_remainder(elsewhere_ns, ends_ns);
+    if (unexplained_ns > NOTABLE_CPU_NS && unexplained_ns > process->cpu_ns / NOTABLE_CPU_SHARE) {
         NOTE(resolver,
-             "%.0f%% of the CPU time was in threads that pthread_create did not make; they "
-             "are not sampled, and their events are not counted",
+             "%.0f%% of the CPU time was in threads that profshim did not see start, and could not "
+             "reach; it is not sampled, and its events are not counted",
              100.0 * (double)elsewhere_ns / (double)process->cpu_ns);
     }
 }

@@ -7,6 +7,7 @@
 #include "tools/resolve/gpu_work.h"
 #include "tools/resolve/instrumented.h"
 #include "tools/resolve/mappings.h"
+#include "tools/resolve/samples.h"
 #include "tools/resolve/series.h"
 #include "tools/support/text.h"
 
@@ -100,55 +101,42 @@ static void resolve_texts(struct resolver *resolver)
     }
 }
 
+/* Of an unfinished process, the CPU time of threads that took no samples. */
+static bool has_unseen_cpu_time(const struct recording *recording)
+{
+    int64_t unseen_ns = amount_of(recording->header->cpu_ns);
+
+    FOR_EACH_RECORD (ref, recording, RECORD_THREAD) {
+        const struct record_thread *record = recording_record(recording, ref);
+        unseen_ns = amount_remainder(unseen_ns, amount_of(record->cpu_ns));
+    }
+    return unseen_ns > NOTABLE_CPU_NS;
+}
+
 static void resolve_threads(struct resolver *resolver)
 {
     struct process *process = resolver->process;
     /* Samples are what brings a running thread's totals up to date. */
-    bool has_totals =
-        process->finished || recording_next(resolver->recording, RECORD_SAMPLE, 0) != 0;
-    int64_t cpu_ns = has_totals ? 0 : MISSING;
+    bool has_samples = recording_next(resolver->recording, RECORD_SAMPLE, 0) != 0;
+    bool others_were_idle = has_samples && !has_unseen_cpu_time(resolver->recording);
+    int64_t noted_ns = amount_of(resolver->recording->header->cpu_ns);
+    int64_t cpu_ns = has_samples ? 0 : MISSING;
 
     FOR_EACH_RECORD (ref, resolver->recording, RECORD_THREAD) {
         const struct record_thread *record = recording_record(resolver->recording, ref);
         const char *name =
             pool_format(&resolver->places.pool, "%.*s", (int)sizeof record->name, record->name);
         struct profile_thread *thread = LIST_PUSH(process->threads);
+        bool has_totals = process->finished || (has_samples && record->cpu_ns > 0);
         thread->tid = record->threads == 1 && record->tid > 0 ? record->tid : MISSING;
         thread->name = text_as_utf8(resolver->pool, name);
         thread->threads = record->threads;
         thread->cpu_ns = has_totals ? amount_of(record->cpu_ns) : MISSING;
-        thread->events = resolver_events(resolver, has_totals ? record->events : NULL);
-        cpu_ns = amount_sum(cpu_ns, thread->cpu_ns);
+        thread->events =
+            resolver_events(resolver, has_totals || others_were_idle ? record->events : NULL);
+        cpu_ns = amount_sum(cpu_ns, amount_of(record->cpu_ns));
     }
-    process->cpu_ns = process->finished ? amount_of(resolver->recording->header->cpu_ns) : cpu_ns;
-}
-
-static void resolve_samples(struct resolver *resolver)
-{
-    struct process *process = resolver->process;
-    struct numbering numbering = {0};
-
-    FOR_EACH_RECORD (ref, resolver->recording, RECORD_SAMPLE) {
-        const struct record_sample *record = recording_record(resolver->recording, ref);
-        struct profile_sample sample = {
-            .path = user_paths_of_sample(&resolver->paths,
-                                         stack_of_path(&resolver->stacks, record->frame)),
-            .samples = resolver_count(record->samples),
-            .cpu_ns = resolver_count(record->cpu_ns),
-            .events = resolver_events(resolver, record->events),
-        };
-        numbering_add_number(&numbering, sample.path);
-        size_t number = numbering_finish_key(&numbering);
-        if (number == process->samples.count) {
-            *LIST_PUSH(process->samples) = sample;
-        } else {
-            struct profile_sample *sum = &process->samples.items[number];
-            sum->samples = amount_sum(sum->samples, sample.samples);
-            sum->cpu_ns = amount_sum(sum->cpu_ns, sample.cpu_ns);
-            resolver_add_events(resolver, sum->events, sample.events);
-        }
-    }
-    numbering_free(&numbering);
+    process->cpu_ns = process->finished ? noted_ns : amount_larger(cpu_ns, noted_ns);
 }
 
 static void add_trace_keys(struct resolver *resolver, enum record_type type)

@@ -1,0 +1,62 @@
+/* A sample takes nothing from the program: no stack, no signal and no sleep. */
+#include "tests/support/unharmed.h"
+
+#define INTERRUPTED "$PROGRAMS/interrupted "
+#define VERY_OFTEN "PROFSHIM_SAMPLE_HZ=5000 "
+
+TEST(a_coroutine_needs_no_room_for_samples)
+{
+    struct outcome run = unharmed(state, "$UNDER " INTERRUPTED "coroutines");
+
+    assert_int_equal(run.status, 0);
+    assert_contains(run.out, "at first: flags 2, size 0, own 1\n");
+    assert_true(number(row(table("functions"), "function=fill_frame"), "cpu_self_ns") >
+                number(row(table("processes"), ""), "cpu_ns") / 2);
+}
+
+TEST(an_alternate_stack_that_is_in_use_again_gets_no_samples)
+{
+    assert_string_equal(unharmed(state, "$UNDER " INTERRUPTED "dead-stack").out, "changed 0\n");
+}
+
+TEST(calls_and_samples_go_on_after_a_jump_out_of_a_handler)
+{
+    struct outcome run = unharmed(state, "$UNDER " INTERRUPTED "jumps");
+
+    row(table("sites"), "api=after|calls=50");
+    assert_true(number(row(table("functions"), "function=other_work"), "cpu_total_ns") > 5e6);
+    assert_lacks(run.err, "a signal handler made them");
+}
+
+TEST(no_signal_from_another_thread_merges_into_a_sample)
+{
+    assert_string_equal(profile(VERY_OFTEN INTERRUPTED "between-threads").out, "lost 0, extra 0\n");
+}
+
+TEST(no_sleep_straight_after_a_sample_is_cut_short)
+{
+    assert_string_equal(profile(VERY_OFTEN INTERRUPTED "brief-sleeps").out, "cut short 0\n");
+}
+
+TEST(valgrind_finds_no_error)
+{
+    require(shell("valgrind --version").status == 0, "valgrind");
+    struct outcome run = preload("valgrind -q --error-exitcode=99 " INTERRUPTED "two-threads");
+
+    assert_lacks(run.err, "Invalid");
+    assert_int_equal(run.status, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        E2E_TEST_BOTH_WAYS(a_coroutine_needs_no_room_for_samples),
+        E2E_TEST_BOTH_WAYS(an_alternate_stack_that_is_in_use_again_gets_no_samples),
+        E2E_TEST_BOTH_WAYS(calls_and_samples_go_on_after_a_jump_out_of_a_handler),
+        E2E_TEST(no_signal_from_another_thread_merges_into_a_sample),
+        E2E_TEST(no_sleep_straight_after_a_sample_is_cut_short),
+        E2E_TEST(valgrind_finds_no_error),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

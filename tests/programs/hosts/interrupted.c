@@ -1,0 +1,193 @@
+/* Programs that a sample's signal could harm. */
+#include "signal_host.h"
+
+#include <errno.h>
+#include <semaphore.h>
+#include <setjmp.h>
+#include <ucontext.h>
+
+static NOINLINE void fill_frame(void)
+{
+    volatile char frame[2048];
+
+    for (long turn = 0; turn < 200000000; turn++) {
+        frame[turn % sizeof frame] = 1;
+    }
+}
+
+static void *switch_to_small_stack(void *unused)
+{
+    static ucontext_t home;
+    static ucontext_t task;
+    char *pages =
+        mmap(NULL, 2UL * PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    CHECK(mprotect(pages, PAGE_BYTES, PROT_NONE) == 0 && getcontext(&task) == 0);
+    task.uc_stack = (stack_t){.ss_sp = pages + PAGE_BYTES, .ss_size = PAGE_BYTES};
+    task.uc_link = &home;
+    makecontext(&task, fill_frame, 0);
+    CHECK(swapcontext(&home, &task) == 0);
+    return unused;
+}
+
+static void print_stack(const char *when, const void *own)
+{
+    stack_t stack;
+
+    CHECK(sigaltstack(NULL, &stack) == 0);
+    printf("%s: flags %d, size %zu, own %d\n", when, stack.ss_flags, stack.ss_size,
+           stack.ss_sp == own);
+}
+
+static void coroutines(void)
+{
+    static char stack[32 << 10];
+    pthread_t thread;
+
+    print_stack("at first", NULL);
+    switch_to_small_stack(NULL);
+    CHECK(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL) == 0);
+    print_stack("set", stack);
+    switch_to_small_stack(NULL);
+    CHECK(sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0);
+    print_stack("disabled", NULL);
+    switch_to_small_stack(NULL);
+    CHECK(pthread_create(&thread, NULL, switch_to_small_stack, NULL) == 0);
+    pthread_join(thread, NULL);
+}
+
+static NOINLINE void leave_local_stack_behind(void)
+{
+    char stack[16 << 10];
+
+    CHECK(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL) == 0);
+}
+
+static NOINLINE void use_the_same_memory(void)
+{
+    volatile char data[64 << 10];
+    int changed = 0;
+
+    memset((char *)data, 7, sizeof data);
+    work();
+    for (size_t i = 0; i < sizeof data; i++) {
+        changed += data[i] != 7;
+    }
+    printf("changed %d\n", changed);
+}
+
+static void dead_stack(void)
+{
+    leave_local_stack_behind();
+    use_the_same_memory();
+}
+
+static sigjmp_buf timed_out;
+
+static void jump(int number)
+{
+    siglongjmp(timed_out, number);
+}
+
+static void time_out(void)
+{
+    if (sigsetjmp(timed_out, 1) == 0) {
+        ualarm(500, 0);
+        for (;;) {
+            /* The next one also ends this one, if the jump comes in between. */
+            profshim_end();
+            profshim_begin("before");
+        }
+    }
+    profshim_end();
+}
+
+static void jumps(void)
+{
+    signal(SIGALRM, jump);
+    for (int i = 0; i < 50; i++) {
+        time_out();
+        empty_region("after");
+    }
+    time_out();
+    other_work();
+}
+
+static _Atomic int is_done;
+static sem_t answered;
+
+static void answer(int number)
+{
+    (void)number;
+    sem_post(&answered);
+}
+
+static void *fault_and_spin(void *unused)
+{
+    while (!is_done) {
+        volatile char *page =
+            mmap(NULL, PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        page[0] = 1;
+        for (volatile int turn = 0; turn < 20000; turn = turn + 1) {
+        }
+        munmap((void *)page, PAGE_BYTES);
+    }
+    return unused;
+}
+
+static void signals_between_threads(void)
+{
+    pthread_t thread;
+    int lost = 0;
+
+    sem_init(&answered, 0, 0);
+    signal(SIGURG, answer);
+    CHECK(pthread_create(&thread, NULL, fault_and_spin, NULL) == 0);
+    for (long end = wall_ms() + 500; lost == 0 && wall_ms() < end;) {
+        CHECK(pthread_kill(thread, SIGURG) == 0);
+        lost += sem_timedwait(&answered, &(struct timespec){time(NULL) + 10, 0}) != 0;
+    }
+    is_done = 1;
+    pthread_join(thread, NULL);
+    printf("lost %d, extra %d\n", lost, sem_trywait(&answered) == 0);
+}
+
+static void brief_sleeps(void)
+{
+    int cut_short = 0;
+
+    for (int i = 0; i < 3000; i++) {
+        for (volatile int turn = 0; turn < 100000; turn = turn + 1) {
+        }
+        cut_short += usleep(1) != 0;
+    }
+    printf("cut short %d\n", cut_short);
+}
+
+static void *work_in_thread(void *unused)
+{
+    work();
+    return unused;
+}
+
+static void two_threads(void)
+{
+    pthread_t thread;
+
+    CHECK(pthread_create(&thread, NULL, work_in_thread, NULL) == 0);
+    work();
+    pthread_join(thread, NULL);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct scenario scenarios[] = {{"coroutines", coroutines},
+                                                {"dead-stack", dead_stack},
+                                                {"jumps", jumps},
+                                                {"between-threads", signals_between_threads},
+                                                {"brief-sleeps", brief_sleeps},
+                                                {"two-threads", two_threads},
+                                                {0}};
+
+    return run_scenario(scenarios, argc, argv);
+}

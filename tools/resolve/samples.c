@@ -1,0 +1,62 @@
+#include "tools/resolve/samples.h"
+
+static int64_t *amount_in(struct profile_sample *sample, int64_t event)
+{
+    return event == MISSING ? &sample->cpu_ns : &sample->events[event];
+}
+
+/*
+ * A sample stands for a whole period, even in a thread that ran for less, so by chance they may
+ * come to more than was measured. `event` is MISSING for the CPU time.
+ */
+static void fit_to_total(struct process *process, int64_t event, int64_t total)
+{
+    int64_t sum = 0;
+
+    for (size_t i = 0; i < process->samples.count; i++) {
+        sum = amount_sum(sum, *amount_in(&process->samples.items[i], event));
+    }
+    if (total == MISSING || sum <= total) {
+        return;
+    }
+    /* From what is left each time, so that rounding loses nothing. */
+    for (size_t i = 0; i < process->samples.count && sum > 0; i++) {
+        int64_t *amount = amount_in(&process->samples.items[i], event);
+        int64_t share = *amount == sum ? total : amount_scaled(*amount, sum, total);
+        sum -= *amount;
+        total = amount_remainder(total, share);
+        *amount = share;
+    }
+}
+
+void resolve_samples(struct resolver *resolver)
+{
+    struct process *process = resolver->process;
+    struct numbering numbering = {0};
+
+    FOR_EACH_RECORD (ref, resolver->recording, RECORD_SAMPLE) {
+        const struct record_sample *record = recording_record(resolver->recording, ref);
+        struct profile_sample sample = {
+            .path = user_paths_of_sample(&resolver->paths,
+                                         stack_of_path(&resolver->stacks, record->frame)),
+            .samples = resolver_count(record->samples),
+            .cpu_ns = resolver_count(record->cpu_ns),
+            .events = resolver_events(resolver, record->events),
+        };
+        numbering_add_number(&numbering, sample.path);
+        size_t number = numbering_finish_key(&numbering);
+        if (number == process->samples.count) {
+            *LIST_PUSH(process->samples) = sample;
+        } else {
+            struct profile_sample *sum = &process->samples.items[number];
+            sum->samples = amount_sum(sum->samples, sample.samples);
+            sum->cpu_ns = amount_sum(sum->cpu_ns, sample.cpu_ns);
+            resolver_add_events(resolver, sum->events, sample.events);
+        }
+    }
+    numbering_free(&numbering);
+    fit_to_total(process, MISSING, process->cpu_ns);
+    for (size_t event = 0; event < process->events.count; event++) {
+        fit_to_total(process, (int64_t)event, process_event_total(process, event));
+    }
+}

@@ -1,0 +1,9 @@
+/* The recording's samples, by the user's call paths. Threads must have been resolved. */
+#ifndef TOOLS_RESOLVE_SAMPLES_H
+#define TOOLS_RESOLVE_SAMPLES_H
+
+#include "tools/resolve/resolver.h"
+
+void resolve_samples(struct resolver *resolver);
+
+#endif
