@@ -86,6 +86,7 @@ include tests/fuzz/fuzz.mk
 include tests/bench/cray.mk
 include tests/bench/html.mk
 include tests/bench/mappings.mk
+include tests/bench/launch.mk
 include tests/bench/merge.mk
 include tests/bench/peers.mk
 include tests/bench/report.mk

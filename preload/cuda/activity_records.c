@@ -71,18 +71,23 @@ static enum trace_memory memory_of(unsigned memory_kind)
     }
 }
 
-static struct gpu_event kernel_event(const kernel_record *kernel)
+/* Filled in place: copying a structure just after its members were stored stalls the processor. */
+static void read_kernel(const kernel_record *kernel, struct gpu_event *event)
 {
-    return (struct gpu_event){
-        COMMON_MEMBERS(kernel),
-        .kind = GPU_KERNEL,
-        .name = kernel->name,
-        .registers = kernel->registersPerThread,
-        .shape.grid = {(uint32_t)kernel->gridX, (uint32_t)kernel->gridY, (uint32_t)kernel->gridZ},
-        .shape.block = {(uint32_t)kernel->blockX, (uint32_t)kernel->blockY,
-                        (uint32_t)kernel->blockZ},
-        .shape.static_shared_bytes = (uint32_t)kernel->staticSharedMemory,
-        .shape.dynamic_shared_bytes = (uint32_t)kernel->dynamicSharedMemory,
+    *event = (struct gpu_event){.kind = GPU_KERNEL};
+    event->correlation = kernel->correlationId;
+    event->start_ns = kernel->start;
+    event->end_ns = kernel->end;
+    event->device = (uint16_t)kernel->deviceId;
+    event->context = kernel->contextId;
+    event->stream = kernel->streamId;
+    event->name = kernel->name;
+    event->registers = kernel->registersPerThread;
+    event->shape = (struct gpu_launch_shape){
+        .grid = {(uint32_t)kernel->gridX, (uint32_t)kernel->gridY, (uint32_t)kernel->gridZ},
+        .block = {(uint32_t)kernel->blockX, (uint32_t)kernel->blockY, (uint32_t)kernel->blockZ},
+        .static_shared_bytes = (uint32_t)kernel->staticSharedMemory,
+        .dynamic_shared_bytes = (uint32_t)kernel->dynamicSharedMemory,
     };
 }
 
@@ -119,7 +124,7 @@ static bool read_work(const CUpti_Activity *record, struct gpu_event *event)
     switch ((unsigned)record->kind) {
     case CUPTI_ACTIVITY_KIND_KERNEL:
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
-        *event = kernel_event((const kernel_record *)record);
+        read_kernel((const kernel_record *)record, event);
         return true;
     case CUPTI_ACTIVITY_KIND_MEMCPY:
         *event = copy_event((const copy_record *)record);
@@ -199,21 +204,33 @@ struct work_tally activity_read_buffer(uint8_t *buffer, size_t bytes)
     CUpti_Activity *record = NULL;
     struct work_tally tally = {0};
     uint64_t unknown_records = 0;
+    struct gpu_event batch[GPU_WORK_BATCH];
+    size_t batch_count = 0;
+    bool shows_use = false;
 
     while (bytes > 0 &&
            (result = cupti.ActivityGetNextRecord(buffer, bytes, &record)) == CUPTI_SUCCESS) {
-        struct gpu_event event;
+        struct gpu_event *event = &batch[batch_count];
         /* CUPTI reports its own flushes too, even where the GPU has done nothing. */
-        if (record->kind != CUPTI_ACTIVITY_KIND_OVERHEAD) {
+        if (!shows_use && record->kind != CUPTI_ACTIVITY_KIND_OVERHEAD) {
+            shows_use = true;
             outputs_earn_report();
         }
-        if (read_work(record, &event)) {
+        bool is_work = read_work(record, event);
+        if (is_work) {
             tally.count++;
-            tally.ns += gpu_event_is_timed(&event) ? event.end_ns - event.start_ns : 0;
-            gpu_work_add(&event);
-        } else {
-            unknown_records += !read_other(record);
+            tally.ns += gpu_event_is_timed(event) ? event->end_ns - event->start_ns : 0;
+            batch_count++;
         }
+        /* Records take effect in their order. */
+        if (batch_count == GPU_WORK_BATCH || (!is_work && batch_count > 0)) {
+            gpu_work_add(batch, batch_count);
+            batch_count = 0;
+        }
+        unknown_records += !is_work && !read_other(record);
+    }
+    if (batch_count > 0) {
+        gpu_work_add(batch, batch_count);
     }
     if (unknown_records > 0 || result != CUPTI_ERROR_MAX_LIMIT_REACHED) {
         count_losses(unknown_records, result != CUPTI_ERROR_MAX_LIMIT_REACHED);

@@ -32,6 +32,7 @@ enum {
 enum {
     ENTERED = 1 << 0,
     TRACKED = 1 << 1,
+    INSIDE_LAUNCH = 1 << 2,
 };
 
 /* By is_driver, then id. */
@@ -45,6 +46,8 @@ static THREAD_LOCAL CUcontext callback_context;
 static THREAD_LOCAL bool is_destroying_context;
 /* The recorder's open call was entered by a callback. */
 static THREAD_LOCAL bool owes_leave;
+/* The thread is between the two callbacks of a launch. */
+static THREAD_LOCAL bool is_launching;
 static _Atomic uint32_t last_flushed_id;
 
 static void *context_of_callback(void)
@@ -65,7 +68,9 @@ static void expect_records(struct thread_state *thread, const struct cuda_call *
     }
     if (trace_is_on() && capture_is_on() && cuda_call_gives_work(call) &&
         correlation != last_linked) {
+        int saved_errno = errno;
         trace_add_link(thread, correlation, cupti_library_now_ns());
+        errno = saved_errno;
         last_linked = correlation;
     }
 }
@@ -128,15 +133,13 @@ static bool is_time_to_flush(uint32_t correlation)
            atomic_compare_exchange_strong(&last_flushed_id, &last, correlation);
 }
 
-static void on_api(bool is_driver, CUpti_CallbackId id, const CUpti_CallbackData *data)
+static __attribute__((noinline)) void on_call(struct thread_state *thread, bool is_driver,
+                                              CUpti_CallbackId id, const struct cuda_call *call,
+                                              const CUpti_CallbackData *data)
 {
-    const struct cuda_call *call = id < MAX_CALLBACK_ID ? calls_by_id[is_driver][id] : NULL;
-    struct thread_state *thread = session_thread();
     bool entering = data->callbackSite == CUPTI_API_ENTER;
+    int saved_errno = errno;
 
-    if (!thread) {
-        return;
-    }
     if (entering && recording_has_flag(RECORDING_GPU_TIMED) &&
         (destroys_context(is_driver, id) || is_time_to_flush(data->correlationId) ||
          flush_request_take())) {
@@ -155,6 +158,31 @@ static void on_api(bool is_driver, CUpti_CallbackId id, const CUpti_CallbackData
         enter_call(thread, call, data);
     } else if (call) {
         leave_call(thread, call, data);
+    }
+    errno = saved_errno;
+}
+
+/*
+ * Launches are the calls that come by the million, and each of the runtime's makes one of the
+ * driver's. All that this inner one can add is another correlation id.
+ */
+static void on_api(bool is_driver, CUpti_CallbackId id, const CUpti_CallbackData *data)
+{
+    const struct cuda_call *call = id < MAX_CALLBACK_ID ? calls_by_id[is_driver][id] : NULL;
+    struct thread_state *thread = session_thread();
+    bool entering = data->callbackSite == CUPTI_API_ENTER;
+
+    if (!thread) {
+        return;
+    }
+    if (!call || call->role != ROLE_LAUNCH) {
+        on_call(thread, is_driver, id, call, data);
+    } else if (entering && is_launching) {
+        *data->correlationData = INSIDE_LAUNCH;
+        expect_records(thread, call, data->correlationId);
+    } else if (entering || *data->correlationData != INSIDE_LAUNCH) {
+        is_launching = entering;
+        on_call(thread, is_driver, id, call, data);
     }
 }
 
@@ -200,23 +228,30 @@ static void on_state(CUpti_CallbackId id, const struct state_notification *state
     }
 }
 
-static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
-                                 const void *data)
+static COLD void on_news(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)
 {
     int saved_errno = errno;
 
-    (void)unused;
-    if (stopped || (ignored && (int)domain != DOMAIN_STATE)) {
-        return;
-    }
     if ((int)domain == DOMAIN_STATE) {
         on_state(id, data);
     } else if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
         on_resource(id, data);
-    } else if (domain == CUPTI_CB_DOMAIN_RUNTIME_API || domain == CUPTI_CB_DOMAIN_DRIVER_API) {
-        on_api(domain == CUPTI_CB_DOMAIN_DRIVER_API, id, data);
     }
     errno = saved_errno;
+}
+
+static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                 const void *data)
+{
+    (void)unused;
+    if (stopped || (ignored && (int)domain != DOMAIN_STATE)) {
+        return;
+    }
+    if (domain == CUPTI_CB_DOMAIN_RUNTIME_API || domain == CUPTI_CB_DOMAIN_DRIVER_API) {
+        on_api(domain == CUPTI_CB_DOMAIN_DRIVER_API, id, data);
+    } else {
+        on_news(domain, id, data);
+    }
 }
 
 /* The driver calls that metrics make, or that CUPTI makes for them, are not the program's. */

@@ -61,17 +61,25 @@ static void store_times(uint16_t device)
     }
 }
 
-void device_times_add_work(const struct record_gpu_work *work, struct interval time)
+void device_times_add_work(const struct timed_work *items, size_t count)
 {
-    struct launch launch = {time.start_ns, time.end_ns, recording_ref_of(work), work->device};
+    bool may_page = recording_has_flag(RECORDING_PAGING_COUNTED);
 
     pthread_mutex_lock(&mutex);
-    if (work->kind == GPU_KERNEL) {
-        timeline_add_kernel(&timeline, &launch, recording_has_flag(RECORDING_PAGING_COUNTED));
-    } else {
-        timeline_add_work(&timeline, work->device, time);
+    for (size_t i = 0; i < count; i++) {
+        const struct record_gpu_work *work = items[i].work;
+        struct interval time = items[i].time;
+        if (work->kind == GPU_KERNEL) {
+            struct launch launch = {time.start_ns, time.end_ns, recording_ref_of(work),
+                                    work->device};
+            timeline_add_kernel(&timeline, &launch, may_page);
+        } else {
+            timeline_add_work(&timeline, work->device, time);
+        }
+        if (i + 1 == count || items[i + 1].work->device != work->device) {
+            store_times(work->device);
+        }
     }
-    store_times(work->device);
     pthread_mutex_unlock(&mutex);
 }
 

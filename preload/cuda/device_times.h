@@ -5,7 +5,12 @@
 
 #include "preload/gpu/timeline.h"
 
-void device_times_add_work(const struct record_gpu_work *work, struct interval time);
+struct timed_work {
+    const struct record_gpu_work *work;
+    struct interval time;
+};
+
+void device_times_add_work(const struct timed_work *items, size_t count);
 /* As timeline_add_paging, for an event whose `paging` is a record_paging. */
 uint64_t device_times_add_paging(const struct timeline_paging *event);
 

@@ -10,6 +10,10 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+enum {
+    KNOWN_NAMES = 17
+};
+
 /* The id in the high half, its call in the low. */
 static _Atomic uint64_t expected[GPU_WORK_REMEMBERED_IDS];
 
@@ -30,9 +34,28 @@ record_ref gpu_work_call_of(uint32_t correlation)
     return entry >> 32 == correlation ? (record_ref)entry : 0;
 }
 
-static struct record_gpu_work *find_record(const struct gpu_event *event, record_ref call)
+/*
+ * A template's name may have a thousand characters to hash, but CUPTI gives all of a kernel's
+ * records the same pointer. It is trusted only within a batch, since modules can be unloaded.
+ */
+struct known_name {
+    const char *text;
+    record_ref record;
+};
+
+static record_ref find_name(struct known_name known[KNOWN_NAMES], const char *text)
 {
-    record_ref name = event->name ? kernel_names_intern(&name_records, event->name) : 0;
+    struct known_name *name = &known[(uintptr_t)text / sizeof(max_align_t) % KNOWN_NAMES];
+
+    if (text && name->text != text) {
+        *name = (struct known_name){text, kernel_names_intern(&name_records, text)};
+    }
+    return text ? name->record : 0;
+}
+
+static struct record_gpu_work *find_record(const struct gpu_event *event, record_ref call,
+                                           record_ref name)
+{
     bool pageable =
         event->source == TRACE_MEMORY_PAGEABLE || event->destination == TRACE_MEMORY_PAGEABLE;
     uint64_t sort = (uint64_t)event->kind << 8 | (uint64_t)event->direction << 1 | pageable;
@@ -108,27 +131,43 @@ static void trace(const struct record_gpu_work *work, const struct gpu_event *ev
     trace_file_append(&stream, TRACE_GPU_WORK, &entry, sizeof entry);
 }
 
-void gpu_work_add(const struct gpu_event *event)
+/* NULL if it is not counted. */
+static const struct record_gpu_work *count_event(const struct gpu_event *event,
+                                                 struct known_name names[KNOWN_NAMES])
 {
     record_ref call = gpu_work_call_of(event->correlation);
 
     if (call == GPU_WORK_IGNORED || (call == 0 && !capture_windows_cover(event->start_ns))) {
-        return;
+        return NULL;
     }
-    pthread_mutex_lock(&mutex);
-    struct record_gpu_work *work = find_record(event, call);
-    if (work) {
-        add_to(work, event);
-    } else {
+    struct record_gpu_work *work = find_record(event, call, find_name(names, event->name));
+    if (!work) {
         __atomic_fetch_add(&recording->gpu_dropped_records, 1, __ATOMIC_RELAXED);
+        return NULL;
     }
-    if (work && gpu_event_is_timed(event) && trace_is_on()) {
+    add_to(work, event);
+    if (gpu_event_is_timed(event) && trace_is_on()) {
         trace(work, event);
     }
-    pthread_mutex_unlock(&mutex);
+    return work;
+}
 
-    /* The CPU makes the copies within the host. */
-    if (work && gpu_event_is_timed(event) && event->direction != DIRECTION_H2H) {
-        device_times_add_work(work, (struct interval){event->start_ns, event->end_ns});
+void gpu_work_add(const struct gpu_event *events, size_t count)
+{
+    struct known_name names[KNOWN_NAMES] = {0};
+    struct timed_work timed[GPU_WORK_BATCH];
+    size_t timed_count = 0;
+
+    pthread_mutex_lock(&mutex);
+    for (const struct gpu_event *event = events; event < events + count; event++) {
+        const struct record_gpu_work *work = count_event(event, names);
+        /* The CPU makes the copies within the host. */
+        if (work && gpu_event_is_timed(event) && event->direction != DIRECTION_H2H) {
+            timed[timed_count++] = (struct timed_work){work, {event->start_ns, event->end_ns}};
+        }
+    }
+    pthread_mutex_unlock(&mutex);
+    if (timed_count > 0) {
+        device_times_add_work(timed, timed_count);
     }
 }

@@ -6,12 +6,7 @@
 #include <string.h>
 
 #define NONE UINT32_MAX
-
-struct launch_entry {
-    struct launch launch;
-    /* Once in order: the last earlier one on its device to be running when it started, or NONE. */
-    uint32_t beneath;
-};
+#define MEMORY_BYTES (LAUNCH_TIMES_CAPACITY * (sizeof(struct launch) + sizeof(uint32_t)))
 
 static int compare_starts(const void *one_item, const void *other_item)
 {
@@ -24,19 +19,42 @@ static int compare_starts(const void *one_item, const void *other_item)
     return (one->start_ns > other->start_ns) - (one->start_ns < other->start_ns);
 }
 
-static int compare_ends(const void *one_item, const void *other_item)
+/*
+ * Moves the `count` launches that ended first to the front, by quickselect. It takes linear time
+ * and no memory, unlike qsort, and leaves launches that are in order as they are.
+ */
+static void select_earliest(struct launch *entries, int64_t total, int64_t count)
 {
-    const struct launch *one = one_item;
-    const struct launch *other = other_item;
+    uint64_t random = 1;
 
-    return (one->end_ns > other->end_ns) - (one->end_ns < other->end_ns);
+    for (int64_t low = 0, high = total - 1; low < high;) {
+        random = random * 6364136223846793005U + 1;
+        uint64_t pivot_ns = entries[low + (int64_t)(random >> 33) % (high - low + 1)].end_ns;
+        int64_t left = low;
+        int64_t right = high;
+        while (left <= right) {
+            while (entries[left].end_ns < pivot_ns) {
+                left++;
+            }
+            while (entries[right].end_ns > pivot_ns) {
+                right--;
+            }
+            if (left <= right) {
+                struct launch moved = entries[left];
+                entries[left++] = entries[right];
+                entries[right--] = moved;
+            }
+        }
+        low = right < count ? left : low;
+        high = count < left ? right : high;
+    }
 }
 
 /* From an entry that started no later than the time, down to one that had not ended by then. */
 static uint32_t still_running(const struct launch_times *times, uint32_t position, uint64_t time_ns)
 {
-    while (position != NONE && times->entries[position].launch.end_ns <= time_ns) {
-        position = times->entries[position].beneath;
+    while (position != NONE && times->entries[position].end_ns <= time_ns) {
+        position = times->beneath[position];
     }
     return position;
 }
@@ -44,17 +62,16 @@ static uint32_t still_running(const struct launch_times *times, uint32_t positio
 static uint32_t before_on_device(const struct launch_times *times, uint32_t position,
                                  unsigned device)
 {
-    return position > 0 && times->entries[position - 1].launch.device == device ? position - 1
-                                                                                : NONE;
+    return position > 0 && times->entries[position - 1].device == device ? position - 1 : NONE;
 }
 
 /* Several GPUs' launches interleave, and sorting them all again for each buffer would be slow. */
 static void merge_in_newcomers(struct launch_times *times)
 {
-    struct launch_entry *entries = times->entries;
+    struct launch *entries = times->entries;
     uint32_t old = times->ordered_count;
     uint32_t left = times->count - old;
-    struct launch_entry *newcomers = malloc(left * sizeof *newcomers);
+    struct launch *newcomers = malloc(left * sizeof *newcomers);
 
     if (!newcomers) {
         qsort(entries, times->count, sizeof *entries, compare_starts);
@@ -64,7 +81,7 @@ static void merge_in_newcomers(struct launch_times *times)
     memcpy(newcomers, &entries[old], left * sizeof *newcomers);
     qsort(newcomers, left, sizeof *newcomers, compare_starts);
     while (left > 0) {
-        struct launch_entry *place = &entries[old + left - 1];
+        struct launch *place = &entries[old + left - 1];
         bool old_is_later = old > 0 && compare_starts(&entries[old - 1], &newcomers[left - 1]) > 0;
         *place = old_is_later ? entries[--old] : newcomers[--left];
     }
@@ -81,9 +98,9 @@ static void put_in_order(struct launch_times *times)
         }
     }
     for (; times->ordered_count < times->count; times->ordered_count++) {
-        struct launch_entry *entry = &times->entries[times->ordered_count];
-        uint32_t previous = before_on_device(times, times->ordered_count, entry->launch.device);
-        entry->beneath = still_running(times, previous, entry->launch.start_ns);
+        struct launch *entry = &times->entries[times->ordered_count];
+        uint32_t previous = before_on_device(times, times->ordered_count, entry->device);
+        times->beneath[times->ordered_count] = still_running(times, previous, entry->start_ns);
     }
 }
 
@@ -94,19 +111,20 @@ bool launch_times_are_full(const struct launch_times *times)
 
 bool launch_times_add(struct launch_times *times, const struct launch *launch)
 {
-    const size_t entry_bytes = sizeof *times->entries;
-
-    if (!times->entries &&
-        !(times->entries = system_allocate(LAUNCH_TIMES_CAPACITY * entry_bytes))) {
-        return false;
+    if (!times->entries) {
+        times->entries = system_allocate(MEMORY_BYTES);
+        if (!times->entries) {
+            return false;
+        }
+        times->beneath = (uint32_t *)(times->entries + LAUNCH_TIMES_CAPACITY);
     }
     if (launch_times_are_full(times)) {
-        qsort(times->entries, times->count, entry_bytes, compare_ends);
+        select_earliest(times->entries, times->count, times->count / 2);
         times->count /= 2;
-        memmove(times->entries, times->entries + times->count, times->count * entry_bytes);
+        memmove(times->entries, times->entries + times->count, times->count * sizeof *launch);
         times->ordered_count = 0;
     }
-    times->entries[times->count++].launch = *launch;
+    times->entries[times->count++] = *launch;
     times->last_device = launch->device > times->last_device ? launch->device : times->last_device;
     return true;
 }
@@ -114,7 +132,7 @@ bool launch_times_add(struct launch_times *times, const struct launch *launch)
 void launch_times_free(struct launch_times *times)
 {
     if (times->entries) {
-        system_free(times->entries, LAUNCH_TIMES_CAPACITY * sizeof *times->entries);
+        system_free(times->entries, MEMORY_BYTES);
     }
     *times = (struct launch_times){0};
 }
@@ -154,9 +172,10 @@ const struct launch *launch_times_find(struct launch_times *times, uint16_t devi
         if (position == NONE) {
             continue;
         }
-        const struct launch_entry *entry = &times->entries[position];
-        *is_one_of_several = found || still_running(times, entry->beneath, time_ns) != NONE;
-        found = !found || entry->launch.start_ns > found->start_ns ? &entry->launch : found;
+        const struct launch *entry = &times->entries[position];
+        *is_one_of_several =
+            found || still_running(times, times->beneath[position], time_ns) != NONE;
+        found = !found || entry->start_ns > found->start_ns ? entry : found;
     }
     return found;
 }
@@ -170,8 +189,7 @@ const struct launch *launch_times_next(struct launch_times *times, uint16_t devi
 
     for (unsigned tried = is_any ? 0 : device; tried <= last; tried++) {
         uint32_t position = place_after(times, tried, time_ns);
-        const struct launch *next =
-            position < times->count ? &times->entries[position].launch : NULL;
+        const struct launch *next = position < times->count ? &times->entries[position] : NULL;
         if (next && next->device == tried && (!found || next->start_ns < found->start_ns)) {
             found = next;
         }

@@ -18,12 +18,15 @@ struct launch {
     uint16_t device;
 };
 
-struct launch_entry;
-
 /* Zeroed is empty. */
 struct launch_times {
     /* The first `ordered_count` go by device, then start. */
-    struct launch_entry *entries;
+    struct launch *entries;
+    /*
+     * For each of those: the last earlier one on its device to be running when it started. Apart,
+     * so that a run without page faults never touches this memory.
+     */
+    uint32_t *beneath;
     uint32_t count;
     uint32_t ordered_count;
     uint16_t last_device;

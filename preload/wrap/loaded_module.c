@@ -33,6 +33,22 @@ static struct dynamic_section section_of(const struct loaded_module *module)
     return (struct dynamic_section){module->dynamic, module->bias};
 }
 
+static void find_relocations(struct loaded_module *module)
+{
+    struct dynamic_section section = section_of(module);
+    Elf64_Rela *others = dynamic_section_address(section, DT_RELA);
+    size_t other_count = dynamic_section_number(section, DT_RELASZ) / sizeof *others;
+    /* These come first, have no symbol, and may be millions. */
+    size_t relative_count = dynamic_section_number(section, DT_RELACOUNT);
+
+    module->calls = dynamic_section_address(section, DT_JMPREL);
+    module->call_count = dynamic_section_number(section, DT_PLTRELSZ) / sizeof *module->calls;
+    if (other_count > relative_count) {
+        module->others = others + relative_count;
+        module->other_count = other_count - relative_count;
+    }
+}
+
 struct loaded_module loaded_module_from(const struct dl_phdr_info *information)
 {
     struct loaded_module module = {
@@ -47,6 +63,7 @@ struct loaded_module loaded_module_from(const struct dl_phdr_info *information)
     module.dynamic = dynamic_section_of(information).entries;
     module.symbols = dynamic_section_address(section_of(&module), DT_SYMTAB);
     module.names = dynamic_section_address(section_of(&module), DT_STRTAB);
+    find_relocations(&module);
     return module;
 }
 
@@ -130,18 +147,11 @@ static bool describe_import(const struct loaded_module *module, Elf64_Rela *relo
 bool loaded_module_next_import(const struct loaded_module *module, size_t *position,
                                struct import *import)
 {
-    Elf64_Rela *calls = dynamic_section_address(section_of(module), DT_JMPREL);
-    Elf64_Rela *others = dynamic_section_address(section_of(module), DT_RELA);
-    size_t call_count = dynamic_section_number(section_of(module), DT_PLTRELSZ) / sizeof *calls;
-    size_t other_count = dynamic_section_number(section_of(module), DT_RELASZ) / sizeof *others;
-    /* These come first, have no symbol, and may be millions. */
-    size_t relative_count = dynamic_section_number(section_of(module), DT_RELACOUNT);
-
-    while (module->symbols && *position + relative_count < call_count + other_count) {
+    while (module->symbols && *position < module->call_count + module->other_count) {
         size_t number = (*position)++;
-        bool is_call = number < call_count;
+        bool is_call = number < module->call_count;
         Elf64_Rela *relocation =
-            is_call ? &calls[number] : &others[number - call_count + relative_count];
+            is_call ? &module->calls[number] : &module->others[number - module->call_count];
         /* Some linkers count the first table as part of the second. */
         bool is_repeated = !is_call && ELF64_R_TYPE(relocation->r_info) == MACHINE_RELOCATION_CALL;
         if (!is_repeated && describe_import(module, relocation, import)) {

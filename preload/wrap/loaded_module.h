@@ -16,6 +16,11 @@ struct loaded_module {
     Elf64_Dyn *dynamic;
     const Elf64_Sym *symbols;
     const char *names;
+    /* The relocations that may name a symbol: those of the linkage table, and the others. */
+    Elf64_Rela *calls;
+    size_t call_count;
+    Elf64_Rela *others;
+    size_t other_count;
     /* A bit for each segment that has been made writable. */
     uint64_t unlocked;
 };

@@ -99,7 +99,7 @@ static double charge_batch(const struct place *places, size_t count, unsigned *s
     kernel.end_ns = gpu_ns;
 
     double start = cpu_ns();
-    gpu_work_add(&kernel);
+    gpu_work_add(&kernel, 1);
     for (size_t i = 0; i < BATCH_RECORDS; i++) {
         paging_add(&events[i]);
     }

@@ -94,6 +94,13 @@ TEST(a_program_built_for_gprof_has_its_plugins_intercepted)
     assert_contains(files(), "gmon.out");
 }
 
+TEST(what_cupti_asks_of_the_driver_is_not_the_programs)
+{
+    on_standin("STANDIN_QUIRKS=cupti-calls-driver", "gpu-time-static", "twenty");
+    assert_int_equal(count_rows(table("sites"), "api=cuMemFreeHost"), 0);
+    row(table("sites"), "api=cudaLaunchKernel|calls=20");
+}
+
 TEST(our_start_leaves_no_error_and_takes_none_away)
 {
     assert_string_equal(output_of(state, OPTIONAL " first-error"), "no error\n");
@@ -133,6 +140,7 @@ int main(void)
         E2E_TEST_BOTH_WAYS(a_plugins_runtime_is_measured),
         E2E_TEST_OF(a_runtime_may_be_loaded_again_and_again, DEFAULT_SETTINGS),
         E2E_TEST(a_program_built_for_gprof_has_its_plugins_intercepted),
+        E2E_TEST(what_cupti_asks_of_the_driver_is_not_the_programs),
         E2E_TEST_BOTH_WAYS(our_start_leaves_no_error_and_takes_none_away),
         E2E_TEST_BOTH_WAYS(a_first_call_of_a_runtime_keeps_the_programs_error),
         E2E_TEST_OF(the_programs_defaults_replace_our_variables, DEFAULT_SETTINGS),

@@ -26,6 +26,7 @@ static const char *const quirk_names[QUIRK_COUNT] = {
     [QUIRK_PAGING_FIRST] = "paging-first",
     [QUIRK_PAGING_LAST] = "paging-last",
     [QUIRK_FATAL_ERROR] = "fatal-error",
+    [QUIRK_CUPTI_CALLS_DRIVER] = "cupti-calls-driver",
 };
 
 static bool chosen[QUIRK_COUNT];

@@ -4,6 +4,7 @@
 #include "../common/quirks.h"
 #include "attach.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 
 #define MAX_CALLBACK_IDS CUPTI_DRIVER_TRACE_CBID_SIZE
@@ -41,9 +42,19 @@ bool callbacks_notify(CUpti_CallbackDomain domain, CUpti_CallbackId id, const vo
     return true;
 }
 
+static void call_driver(void)
+{
+    CUresult (*free_host)(void *) = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuMemFreeHost");
+
+    free_host(NULL);
+}
+
 CUptiResult cuptiSubscribe_v2(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc callback,
                               void *user_data, CUpti_SubscriberParams *params)
 {
+    if (has_quirk(QUIRK_CUPTI_CALLS_DRIVER)) {
+        call_driver();
+    }
     if (handle == NULL ||
         (params != NULL && params->structSize < CUpti_SubscriberParams_STRUCT_SIZE)) {
         return CUPTI_ERROR_INVALID_PARAMETER;
