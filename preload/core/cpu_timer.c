@@ -2,18 +2,61 @@
 
 #include "preload/support/system.h"
 
+#include <stdlib.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 /*
- * A thread's user and system time, in the kernel's numbering of clocks; 0 is the caller. It
- * advances only by the ticks that find the thread running, so a sample never stands for work
- * between them.
+ * The kernel numbers a thread's clocks by its id, inverted, and these bits. Both advance only by
+ * the ticks that find the thread running, so a sample never stands for work between ticks.
  */
-#define TICK_CLOCK_OF(thread) ((clockid_t)(~(unsigned)(thread) << 3 | 4))
+enum {
+    CLOCK_OF_ALL_TICKS = 4,
+    CLOCK_OF_USER_TICKS = 5,
+    CLOCK_KIND_BITS = 3,
+};
+
+/* Of CONFIG_POSIX_CPU_TIMERS_TASK_WORK, as major * 1000 + minor. */
+#if defined(__x86_64__)
+#define FIRST_PATIENT_KERNEL 5010
+#else
+#define FIRST_PATIENT_KERNEL 5017
+#endif
+
+static bool sees_kernel;
+static uint64_t tick_ns;
 
 /* Their addresses tell our timers' signals from the program's. */
 static char tags[TIMER_INVITATION + 1];
+
+static clockid_t clock_of(pid_t thread, unsigned kind)
+{
+    return (clockid_t)(~(unsigned)thread << CLOCK_KIND_BITS | kind);
+}
+
+pid_t cpu_timer_thread_of(clockid_t clock)
+{
+    return ~(clock >> CLOCK_KIND_BITS);
+}
+
+void cpu_timer_start(void)
+{
+    struct utsname system = {0};
+    struct timespec tick = {0};
+    char *rest = NULL;
+
+    uname(&system);
+    long major = strtol(system.release, &rest, 10);
+    sees_kernel = major * 1000 + strtol(rest + (*rest == '.'), NULL, 10) >= FIRST_PATIENT_KERNEL;
+    syscall(SYS_clock_getres, clock_of(0, CLOCK_OF_ALL_TICKS), &tick);
+    tick_ns = (uint64_t)tick.tv_nsec;
+}
+
+bool cpu_timer_sees_kernel(void)
+{
+    return sees_kernel;
+}
 
 static bool make_for(pid_t thread, struct cpu_timer *timer, enum timer_purpose purpose)
 {
@@ -23,8 +66,12 @@ static bool make_for(pid_t thread, struct cpu_timer *timer, enum timer_purpose p
         .sigev_value.sival_ptr = &tags[purpose],
         ._sigev_un._tid = thread,
     };
-    clockid_t clock = purpose == TIMER_ROTATION ? CLOCK_THREAD_CPUTIME_ID : TICK_CLOCK_OF(thread);
+    clockid_t clock = clock_of(thread, sees_kernel ? CLOCK_OF_ALL_TICKS : CLOCK_OF_USER_TICKS);
 
+    /* Turns need no samples, and must go on in a thread that few ticks find running. */
+    if (purpose == TIMER_ROTATION && sees_kernel) {
+        clock = CLOCK_THREAD_CPUTIME_ID;
+    }
     /* Older libcs' timer_create allocates, which the child of a fork may not yet be able to. */
     timer->exists = syscall(SYS_timer_create, clock, &event, &timer->id) == 0;
     return timer->exists;
@@ -108,13 +155,6 @@ void cpu_timer_delete(struct cpu_timer *timer)
 
 uint64_t cpu_timer_tick_ns(void)
 {
-    static _Atomic uint64_t tick_ns;
-    struct timespec tick = {0};
-
-    if (tick_ns == 0) {
-        syscall(SYS_clock_getres, TICK_CLOCK_OF(0), &tick);
-        tick_ns = (uint64_t)tick.tv_nsec;
-    }
     return tick_ns;
 }
 

@@ -30,6 +30,15 @@ struct cpu_timer {
     struct itimerspec rest;
 };
 
+void cpu_timer_start(void);
+/*
+ * Whether timers count time in the kernel too. An older kernel would send their signal in the
+ * middle of a system call, which cuts a sleep short, so there they count user mode only.
+ */
+bool cpu_timer_sees_kernel(void);
+/* The thread whose CPU clock this is. */
+pid_t cpu_timer_thread_of(clockid_t clock);
+
 /* Forgets any earlier timer, such as a fork's parent's, but not its pause. False if none can be
  * made. */
 bool cpu_timer_make(struct cpu_timer *timer, enum timer_purpose purpose);

@@ -60,7 +60,7 @@ static bool open_event(struct sampled_event *event, uint64_t config, int leader)
         .clockid = CLOCK_MONOTONIC,
     };
     struct f_owner_ex owner = {F_OWNER_TID, system_thread_id()};
-    int descriptor = descriptor_adopt(perf_open(&attributes, PERF_THIS_THREAD, leader));
+    int descriptor = descriptor_adopt_if_spare(perf_open(&attributes, PERF_THIS_THREAD, leader));
 
     event->descriptor = descriptor;
     own_descriptors[leader >= 0] = descriptor;

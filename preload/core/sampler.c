@@ -14,6 +14,7 @@
 #include "preload/support/valgrind.h"
 
 #include <errno.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -26,6 +27,9 @@ enum {
 
 /* 2^32 over the golden ratio. Steps of it spread the threads' first samples evenly. */
 #define PHASE_STEP 0x9e3779b9U
+
+/* Of the time in user mode, and of one second. */
+#define NOTABLE_SYSTEM_SHARE 0.1
 
 struct answer {
     struct interruption interruption;
@@ -156,6 +160,7 @@ void sampler_start(unsigned hz, bool rotates)
     period_ns = hz > 0 ? NS_PER_SECOND / hz : 0;
     may_slow = !settings_text(SETTING_SAMPLE_HZ);
     phase = index_hash((struct index_key){clock_ticks(), 0});
+    cpu_timer_start();
     unseen_threads_start();
     if (hz > 0 || rotates) {
         shared_signal_install(on_signal);
@@ -179,8 +184,24 @@ static void take_last_samples(struct thread_state *thread)
     }
 }
 
+static void explain_system_time(void)
+{
+    struct rusage usage = {0};
+
+    getrusage(RUSAGE_SELF, &usage);
+    double system_s = (double)usage.ru_stime.tv_sec + (double)usage.ru_stime.tv_usec / 1e6;
+    if (system_s > NOTABLE_SYSTEM_SHARE * (1 + (double)usage.ru_utime.tv_sec)) {
+        note_add("%.2f s in the kernel is in no function: on this version of Linux, sampling it "
+                 "would cut sleeps short",
+                 system_s);
+    }
+}
+
 void sampler_stop(void)
 {
+    if (period_ns != 0 && !cpu_timer_sees_kernel()) {
+        explain_system_time();
+    }
     take_last_samples(current_thread);
     stopped = true;
     explain_last_pause(current_thread);
@@ -237,7 +258,9 @@ void sampler_start_thread(struct thread_state *thread, const struct thread_total
     sampling->charged = *now;
     sampling->at_last_signal = *now;
     sampling->timed_ns = now->cpu_ns;
-    cpu_timer_set(&thread->sample_timer, sampling->first_period_ns, period_ns);
+    if (cpu_timer_sees_kernel() || !sampling->ring.page) {
+        cpu_timer_set(&thread->sample_timer, sampling->first_period_ns, period_ns);
+    }
     /* The child of a fork has its parent's mask. */
     if (thread->sample_timer.is_paused) {
         cpu_timer_pause(&thread->rotation.timer);

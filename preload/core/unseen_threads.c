@@ -17,8 +17,6 @@ enum {
     NOTABLE_CPU_NS = 20 * 1000 * 1000,
     NOTABLE_CPU_SHARE = 10,
     MAX_INVITATIONS = 256,
-    /* A thread's clock has its id, inverted, above this many bits. */
-    CLOCK_KIND_BITS = 3,
 };
 
 /* Only the thread that has moved this on uses the rest. */
@@ -125,6 +123,6 @@ void unseen_threads_invite(pthread_t thread, struct cpu_timer *invitation)
     /* A program may pass a thread that is gone, which libc's own check often survives. */
     if (pthread_getcpuclockid(thread, &clock) == 0 && !threads_have_seen(thread) &&
         shared_signal_is_ours_alone()) {
-        cpu_timer_invite(invitation, ~(clock >> CLOCK_KIND_BITS));
+        cpu_timer_invite(invitation, cpu_timer_thread_of(clock));
     }
 }

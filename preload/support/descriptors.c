@@ -67,14 +67,14 @@ static void mark_ours(int descriptor)
     }
 }
 
-static int copy_from(int descriptor, int lowest)
+static int copy_between(int descriptor, int lowest, int end)
 {
-    while (lowest < TRACKED_NUMBERS) {
+    while (lowest < end) {
         int copy = (int)syscall(SYS_fcntl, descriptor, F_DUPFD_CLOEXEC, lowest);
         if (copy < 0) {
             break;
         }
-        if (copy < TRACKED_NUMBERS && ownership[copy] == NOT_OURS) {
+        if (copy < end && ownership[copy] == NOT_OURS) {
             mark_ours(copy);
             return copy;
         }
@@ -95,8 +95,9 @@ static int copy_past_soft_limit(int descriptor, struct rlimit programs)
         return -1;
     }
     int lowest = floor_under(raised.rlim_cur);
-    int copy =
-        copy_from(descriptor, programs.rlim_cur > (rlim_t)lowest ? (int)programs.rlim_cur : lowest);
+    int copy = copy_between(descriptor,
+                            programs.rlim_cur > (rlim_t)lowest ? (int)programs.rlim_cur : lowest,
+                            TRACKED_NUMBERS);
     /* Another thread may have set a limit meanwhile, which is then the one to keep. */
     if (prlimit(0, RLIMIT_NOFILE, &programs, &found) == 0 && found.rlim_cur != raised.rlim_cur) {
         setrlimit(RLIMIT_NOFILE, &found);
@@ -104,21 +105,29 @@ static int copy_past_soft_limit(int descriptor, struct rlimit programs)
     return copy;
 }
 
-int descriptor_copy(int descriptor)
+static int copy_high(int descriptor, bool is_needed)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     int copy = -1;
 
     getrlimit(RLIMIT_NOFILE, &limit);
+    int floor = floor_under(limit.rlim_cur);
+    /* Each thread takes a few, and many threads must not use up the program's numbers. */
+    rlim_t share = limit.rlim_cur / (limit.rlim_cur < limit.rlim_max ? 16 : 4);
+    int end = share < (rlim_t)(TRACKED_NUMBERS - floor) ? floor + (int)share : TRACKED_NUMBERS;
+
     /* The main thread opens most of ours at start-up, when nobody can see the raised limit. */
     if (limit.rlim_cur <= PREFERRED_FLOOR && system_thread_id() == getpid()) {
         copy = copy_past_soft_limit(descriptor, limit);
     }
     if (copy < 0) {
-        copy = copy_from(descriptor, floor_under(limit.rlim_cur));
+        copy = copy_between(descriptor, floor, end);
     }
     if (copy < 0) {
         copy = copy_past_soft_limit(descriptor, limit);
+    }
+    if (copy < 0 && is_needed) {
+        copy = copy_between(descriptor, floor, TRACKED_NUMBERS);
     }
     if (copy < 0) {
         errno = EMFILE;
@@ -126,14 +135,29 @@ int descriptor_copy(int descriptor)
     return copy;
 }
 
-int descriptor_adopt(int descriptor)
+static int move_high(int descriptor, bool is_needed)
 {
     if (descriptor < 0) {
         return descriptor;
     }
-    int copy = descriptor_copy(descriptor);
+    int copy = copy_high(descriptor, is_needed);
     system_close(descriptor);
     return copy;
+}
+
+int descriptor_copy(int descriptor)
+{
+    return copy_high(descriptor, true);
+}
+
+int descriptor_adopt(int descriptor)
+{
+    return move_high(descriptor, true);
+}
+
+int descriptor_adopt_if_spare(int descriptor)
+{
+    return move_high(descriptor, false);
 }
 
 void descriptor_release(int descriptor)

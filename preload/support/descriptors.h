@@ -18,6 +18,8 @@ enum {
 int descriptor_copy(int descriptor);
 /* The same, closing the original. A negative descriptor is returned as it is, errno too. */
 int descriptor_adopt(int descriptor);
+/* The same for one that we can do without. It fails sooner, to leave the program its numbers. */
+int descriptor_adopt_if_spare(int descriptor);
 /* Closes it, unless it is no longer ours. */
 void descriptor_release(int descriptor);
 void descriptors_release_all(void);

@@ -38,6 +38,15 @@ TEST(no_sleep_straight_after_a_sample_is_cut_short)
     assert_string_equal(profile(VERY_OFTEN INTERRUPTED "brief-sleeps").out, "cut short 0\n");
 }
 
+TEST(many_threads_leave_the_program_its_descriptors)
+{
+    struct outcome run = shell("ulimit %s 1024; PROFSHIM_EVENTS=page-faults LD_PRELOAD=$SHIM "
+                               "PROFSHIM_OUTPUT=p.json " INTERRUPTED "files",
+                               (char *)*state);
+
+    assert_string_equal(run.out, "opened 700\n");
+}
+
 TEST(valgrind_finds_no_error)
 {
     require(shell("valgrind --version").status == 0, "valgrind");
@@ -55,6 +64,8 @@ int main(void)
         E2E_TEST_BOTH_WAYS(calls_and_samples_go_on_after_a_jump_out_of_a_handler),
         E2E_TEST(no_signal_from_another_thread_merges_into_a_sample),
         E2E_TEST(no_sleep_straight_after_a_sample_is_cut_short),
+        E2E_TEST_OF(many_threads_leave_the_program_its_descriptors, "-Sn"),
+        E2E_TEST_OF(many_threads_leave_the_program_its_descriptors, "-n"),
         E2E_TEST(valgrind_finds_no_error),
     };
 

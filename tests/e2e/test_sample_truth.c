@@ -43,6 +43,17 @@ TEST(time_in_the_kernel_goes_to_the_function_that_called_it)
     assert_time("second", printed(run, "second "));
 }
 
+TEST(where_that_would_cut_sleeps_short_it_goes_to_no_function)
+{
+    require_counters(WITHOUT_PAPI);
+    struct outcome run = shell("setarch --uname-2.6 env " OFTEN "LD_PRELOAD=$SHIM "
+                               "PROFSHIM_OUTPUT=p.json " SAMPLED " system-calls");
+
+    assert_time("[not sampled]", printed(run, "first "));
+    assert_time("second", printed(run, "second "));
+    assert_contains(run.err, "s in the kernel is in no function");
+}
+
 TEST(without_perf_events_missed_work_goes_to_no_function)
 {
     struct outcome run = profile(FAKE_PMU("forbidden") " " SAMPLED " between-ticks");
@@ -158,6 +169,7 @@ int main(void)
         E2E_TEST_OF(each_function_gets_its_time, "unseen-beside-work"),
         E2E_TEST_OF(each_function_gets_its_time, "opened-unannounced"),
         E2E_TEST(time_in_the_kernel_goes_to_the_function_that_called_it),
+        E2E_TEST(where_that_would_cut_sleeps_short_it_goes_to_no_function),
         E2E_TEST(without_perf_events_missed_work_goes_to_no_function),
         E2E_TEST(page_faults_go_to_the_function_that_took_them),
         E2E_TEST_OF(faults_inside_a_system_call_count_whatever_the_source, WITHOUT_PAPI),

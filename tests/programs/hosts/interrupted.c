@@ -179,6 +179,38 @@ static void two_threads(void)
     pthread_join(thread, NULL);
 }
 
+static void *wait_twice(void *barrier)
+{
+    pthread_barrier_wait(barrier);
+    pthread_barrier_wait(barrier);
+    return NULL;
+}
+
+static void files_beside_threads(void)
+{
+    enum {
+        THREADS = 300,
+        FILES = 700,
+    };
+    pthread_barrier_t barrier;
+    pthread_t threads[THREADS];
+    int opened = 0;
+
+    pthread_barrier_init(&barrier, NULL, THREADS + 1);
+    for (int i = 0; i < THREADS; i++) {
+        CHECK(pthread_create(&threads[i], NULL, wait_twice, &barrier) == 0);
+    }
+    pthread_barrier_wait(&barrier);
+    while (opened < FILES && open("/dev/null", O_RDONLY) >= 0) {
+        opened++;
+    }
+    pthread_barrier_wait(&barrier);
+    for (int i = 0; i < THREADS; i++) {
+        pthread_join(threads[i], NULL);
+    }
+    printf("opened %d\n", opened);
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {{"coroutines", coroutines},
@@ -187,6 +219,7 @@ int main(int argc, char **argv)
                                                 {"between-threads", signals_between_threads},
                                                 {"brief-sleeps", brief_sleeps},
                                                 {"two-threads", two_threads},
+                                                {"files", files_beside_threads},
                                                 {0}};
 
     return run_scenario(scenarios, argc, argv);
