@@ -23,12 +23,11 @@ static void CUPTIAPI take_buffer_back(CUcontext context, uint32_t stream, uint8_
 {
     struct work_tally work = {0};
 
-    (void)bytes;
     if (!recording_has_flag(RECORDING_CUPTI_LOST)) {
         work = activity_read_buffer(buffer, valid_bytes);
         count_dropped(context, stream);
     }
-    buffers_take_back(buffer, work.count, work.ns);
+    buffers_take_back(buffer, bytes, work.count, work.ns);
 }
 
 /* The plain kernel kind would make kernels run one at a time. */

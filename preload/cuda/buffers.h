@@ -13,7 +13,7 @@
 /* As CUPTI's callback for requests. */
 void buffers_lend(uint8_t **buffer, size_t *bytes, size_t *max_records);
 /* With the number of kernels, copies and sets that it held, and how long they took together. */
-void buffers_take_back(uint8_t *buffer, uint64_t work_count, uint64_t work_ns);
+void buffers_take_back(uint8_t *buffer, size_t bytes, uint64_t work_count, uint64_t work_ns);
 bool buffers_are_all_back(void);
 /* Whether any work has come back since the last time that this was asked. */
 bool buffers_brought_work(void);

@@ -9,7 +9,8 @@ namespace
 /* Enough that the GPU keeps up: a launch that finds its queue full waits. */
 const int STREAMS = 16;
 const int DEPTH = 10;
-const long WARM_UP = 20000;
+/* Enough to have touched all of the memory that remembers launches. */
+const long WARM_UP = 300000;
 const long LAUNCHES = 300000;
 
 cudaStream_t streams[STREAMS];
