@@ -11,6 +11,9 @@
           "10.0,1000,4,250.0,250.0,250,250,0.0,cudaLaunchKernel\n"
 #define KERNELS(ns)                                                                                \
     TIMES "Instances" SPREAD "Name\n100.0," ns ",4,1.0,1.0,1,1,0.0,\"relax(float *, int)\"\n"
+#define MIXED(ns)                                                                                  \
+    TIMES "Instances" SPREAD "Category,Operation\n100.0," ns ",4,1.0,1.0,1,1,0.0,CUDA_KERNEL,k()"  \
+          "\n"
 #define COPY_TIMES                                                                                 \
     TIMES "Count" SPREAD "Operation\n100.0,7000,2,3500.0,3500.0,3000,4000,707.1,"                  \
           "[CUDA memcpy Device-to-Host]\n"
@@ -131,6 +134,7 @@ TEST(a_table_that_repeats_another_counts_once_and_another_run_apart)
     json_t *processes = imported("processes", CALLS KERNELS("8000") CALLS KERNELS("5000"));
     assert_int_equal(json_array_size(processes), 2);
     row(processes, "gpu_ns=5000");
+    assert_int_equal(json_array_size(imported("processes", MIXED("600") MIXED("700"))), 2);
 }
 
 TEST(what_no_table_gives_is_not_zero)
@@ -140,6 +144,7 @@ TEST(what_no_table_gives_is_not_zero)
 
     assert_contains(shell("$TOOL report old").out, "copies are n/a");
     assert_contains(shell("$TOOL compare --format csv old new").out, ",new,ok,,2000,,0.2500,");
+    assert_contains(shell("$TOOL compare old new").out, "0.25 times the kernel time");
 }
 
 TEST(a_bad_number_is_named)
@@ -149,6 +154,16 @@ TEST(a_bad_number_is_named)
 
     assert_int_equal(outcome.status, 1);
     assert_contains(outcome.err, "foreign:2: \"80\u2026\" is not a number");
+}
+
+TEST(kernels_with_one_cut_name_are_compared_together)
+{
+    copy_seed("column.txt");
+    const char *kernels =
+        shell("cp foreign other; $TOOL compare --table kernels --format csv foreign other").out;
+
+    assert_contains(kernels, "Oper\u2026\",,2000000,2000000,");
+    assert_lacks(kernels, "#2");
 }
 
 int main(void)
@@ -161,6 +176,7 @@ int main(void)
         E2E_TEST(a_table_that_repeats_another_counts_once_and_another_run_apart),
         E2E_TEST(what_no_table_gives_is_not_zero),
         E2E_TEST(a_bad_number_is_named),
+        E2E_TEST(kernels_with_one_cut_name_are_compared_together),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

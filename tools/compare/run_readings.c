@@ -170,13 +170,19 @@ static void rename_kernels(struct profile *run, const char *(*rename)(struct poo
 /* Two versions of a program often differ in them, if only by a `const`. */
 static const char *without_parameters(struct pool *pool, const char *kernel)
 {
+    static const char ellipsis[] = "\u2026";
+    const char *cut = kernel ? strstr(kernel, ellipsis) : NULL;
     int depth = 0;
 
-    /* `nsys stats` cuts long names short, mostly among the parameters. */
-    if (text_ends_with(kernel, "\u2026") && kernel[strcspn(kernel, "(<")] == '(') {
-        return pool_format(pool, "%.*s", (int)strcspn(kernel, "("), kernel);
+    /* `nsys stats` cuts long names short. The numbers that then part them differ between runs. */
+    if (cut) {
+        size_t name = strcspn(kernel, "(<");
+        return pool_format(
+            pool, "%.*s",
+            (int)(kernel[name] == '(' ? name : (size_t)(cut - kernel) + strlen(ellipsis)), kernel);
     }
-    for (size_t end = text_ends_with(kernel, ")") ? strlen(kernel) - 1 : 0; end > 0; end--) {
+    for (size_t end = kernel && text_ends_with(kernel, ")") ? strlen(kernel) - 1 : 0; end > 0;
+         end--) {
         depth += (kernel[end] == ')') - (kernel[end] == '(');
         if (depth == 0) {
             return pool_format(pool, "%.*s", (int)end, kernel);

@@ -9,7 +9,10 @@ import { counted, formatCell, formatReal } from "./units.js";
 /** @typedef {import("./data.js").Row} Row */
 /** @typedef {import("./data.js").Table} Table */
 
-const BASES = new Map([["wall_ns", "Wall time"], ["gpu_ns", "Kernel + transfer time"], ["cpu_ns", "CPU time"]]);
+const BASES = new Map([
+    ["wall_ns", "Wall time"], ["gpu_ns", "Kernel + transfer time"], ["cpu_ns", "CPU time"],
+    ["kernel_ns", "Kernel time"],
+]);
 const GPU_RATIOS = [
     { label: "Kernel time", quantity: "kernel_ns", mean: "kernel_ratio" },
     { label: "Kernel + transfer", quantity: "gpu_ns", mean: "gpu_ratio" },

@@ -23,8 +23,12 @@ static bool is_view_of(const struct nsys_rows *earlier, const struct nsys_rows *
     if (earlier->count != later->count) {
         return false;
     }
-    return earlier->is_another_view || later->is_another_view ||
-           (earlier->ns == later->ns && earlier->ns > 0 &&
+    /* Rows that are split otherwise are also rounded otherwise, so their times may differ. */
+    if (earlier->is_another_view != later->is_another_view) {
+        return true;
+    }
+    return earlier->ns == later->ns && earlier->ns > 0 &&
+           (later->is_another_view ||
             !text_equals(earlier->list.items[0].event.name, later->list.items[0].event.name));
 }
 

@@ -74,8 +74,8 @@ static bool claims_line(const char *line)
 static bool is_remark(const char *text)
 {
     static const char *const starts[] = {
-        "Generating ", "Generated:", "SKIPPED: ",     "Exporting ",
-        "Using ",      "NOTICE: ",   "It is assumed", "Consider using"};
+        "Generating ", "Generated:",    "SKIPPED: ",      "Exporting ",     "Using ",
+        "NOTICE: ",    "It is assumed", "Consider using", "Collecting data"};
 
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
         if (text_starts_with(text, starts[i])) {

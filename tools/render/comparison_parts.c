@@ -187,5 +187,8 @@ const char *screen_basis(const char *basis)
     if (text_equals(basis, "gpu_ns")) {
         return "kernel + transfer time";
     }
+    if (text_equals(basis, "kernel_ns")) {
+        return "kernel time";
+    }
     return text_equals(basis, "cpu_ns") ? "CPU time" : "wall time";
 }
