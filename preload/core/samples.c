@@ -129,14 +129,25 @@ static void charge_faults(struct thread_state *thread, struct record_sample *sam
     }
 }
 
+static bool has_faulted(const struct sampling *sampling, uintptr_t pc)
+{
+    bool is_known = false;
+
+    for (int i = 0; i < FAULTING_PCS; i++) {
+        is_known |= sampling->faulting_pcs[i] == pc;
+    }
+    return is_known;
+}
+
 static void take_fault(struct thread_state *thread, const ucontext_t *context,
                        const struct ring_sample *fault, const struct thread_totals *now)
 {
     struct sampling *sampling = &thread->sampling;
     struct record_sample *sample = NULL;
 
-    sampling->faulting_pcs[sampling->fault_samples++ % FAULTING_PCS] = fault->pc;
-    sampling->faulted_at_ns = now->cpu_ns;
+    if (!has_faulted(sampling, fault->pc)) {
+        sampling->faulting_pcs[sampling->faulting_pc_count++ % FAULTING_PCS] = fault->pc;
+    }
     for (uint32_t slot = 0; slot < recording->event_slots; slot++) {
         if (!counts_faults(thread, slot)) {
             continue;
@@ -185,27 +196,24 @@ static bool take_from_ring(const struct interruption *interruption, const struct
     return was_blocked;
 }
 
-static bool is_at_page_fault(const struct sampling *sampling, const ucontext_t *context)
-{
-    bool is_known = false;
-
-    for (int i = 0; i < FAULTING_PCS; i++) {
-        is_known |= sampling->faulting_pcs[i] == interrupted_pc(context);
-    }
-    return is_known;
-}
-
-/* A signal that was blocked also arrives after a system call, so the kernel's tally is the limit.
+/*
+ * A signal that was blocked also arrives after a system call, and an instruction that has faulted
+ * also runs without. So the kernel's own tallies must bear the sample out.
  */
-static uint64_t claim_system_time(struct sampling *sampling, uint64_t ns, uint64_t allowance_ns)
+static uint64_t claim_system_time(struct sampling *sampling, bool is_at_call, uint64_t ns,
+                                  uint64_t allowance_ns)
 {
     struct rusage usage = {0};
 
     getrusage(RUSAGE_THREAD, &usage);
     uint64_t system_ns = (uint64_t)usage.ru_stime.tv_sec * NS_PER_SECOND +
                          (uint64_t)usage.ru_stime.tv_usec * NS_PER_US;
-    ns = lesser(ns, excess(system_ns ? system_ns + allowance_ns : 0, sampling->system_ns));
+    long faults = usage.ru_minflt + usage.ru_majflt;
+    bool is_borne_out = system_ns > 0 && (is_at_call || faults != sampling->faults_at_last_claim);
+
+    ns = is_borne_out ? lesser(ns, excess(system_ns + allowance_ns, sampling->system_ns)) : 0;
     sampling->system_ns += ns;
+    sampling->faults_at_last_claim = faults;
     return ns;
 }
 
@@ -234,11 +242,10 @@ static void take_from_timer(const struct interruption *interruption,
     bool is_long = ns > usual_ns;
     /* In our own work, samples_are_due has seen to that. */
     bool is_at_call = !context || machine_is_at_system_call(context);
-    bool is_at_fault = context && is_at_page_fault(sampling, context) &&
-                       now->cpu_ns - sampling->faulted_at_ns < ns + usual_ns;
 
-    if (is_at_call || is_at_fault) {
-        ns = sampling->ring.page || is_long ? claim_system_time(sampling, ns, usual_ns) : ns;
+    if (is_at_call || has_faulted(sampling, interrupted_pc(context))) {
+        ns = sampling->ring.page || is_long ? claim_system_time(sampling, is_at_call, ns, usual_ns)
+                                            : ns;
     } else if (sampling->ring.page || is_long) {
         return;
     }
@@ -269,7 +276,7 @@ bool samples_are_due(const struct interruption *interruption)
     return sample_ring_has_samples(&sampling->ring) ||
            (interruption->timer_periods > 0 &&
             (!sampling->ring.page || machine_is_at_system_call(context) ||
-             is_at_page_fault(sampling, context)));
+             has_faulted(sampling, interrupted_pc(context))));
 }
 
 void samples_take(const struct interruption *interruption, const struct thread_totals *now)

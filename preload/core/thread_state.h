@@ -18,7 +18,7 @@
 enum {
     MAX_OPEN_CALLS = 128,
     SAMPLER_STACK_BYTES = 64 << 10,
-    FAULTING_PCS = 8,
+    FAULTING_PCS = 32,
 };
 
 struct open_call {
@@ -55,8 +55,8 @@ struct sampling {
     uint64_t unblocked_at_ns;
     /* The latest instructions to fault. A tick that finds one of them was in the kernel. */
     uintptr_t faulting_pcs[FAULTING_PCS];
-    unsigned fault_samples;
-    uint64_t faulted_at_ns;
+    unsigned faulting_pc_count;
+    long faults_at_last_claim;
 };
 
 struct thread_state {
