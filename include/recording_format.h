@@ -101,6 +101,7 @@ enum record_type {
     RECORD_PAGING_SHARE = 17,
     RECORD_CALL_PARTS = 18,
     RECORD_PROCESS_EVENT = 40,
+    RECORD_MODULE_PIECE = 45,
 };
 
 struct record_head {
@@ -185,6 +186,18 @@ struct record_module {
     record_ref path;
     uint32_t build_id_bytes;
     uint8_t build_id[RECORDING_MAX_BUILD_ID];
+    /* These are 0 if the file was gone already. Older recordings lack them. */
+    uint64_t file_bytes;
+    uint64_t file_modified_ns;
+};
+
+/* All or part of a module's file, for the case that it is gone when names are looked up. */
+struct record_module_piece {
+    struct record_head head;
+    record_ref module;
+    uint32_t bytes;
+    uint64_t offset;
+    uint8_t data[];
 };
 
 /* The address of a frame without a module that stands for frames left out of a deep stack. */

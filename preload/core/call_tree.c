@@ -1,5 +1,6 @@
 #include "preload/core/call_tree.h"
 
+#include "preload/core/module_records.h"
 #include "preload/core/notes.h"
 #include "preload/unwind/modules.h"
 #include "preload/unwind/rules.h"
@@ -22,37 +23,6 @@ enum {
 
 static const struct operation more_names = {.name = MORE_NAMES, .id = 1, .kind = CALL_REGION};
 
-/* Two threads may both record a module; the tool takes equal modules for one. */
-static _Atomic record_ref module_records[MODULES_MAX];
-
-void call_tree_forget_modules(void)
-{
-    for (int number = 0; number < MODULES_MAX; number++) {
-        module_records[number] = 0;
-    }
-}
-
-static record_ref record_module(uint16_t number)
-{
-    const struct module *module = modules_get(number);
-
-    if (module->path[0] == '\0' && modules_have_run_out()) {
-        NOTE_ONCE("code in libraries past the first %d has no names, and call paths end there",
-                  MODULES_MAX_FILES);
-    }
-    if (module_records[number] == 0 && module->path[0] != '\0') {
-        record_ref path = recording_add_text(TEXT_NAME, module->path);
-        struct record_module *record = path ? recording_append(sizeof *record) : NULL;
-        if (record) {
-            record->path = path;
-            record->build_id_bytes = module->build_id_bytes;
-            memcpy(record->build_id, module->build_id, sizeof record->build_id);
-            module_records[number] = recording_publish(record, RECORD_MODULE);
-        }
-    }
-    return module_records[number];
-}
-
 static record_ref publish(struct index *known, struct index_key key, void *record,
                           enum record_type type)
 {
@@ -63,7 +33,7 @@ static record_ref publish(struct index *known, struct index_key key, void *recor
 
 static record_ref add_frame(struct index *records, record_ref parent, struct walk_frame frame)
 {
-    record_ref module = record_module(frame.module);
+    record_ref module = module_records_add(frame.module);
     /* Generated code has no lasting addresses, so all of it counts as one place. */
     uint64_t address = module ? frame.pc - modules_get(frame.module)->bias : 0;
     address = frame.is_gap ? RECORDING_GAP_ADDRESS : address;

@@ -74,7 +74,4 @@ static inline union record_call_tail *call_tree_tail(struct record_call *record)
 /* A frame without callers, for an instruction anywhere in the process. `known` remembers them. */
 record_ref call_tree_add_instruction(struct index *known, uintptr_t pc);
 
-/* For the child of a fork, whose recording starts empty. */
-void call_tree_forget_modules(void);
-
 #endif

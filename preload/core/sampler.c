@@ -1,6 +1,7 @@
 #include "preload/core/sampler.h"
 
 #include "preload/core/ending.h"
+#include "preload/core/module_records.h"
 #include "preload/core/notes.h"
 #include "preload/core/outputs.h"
 #include "preload/core/running_flag.h"
@@ -66,6 +67,7 @@ static void answer_signal(void *argument)
         samples_take(&answer->interruption, &now);
         thread_store_totals(thread, &now);
         recording_heartbeat();
+        module_records_check_now_and_then();
         outputs_earn_report_by_cpu();
         unseen_threads_watch();
         samples_take_own(thread);

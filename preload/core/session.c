@@ -4,6 +4,7 @@
 #include "preload/core/ending.h"
 #include "preload/core/events.h"
 #include "preload/core/lineage.h"
+#include "preload/core/module_records.h"
 #include "preload/core/notes.h"
 #include "preload/core/outputs.h"
 #include "preload/core/predecessor.h"
@@ -128,7 +129,7 @@ static void after_fork_in_child(void)
     process_log_start(PROCESS_LOG_FORK);
     descriptors_release_all();
     notes_restart_in_child();
-    call_tree_forget_modules();
+    module_records_forget();
     if (measures_child && recording_start()) {
         describe_process();
         start_clocks();
@@ -309,6 +310,7 @@ static void finish(void *status)
     recording->exit_status = exit_status & 0xff;
     recording_heartbeat();
     recording_set_flag(RECORDING_FINISHED);
+    module_records_check_at_exit();
     outputs_follow_working_folder();
     /* `profshim run` merges the passes' recordings. */
     if (lineage.pass == 0 || outputs_recording_path()[0] == '\0') {

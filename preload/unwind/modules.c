@@ -1,6 +1,6 @@
 #include "preload/unwind/modules.h"
 
-#include "preload/support/system.h"
+#include "preload/support/index.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -157,11 +157,36 @@ bool modules_confirm(uint16_t number, uint64_t placement, uint64_t epoch)
     return true;
 }
 
+static void identify(struct module *module)
+{
+    const uint64_t *words = (const uint64_t *)module->start;
+    struct stat file;
+
+    /* The path of a deleted file ends in " (deleted)", and so leads nowhere. */
+    if (module->path[0] == '/' && stat(module->path, &file) == 0) {
+        module->identity = file_identity_of(&file);
+    }
+    for (size_t i = 0; !has_build_id(module) && i < FIRST_PAGE_BYTES / sizeof *words; i++) {
+        module->first_page_hash = module->first_page_hash << 32 ^
+                                  index_hash((struct index_key){module->first_page_hash, words[i]});
+    }
+}
+
+/* A new build often gets the inode number of the one that it replaces. */
+static bool is_other_build(const struct module *one, const struct module *other)
+{
+    if (has_build_id(one) || has_build_id(other)) {
+        return memcmp(one->build_id, other->build_id, sizeof one->build_id) != 0;
+    }
+    bool have_times = one->identity.inode != 0 && other->identity.inode != 0;
+    return have_times ? one->identity.modified_ns != other->identity.modified_ns
+                      : one->first_page_hash != other->first_page_hash;
+}
+
 static bool is_same_file(const struct module *one, const struct module *other)
 {
     return one->inode == other->inode && one->end - one->start == other->end - other->start &&
-           memcmp(one->build_id, other->build_id, sizeof one->build_id) == 0 &&
-           one->path[0] != '\0' &&
+           !is_other_build(one, other) && one->path[0] != '\0' &&
            (one->start == other->start || strcmp(one->path, other->path) == 0);
 }
 
@@ -245,6 +270,7 @@ static uint16_t discover(uintptr_t pc, uint64_t epoch)
     if (read_elf(&found, mapping.file_start) && holds(&found, pc)) {
         memcpy(found.path, mapping.path, sizeof found.path);
         found.is_program = holds(&found, getauxval(AT_ENTRY));
+        identify(&found);
         number = number_for_file(&found);
     }
     if (number == MODULE_NONE) {

@@ -7,9 +7,11 @@
 #define PRELOAD_UNWIND_MODULES_H
 
 #include "include/recording_format.h"
+#include "preload/support/system.h"
 #include "preload/unwind/mappings.h"
 
 #include <stdatomic.h>
+#include <sys/stat.h>
 
 enum {
     MODULES_MAX_FILES = 1024,
@@ -18,6 +20,20 @@ enum {
     MODULES_MAX = 1 + MODULES_MAX_FILES + MODULES_MAX_NAMELESS,
     MODULE_NONE = 0,
 };
+
+/* Tells a file from its successor at the same path. */
+struct file_identity {
+    uint64_t inode;
+    uint64_t bytes;
+    uint64_t modified_ns;
+};
+
+static inline struct file_identity file_identity_of(const struct stat *file)
+{
+    return (struct file_identity){file->st_ino, (uint64_t)file->st_size,
+                                  (uint64_t)file->st_mtim.tv_sec * NS_PER_SECOND +
+                                      (uint64_t)file->st_mtim.tv_nsec};
+}
 
 struct module {
     uintptr_t start;
@@ -28,7 +44,12 @@ struct module {
     uintptr_t unwind_index;
     /* Some instruction of it. */
     uintptr_t code_address;
+    /* As the kernel's list of mappings gives it. */
     uint64_t inode;
+    /* Of the file at `path` when the module was first met; zeroed if it was gone by then. */
+    struct file_identity identity;
+    /* A hash of its first page, for want of a build id. */
+    uint64_t first_page_hash;
     /* Tells one stay at an address from all others; 0 once that is known to be over. */
     _Atomic uint64_t placement;
     /* An epoch in which it was known to be there. */

@@ -253,14 +253,6 @@ static void close_ring(struct walk *walk, uint32_t depth)
     walk->frames[RING_START] = (struct walk_frame){.is_gap = true};
 }
 
-void walk_keep_innermost(struct walk *walk, uint32_t frame_count)
-{
-    if (walk->frame_count > frame_count) {
-        walk->frames[frame_count] = (struct walk_frame){.is_gap = true};
-        walk->frame_count = frame_count + 1;
-    }
-}
-
 /* Returns the number of steps. */
 static uint32_t run(struct walker *walker, uintptr_t pc, struct stack_bounds stack)
 {
@@ -296,7 +288,8 @@ static uint32_t run(struct walker *walker, uintptr_t pc, struct stack_bounds sta
     walk->gave_up = pc != 0 && !walker->has_failed;
     if (walk->gave_up) {
         walk->repeatable = false;
-        walk_keep_innermost(walk, RING_START);
+        /* Up to the gap. The frames after it are not the outermost. */
+        walk->frame_count = RING_START + 1;
     }
     return depth;
 }

@@ -62,7 +62,4 @@ void walk_from_frame(struct walk *walk, const struct machine_frame *frame,
 void walk_from_registers(struct walk *walk, struct machine_registers registers,
                          struct stack_bounds stack, uint64_t epoch);
 
-/* Of a longer path, keeps that many frames and a gap. */
-void walk_keep_innermost(struct walk *walk, uint32_t frame_count);
-
 #endif

@@ -69,7 +69,7 @@ TEST(a_function_is_named_when_its_split_unit_is_lost)
 {
     compile_with_split_dwarf(5);
     assert_int_equal(shell("rm app.dwo").status, 0);
-    profile("./app paths");
+    assert_contains(profile("./app paths").err, ".dwo files are missing");
     row(table("sites"), "function=leaf|calls=102|line=");
     assert_int_equal(count_rows(table("sites"), text("line=%d", line_of("regions.c", "inlined"))),
                      0);

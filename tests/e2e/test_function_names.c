@@ -20,6 +20,14 @@ TEST(namesakes_stay_apart_without_debug_information)
     assert_function("only constructor", "Grid::Grid");
 }
 
+TEST(a_folded_function_does_not_get_the_others_line)
+{
+    require_program("namesakes-folded", "the gold linker");
+    profile("$PROGRAMS/namesakes-folded");
+    row(table("sites"), "api=folded|calls=2|line=");
+    assert_false(is_null(row(table("sites"), "api=alone"), "line"));
+}
+
 TEST(gos_names_are_whole)
 {
     profile("$PROGRAMS/like-go");
@@ -31,6 +39,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         E2E_TEST(namesakes_stay_apart_without_debug_information),
+        E2E_TEST(a_folded_function_does_not_get_the_others_line),
         E2E_TEST(gos_names_are_whole),
     };
 

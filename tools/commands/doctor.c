@@ -14,6 +14,7 @@
 #include "tools/resolve/binary.h"
 #include "tools/support/text.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <string.h>
 
@@ -192,7 +193,8 @@ static void check_counters(void)
 
 static bool defines_symbol(const char *library, const char *symbol)
 {
-    struct binary *binary = binary_open(library, NULL, 0, false);
+    struct binary *binary =
+        binary_open(open(library, O_RDONLY | O_CLOEXEC), library, NULL, 0, false);
     bool found = binary && binary_has_symbol_with(binary, symbol);
 
     binary_close(binary);

@@ -17,11 +17,12 @@ static const char *brief(struct pool *pool, const char *name)
     }
     char *shorter = pool_copy(pool, name);
     char *end = shorter;
-    int depth = 0;
+    /* Rust's "<Type as Trait>::method" begins with a bracket that holds no arguments. */
+    int depth = name[0] == '<' ? -1 : 0;
 
     for (; *name; name++) {
         depth -= *name == '>' && depth > 0;
-        if (depth == 0) {
+        if (depth <= 0) {
             *end++ = *name;
         }
         depth += *name == '<';

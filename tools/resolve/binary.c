@@ -9,11 +9,13 @@
 #include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* .eh_frame_hdr: three 4-byte fields, then for each function its start and its unwind entry. */
 enum {
     UNWIND_INDEX_HEADER_BYTES = 12,
     UNWIND_ENTRY_BYTES = 8,
+    UNWIND_INDEX_VERSION = 1,
 };
 
 struct section {
@@ -73,15 +75,21 @@ static bool has_build_id(const struct binary *binary, const uint8_t *wanted, siz
             memcmp(found, wanted, wanted_bytes) == 0);
 }
 
-struct binary *binary_open(const char *path, const uint8_t *build_id, size_t build_id_bytes,
-                           bool wants_debug_info)
+struct binary *binary_open(int descriptor, const char *path, const uint8_t *build_id,
+                           size_t build_id_bytes, bool wants_debug_info)
 {
+    if (descriptor < 0) {
+        return NULL;
+    }
     struct binary *binary = memory_allocate(1, sizeof *binary);
     Dwarf_Addr bias = 0;
 
     binary->session =
         memory_or_die(dwfl_begin(wants_debug_info ? &with_debug_files : &without_debug_files));
-    binary->module = dwfl_report_elf(binary->session, path, path, -1, 0, true);
+    binary->module = dwfl_report_elf(binary->session, path, path, descriptor, 0, true);
+    if (!binary->module) {
+        close(descriptor);
+    }
     dwfl_report_end(binary->session, NULL, NULL);
     binary->elf = binary->module ? dwfl_module_getelf(binary->module, &bias) : NULL;
     if (!binary->elf || !has_build_id(binary, build_id, build_id_bytes)) {
@@ -168,7 +176,8 @@ static bool find_in_unwind_index(const struct binary *binary, uint64_t address,
             index = &binary->sections.items[i];
         }
     }
-    if (!code || !index || index->size < UNWIND_INDEX_HEADER_BYTES) {
+    if (!code || !index || index->size < UNWIND_INDEX_HEADER_BYTES ||
+        index->bytes[0] != UNWIND_INDEX_VERSION) {
         return false;
     }
     size_t count = (index->size - UNWIND_INDEX_HEADER_BYTES) / UNWIND_ENTRY_BYTES;
@@ -200,6 +209,11 @@ bool binary_find_function(const struct binary *binary, uint64_t address,
         *function = (struct binary_function){symbol->start, symbol->end, symbol->name};
     }
     return symbol || find_in_unwind_index(binary, address, function);
+}
+
+bool binary_has_function(const struct binary *binary, uint64_t start, const char *symbol)
+{
+    return symbols_has(binary->functions, start, symbol);
 }
 
 const char *binary_function_name(const struct binary *binary, struct pool *pool, const char *symbol)

@@ -18,11 +18,12 @@ struct binary_function {
 };
 
 /*
- * NULL if the file is gone or, going by the build id, is another one now. Separate debug files
- * are looked for only when wanted, since those of system libraries are slow to read.
+ * Takes over the descriptor, which may be -1. NULL if it is not of an ELF file with that build id.
+ * Separate debug files are looked for, near `path`, only when wanted, since those of system
+ * libraries are slow to read.
  */
-struct binary *binary_open(const char *path, const uint8_t *build_id, size_t build_id_bytes,
-                           bool wants_debug_info);
+struct binary *binary_open(int descriptor, const char *path, const uint8_t *build_id,
+                           size_t build_id_bytes, bool wants_debug_info);
 void binary_close(struct binary *binary);
 
 /* The processor that it is for, such as EM_X86_64. */
@@ -33,6 +34,7 @@ Dwarf *binary_dwarf(struct binary *binary, uint64_t *bias);
 
 bool binary_find_function(const struct binary *binary, uint64_t address,
                           struct binary_function *function);
+bool binary_has_function(const struct binary *binary, uint64_t start, const char *symbol);
 /* A function's symbol as its programmer would write it. */
 const char *binary_function_name(const struct binary *binary, struct pool *pool,
                                  const char *symbol);

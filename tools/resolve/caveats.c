@@ -102,9 +102,9 @@ static void note_names(struct resolver *resolver)
 {
     for (size_t i = 0; i < resolver->places.modules.count; i++) {
         const struct code_module *module = resolver->places.modules.items[i];
-        if (module->owner == OWNER_USER && module->opened && !module->binary) {
-            NOTE(resolver, "%s is gone or has been rebuilt, so its code is shown by offset",
-                 text_as_utf8(resolver->pool, module->path));
+        const char *flaw = places_flaw_of_module(module);
+        if (flaw) {
+            NOTE(resolver, "%s %s", text_as_utf8(resolver->pool, module->path), flaw);
             return;
         }
     }

@@ -57,6 +57,10 @@ struct debug_info *debug_info_open(struct binary *binary)
         }
         LIST_PUSH(info->units)->die = die;
     }
+    if (info->units.count == 0) {
+        debug_info_close(info);
+        return NULL;
+    }
     ranges_sort(info->ranges.items, info->ranges.count, sizeof *info->ranges.items);
     return info;
 }
@@ -218,6 +222,41 @@ static void place_at_address(struct debug_info *info, struct unit *unit, Dwarf_A
     }
 }
 
+static bool ends_sequence_at(Dwarf_Lines *lines, size_t position, Dwarf_Addr end)
+{
+    Dwarf_Line *line = dwarf_onesrcline(lines, position);
+    Dwarf_Addr address = 0;
+    bool ends = false;
+
+    return dwarf_lineaddr(line, &address) == 0 && address == end &&
+           dwarf_lineendsequence(line, &ends) == 0 && ends;
+}
+
+/* Where a linker has folded identical functions of one file, the lines of all lie mixed. */
+static bool has_others_lines(struct unit *unit, Dwarf_Die *function)
+{
+    Dwarf_Lines *lines = NULL;
+    Dwarf_Addr end = 0;
+    size_t low = 0;
+    size_t high = 0;
+
+    if (dwarf_highpc(function, &end) != 0 || dwarf_getsrclines(&unit->die, &lines, &high) != 0) {
+        return false;
+    }
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        Dwarf_Addr address = 0;
+        dwarf_lineaddr(dwarf_onesrcline(lines, middle), &address);
+        if (address < end) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    /* At one address, libdw puts the ends first. */
+    return ends_sequence_at(lines, low, end) && ends_sequence_at(lines, low + 1, end);
+}
+
 static struct unit *find_unit(struct debug_info *info, Dwarf_Addr address)
 {
     const struct unit_range *found =
@@ -252,6 +291,10 @@ size_t debug_info_scopes(struct debug_info *info, uint64_t address,
     scopes[0] = (struct source_scope){0};
     if (debug_entries_find_function(&info->entries, &unit->contents, address, &scope, &owner)) {
         scopes[0] = describe_once(info, unit, &owner);
+        if (has_others_lines(unit, &scope)) {
+            scopes[0].file = full_path(info, unit, dwarf_decl_file(&owner));
+            return count;
+        }
         while (debug_entries_find_inlined_call(&info->entries, &scope, address, &scope)) {
             Dwarf_Die origin = origin_of(&scope);
             place_at_call(info, unit, &scope, &scopes[count - 1]);

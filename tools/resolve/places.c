@@ -1,5 +1,6 @@
 #include "tools/resolve/places.h"
 
+#include "tools/resolve/module_files.h"
 #include "tools/support/text.h"
 
 #include <inttypes.h>
@@ -33,13 +34,8 @@ static struct code_module *new_module(struct places *places, const struct record
 
 static struct code_module *module_like(struct places *places, const struct record_module *record)
 {
-    const struct recording *recording = places->recording;
-
     for (size_t i = 0; i < places->modules.count; i++) {
-        const struct record_module *known = places->modules.items[i]->record;
-        if (memcmp(known->build_id, record->build_id, sizeof known->build_id) == 0 &&
-            text_equals(recording_text(recording, known->path),
-                        recording_text(recording, record->path))) {
+        if (modules_are_one_build(places->recording, places->modules.items[i]->record, record)) {
             return places->modules.items[i];
         }
     }
@@ -56,7 +52,7 @@ static struct code_module *find_module(struct places *places, record_ref ref)
                               module_like(places, recording_record(places->recording, ref)));
 }
 
-static void open_module(struct code_module *module)
+static void open_module(const struct places *places, struct code_module *module)
 {
     bool is_users = module->owner == OWNER_USER;
 
@@ -65,8 +61,8 @@ static void open_module(struct code_module *module)
     if (module->owner == OWNER_SYSTEM || module->path[0] != '/') {
         return;
     }
-    module->binary = binary_open(module->path, module->record->build_id,
-                                 module->record->build_id_bytes, is_users);
+    module->binary =
+        module_open(places->recording, module->record, module->path, is_users, &module->is_partial);
     module->debug_info = module->binary && is_users ? debug_info_open(module->binary) : NULL;
 }
 
@@ -168,6 +164,23 @@ static struct scope make_scope(struct places *places, const struct place *place,
     return scope;
 }
 
+/*
+ * A linker may fold identical functions into one, which has the lines of only one of them. But an
+ * alias such as MPI_Send for PMPI_Send is the better name.
+ */
+static const char *symbol_for_lines(const struct binary *binary, struct binary_function function,
+                                    const struct source_scope *source)
+{
+    const char *described = source->linkage_name ? source->linkage_name : source->name;
+
+    if (!function.symbol) {
+        return source->linkage_name;
+    }
+    bool is_folded = described && !text_ends_with(described, function.symbol) &&
+                     binary_has_function(binary, function.start, described);
+    return is_folded ? described : function.symbol;
+}
+
 static void describe(struct places *places, struct place *place)
 {
     struct code_module *module = place->module;
@@ -175,11 +188,10 @@ static void describe(struct places *places, struct place *place)
     struct source_scope sources[MAX_INLINE_DEPTH];
 
     if (!module->opened) {
-        open_module(module);
+        open_module(places, module);
     }
-    if (module->binary) {
-        binary_find_function(module->binary, place->address, &function);
-    }
+    bool is_bounded =
+        module->binary && binary_find_function(module->binary, place->address, &function);
     size_t count =
         module->debug_info ? debug_info_scopes(module->debug_info, place->address, sources) : 0;
     if (count == 0) {
@@ -189,12 +201,14 @@ static void describe(struct places *places, struct place *place)
     place->scope_count = count;
     place->scopes = pool_allocate(&places->pool, count, sizeof *place->scopes);
     for (size_t i = 0; i < count; i++) {
-        const char *symbol = i == 0 && function.symbol ? function.symbol : sources[i].linkage_name;
+        const char *symbol =
+            i == 0 ? symbol_for_lines(module->binary, function, sources) : sources[i].linkage_name;
         place->scopes[i] = make_scope(places, place, &sources[i], symbol, i > 0);
+        place->scopes[i].is_unbounded = !is_bounded && !symbol && !sources[i].name;
     }
 }
 
-const char *places_system_symbol(const struct place *place)
+const char *places_system_symbol(const struct places *places, const struct place *place)
 {
     struct code_module *module = place->module;
     struct binary_function function = {0};
@@ -203,13 +217,30 @@ const char *places_system_symbol(const struct place *place)
         return NULL;
     }
     if (!module->system_binary) {
-        module->system_binary = binary_open(module->path, module->record->build_id,
-                                            module->record->build_id_bytes, false);
+        module->system_binary = module_open(places->recording, module->record, module->path, false,
+                                            &module->is_partial);
     }
     if (module->system_binary) {
         binary_find_function(module->system_binary, place->address, &function);
     }
     return function.symbol;
+}
+
+const char *places_flaw_of_module(const struct code_module *module)
+{
+    if (module->owner != OWNER_USER || !module->opened) {
+        return NULL;
+    }
+    if (!module->binary) {
+        return "is gone or has been rebuilt, so its functions have no names";
+    }
+    if (module->is_partial && !module->debug_info) {
+        return "is gone or has been rebuilt, and there was room to keep its names but not its "
+               "lines";
+    }
+    return module->debug_info && debug_info_lacks_split_units(module->debug_info)
+               ? "has no line numbers where its .dwo files are missing; put them back, or beside it"
+               : NULL;
 }
 
 struct scope *places_named_scope(struct places *places, const char *name, enum owner owner)

@@ -15,6 +15,8 @@ struct code_module {
     const char *name;
     enum owner owner;
     bool opened;
+    /* Its file is gone, and the recording has only its symbols. */
+    bool is_partial;
     /* Either may be NULL. */
     struct binary *binary;
     struct debug_info *debug_info;
@@ -30,6 +32,8 @@ struct scope {
     enum owner owner;
     /* The body of a directive, which stands for the function that it was written in. */
     bool outlined;
+    /* Nothing tells where its function begins, so it is named after its instruction. */
+    bool is_unbounded;
     const struct code_module *module;
     /* Its position among the profile's frames, once it has one. */
     int64_t number;
@@ -63,7 +67,9 @@ struct places {
 struct place *places_of_frame(struct places *places, const struct record_frame *frame);
 struct place *places_at(struct places *places, struct code_module *module, uint64_t address);
 /* The function at a place in a system library, whose names are otherwise not read; or NULL. */
-const char *places_system_symbol(const struct place *place);
+const char *places_system_symbol(const struct places *places, const struct place *place);
+/* Why a module of the user's lacks names or lines, to follow its path in a note; or NULL. */
+const char *places_flaw_of_module(const struct code_module *module);
 /* A scope that has only a name. */
 struct scope *places_named_scope(struct places *places, const char *name, enum owner owner);
 void places_free(struct places *places);

@@ -57,7 +57,9 @@ static size_t least_bytes(uint32_t type, size_t event_bytes)
     case RECORD_PROCESS_EVENT:
         return sizeof(struct record_process_event);
     case RECORD_MODULE:
-        return sizeof(struct record_module);
+        return offsetof(struct record_module, file_bytes);
+    case RECORD_MODULE_PIECE:
+        return sizeof(struct record_module_piece);
     case RECORD_FRAME:
         return sizeof(struct record_frame);
     case RECORD_CALL:
@@ -235,6 +237,7 @@ static bool is_sound(struct checker *checker, const struct record_head *head)
     const struct record_event *event = (const void *)head;
     const struct record_process_event *process_event = (const void *)head;
     const struct record_module *module = (const void *)head;
+    const struct record_module_piece *piece = (const void *)head;
     const struct record_frame *frame = (const void *)head;
     const struct record_sample *sample = (const void *)head;
 
@@ -250,6 +253,9 @@ static bool is_sound(struct checker *checker, const struct record_head *head)
     case RECORD_MODULE:
         return refers_to(checker, module->path, RECORD_TEXT) &&
                module->build_id_bytes <= sizeof module->build_id;
+    case RECORD_MODULE_PIECE:
+        return refers_to(checker, piece->module, RECORD_MODULE) &&
+               piece->bytes <= head->bytes - sizeof *piece;
     case RECORD_FRAME:
         return may_refer_to(checker, frame->parent, RECORD_FRAME) &&
                may_refer_to(checker, frame->module, RECORD_MODULE);

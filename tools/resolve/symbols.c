@@ -147,6 +147,19 @@ const struct symbol *symbols_find(const struct symbols *symbols, uint64_t addres
     return best && address < best->end ? best : NULL;
 }
 
+bool symbols_has(const struct symbols *symbols, uint64_t start, const char *name)
+{
+    for (uint32_t position =
+             index_find(&symbols->windows, (struct index_key){start / WINDOW_BYTES, 0});
+         position != 0; position = symbols->all.items[position - 1].next) {
+        const struct symbol *symbol = &symbols->all.items[position - 1].symbol;
+        if (symbol->start == start && text_equals(symbol->name, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void choose_stem(struct symbols *symbols, const char *text)
 {
     snprintf(symbols->stem, sizeof symbols->stem, "%.*s", STEM_LENGTH, text);

@@ -22,6 +22,8 @@ void symbols_free(struct symbols *symbols);
 
 /* The last to start at or before the address, if it holds it. Or NULL. */
 const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address);
+/* Whether a symbol of that name starts at the address. */
+bool symbols_has(const struct symbols *symbols, uint64_t start, const char *name);
 bool symbols_any_contains(struct symbols *symbols, const char *text);
 /* Whether a symbol of another source file has its name, as static functions may. */
 bool symbols_has_twin(struct symbols *symbols, const struct symbol *symbol);

@@ -66,14 +66,33 @@ static int64_t root_of(struct user_paths *paths, const struct stack *stack)
     return stack->is_cut_short ? extend_by_name(paths, MISSING, "[unknown callers]") : MISSING;
 }
 
-/* The user's functions among the first `depth` entries. */
-static int64_t path_to(struct user_paths *paths, const struct stack *stack, size_t depth)
+static int64_t extend_by_module(struct user_paths *paths, int64_t parent, const struct scope *scope)
+{
+    const char *name = memo_find(&paths->module_names, MEMO_KEY(scope->module, 0));
+
+    if (!name) {
+        name = memo_keep(&paths->module_names, MEMO_KEY(scope->module, 0),
+                         pool_format(paths->places->texts, "[%s]", scope->module->name));
+    }
+    return extend_by_name(paths, parent, name);
+}
+
+/*
+ * The user's functions among the first `depth` entries. Samples fall on every instruction, so where
+ * functions cannot be told apart, they go to the module as a whole.
+ */
+static int64_t path_to(struct user_paths *paths, const struct stack *stack, size_t depth,
+                       bool is_sample)
 {
     int64_t path = root_of(paths, stack);
 
     for (size_t i = 0; i < depth; i++) {
         struct scope *scope = stack->entries.items[i].scope;
         if (stack->entries.items[i].owner != OWNER_USER || is_directive_of_next(stack, i)) {
+            continue;
+        }
+        if (is_sample && scope->is_unbounded) {
+            path = extend_by_module(paths, path, scope);
             continue;
         }
         if (scope->number == MISSING) {
@@ -90,9 +109,7 @@ static int64_t path_of_module(struct user_paths *paths, const struct stack *stac
     for (size_t i = stack->entries.count; i-- > 0;) {
         const struct stack_entry *entry = &stack->entries.items[i];
         if (entry->owner != OWNER_SHIM && entry->scope->module) {
-            const char *name =
-                pool_format(paths->places->texts, "[%s]", entry->scope->module->name);
-            return extend_by_name(paths, root_of(paths, stack), name);
+            return extend_by_module(paths, root_of(paths, stack), entry->scope);
         }
     }
     return extend_by_name(paths, MISSING, "[unknown]");
@@ -113,7 +130,7 @@ int64_t user_paths_of_call(struct user_paths *paths, const struct stack *stack, 
         site.module = NULL;
         site.offset = MISSING;
     }
-    return extend(paths, path_to(paths, stack, depth - 1), number_frame(paths, &site));
+    return extend(paths, path_to(paths, stack, depth - 1, false), number_frame(paths, &site));
 }
 
 /* Time inside a measured call is API time already, so it is kept out of the caller's own. */
@@ -176,7 +193,7 @@ int64_t user_paths_of_sample(struct user_paths *paths, const struct stack *stack
     if (stack->entries.count == 0) {
         return extend_by_name(paths, MISSING, stack->is_cut_short ? "[unknown]" : "[profshim]");
     }
-    int64_t path = path_to(paths, stack, depth);
+    int64_t path = path_to(paths, stack, depth, true);
     const char *row = row_for_callees(stack, depth);
     if (!row) {
         row = row_for_workers(paths, stack);
@@ -213,7 +230,7 @@ int64_t user_paths_frame_of_function(struct user_paths *paths, const struct plac
     struct profile_frame frame = start->scopes[0].frame;
     /* An inline function may have its address in a library, as std::string's members do. */
     const char *import = tail_calls_target_of_stub(start);
-    const char *symbol = import ? import : places_system_symbol(start);
+    const char *symbol = import ? import : places_system_symbol(paths->places, start);
 
     if (symbol) {
         frame.function =
@@ -230,6 +247,7 @@ void user_paths_free(struct user_paths *paths)
 {
     numbering_free(&paths->frames);
     numbering_free(&paths->paths);
+    memo_free(&paths->module_names);
 }
 
 const char *user_paths_library_entry(const struct stack *stack, const char *api, struct pool *pool)

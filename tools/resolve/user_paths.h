@@ -11,6 +11,8 @@ struct user_paths {
     struct places *places;
     struct numbering frames;
     struct numbering paths;
+    /* Such as "[libm.so.6]". */
+    struct memo module_names;
 };
 
 /* It ends at the call site. `file`, if not NULL, and `line` place a site that has no line. */

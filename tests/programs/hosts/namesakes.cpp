@@ -60,6 +60,19 @@ NOINLINE void step_back(int)
     REGION("alone");
 }
 
+// The same code twice, for a linker to fold.
+extern "C" NOINLINE void original(const char *name)
+{
+    profshim_begin(name);
+    profshim_end();
+}
+
+extern "C" NOINLINE void duplicate(const char *name)
+{
+    profshim_begin(name);
+    profshim_end();
+}
+
 int main()
 {
     Grid grid;
@@ -70,6 +83,8 @@ int main()
     step(grid);
     step(1.0, 2.0);
     step_back(1);
+    original("folded");
+    duplicate("folded");
     helper();
     call_other_helper();
 }
