@@ -48,6 +48,8 @@ enum recording_flag {
     RECORDING_GPU_WORK_UNSEEN = 1 << 10,
     /* Capture went on more than once, so a gap between GPU records may have had work. */
     RECORDING_CAPTURE_RESUMED = 1 << 11,
+    /* A coroutine was suspended inside an instrumented function, so those have no exact times. */
+    RECORDING_FUNCTIONS_SUSPENDED = 1 << 12,
     /* The tool has made its report, and has kept the recording only for want of a better place. */
     RECORDING_REPORTED = 1 << 20,
 };

@@ -186,6 +186,24 @@ void function_calls_enter(struct thread_state *thread, uintptr_t function, uintp
     stop_being_busy(thread);
 }
 
+static bool is_on_own_stack(const struct thread_state *thread, uint32_t level)
+{
+    uintptr_t position = call_at(thread, level)->position;
+
+    return call_stacks_is_within(thread->stack, position) &&
+           !call_stacks_is_within(thread->calls.lent, position);
+}
+
+/* A thread has one list of open calls, so a suspended one would get what others do meanwhile. */
+void function_calls_note_switch(const struct thread_state *thread)
+{
+    uint32_t count = thread->calls.functions.count;
+
+    if (count > 0 && !is_on_own_stack(thread, count - 1)) {
+        recording_set_flag(RECORDING_FUNCTIONS_SUSPENDED);
+    }
+}
+
 void function_calls_leave(struct thread_state *thread, uintptr_t function,
                           const struct machine_frame *frame)
 {
@@ -196,6 +214,10 @@ void function_calls_leave(struct thread_state *thread, uintptr_t function,
     uint32_t level = thread->calls.functions.count;
     while (level > 0 && call_at(thread, level - 1)->function != function) {
         level--;
+    }
+    /* A library may switch stacks by code of its own, which shows only now. */
+    if (level > 0 && level < thread->calls.functions.count) {
+        function_calls_note_switch(thread);
     }
     /* One that began before a fork is the parent's. */
     if (level > 0) {

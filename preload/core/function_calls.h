@@ -14,5 +14,7 @@ void function_calls_leave(struct thread_state *thread, uintptr_t function,
                           const struct machine_frame *frame);
 /* For a busy thread: ends the calls that a jump to that stack pointer leaves. */
 void function_calls_close_below(struct thread_state *thread, uintptr_t stack_pointer);
+/* The thread is about to go on with another stack. */
+void function_calls_note_switch(const struct thread_state *thread);
 
 #endif

@@ -1,6 +1,7 @@
 #include "preload/wrap/hooks.h"
 
 #include "preload/core/following.h"
+#include "preload/core/function_calls.h"
 #include "preload/core/notes.h"
 #include "preload/core/overhead.h"
 #include "preload/core/recorder.h"
@@ -122,6 +123,8 @@ static COLD void watch(struct thread_state *thread, enum watch watch,
         recorder_unwind_to(thread, (uintptr_t)frame->stack_arguments);
     } else if (watch == WATCH_NEW_CONTEXT) {
         following_note_stack(thread, &((const ucontext_t *)first_argument)->uc_stack);
+    } else if (watch == WATCH_SWITCH) {
+        function_calls_note_switch(thread);
     } else if (watch == WATCH_NEW_PROCESS || makes_process(first_argument)) {
         thread->calls.may_be_in_child = true;
     }

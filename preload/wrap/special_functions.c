@@ -15,6 +15,7 @@ static const struct {
     {"__longjmp_chk", WATCH_JUMP},
     {"__cxa_begin_catch", WATCH_CATCH},
     {"makecontext", WATCH_NEW_CONTEXT},
+    {"swapcontext", WATCH_SWITCH},
     {"vfork", WATCH_NEW_PROCESS},
     {"__vfork", WATCH_NEW_PROCESS},
     {"clone", WATCH_NEW_PROCESS},

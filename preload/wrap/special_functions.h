@@ -13,6 +13,7 @@ enum watch {
     WATCH_CATCH,
     /* It sets up a stack, which may be an array on the thread's own. */
     WATCH_NEW_CONTEXT,
+    WATCH_SWITCH,
     /* These make a process without running the fork handlers; the second may. */
     WATCH_NEW_PROCESS,
     WATCH_SYSTEM_CALL,

@@ -165,6 +165,19 @@ TEST(a_stack_within_a_frame_ends_no_call)
     assert_lasts_through_light(functions_of(*state, "coroutine"), "coroutine");
 }
 
+TEST(a_suspended_coroutine_leaves_counts_but_no_false_time)
+{
+    static const char *const scenarios[] = {"generator", "unseen-generator"};
+
+    for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++) {
+        assert_contains(profile("$PROGRAMS/instrumented-O2 %s", scenarios[i]).err,
+                        "a coroutine was suspended");
+        row(table("functions"), "function=consume|calls=2|self_ns=|total_ns=");
+        row(table("functions"), "function=light|calls=2|self_ns=|total_ns=");
+        assert_lacks(shell("$TOOL report p.json").out, "Function (exact)");
+    }
+}
+
 TEST(functions_of_one_name_are_not_timed_twice)
 {
     json_t *functions = functions_of(*state, "namesakes");
@@ -232,6 +245,7 @@ int main(void)
         E2E_TEST(openmp_workers_have_a_row_of_their_own),
         E2E_TEST(calls_after_a_threads_end_get_a_note),
         FOR_EACH_BUILD(a_stack_within_a_frame_ends_no_call),
+        E2E_TEST(a_suspended_coroutine_leaves_counts_but_no_false_time),
         FOR_EACH_BUILD(functions_of_one_name_are_not_timed_twice),
         E2E_TEST(overloads_have_their_own_rows_without_debug_information),
         E2E_TEST(no_reading_of_events_is_a_functions_time),

@@ -1,6 +1,7 @@
 /* Built with -finstrument-functions. */
 #include "program.h"
 
+#include <dlfcn.h>
 #include <csetjmp>
 #include <csignal>
 #include <pthread.h>
@@ -193,6 +194,42 @@ static NOINLINE void coroutine()
     light();
 }
 
+static ucontext_t consumer;
+static ucontext_t producer;
+static int (*volatile switch_context)(ucontext_t *, const ucontext_t *);
+
+static NOINLINE void produce()
+{
+    for (;;) {
+        light();
+        CHECK((switch_context ? switch_context(&producer, &consumer)
+                              : swapcontext(&producer, &consumer)) == 0);
+    }
+}
+
+static NOINLINE void consume()
+{
+    CHECK(swapcontext(&consumer, &producer) == 0);
+}
+
+static NOINLINE void generator()
+{
+    static char memory[STACK_BYTES];
+
+    CHECK(getcontext(&producer) == 0);
+    producer.uc_stack = {memory, 0, sizeof memory};
+    makecontext(&producer, produce, 0);
+    consume();
+    consume();
+}
+
+/* As a library that switches stacks by code of its own. */
+static void unseen_generator()
+{
+    switch_context = reinterpret_cast<decltype(&swapcontext)>(dlsym(RTLD_DEFAULT, "swapcontext"));
+    generator();
+}
+
 static NOINLINE void regions()
 {
     for (int turn = 0; turn < TURNS; turn++) {
@@ -253,6 +290,8 @@ int main(int argc, char **argv)
         {"killed", killed},
         {"signal-stack", signal_stack},
         {"coroutine", coroutine},
+        {"generator", generator},
+        {"unseen-generator", unseen_generator},
         {"regions", regions},
         {"namesakes", namesakes},
         {},

@@ -10,7 +10,7 @@ enum {
 
 static bool is_instrumented(struct row row)
 {
-    return cell_in(row, "calls").state == CELL_VALUE;
+    return cell_in(row, "self_ns").state == CELL_VALUE;
 }
 
 static bool has_own_time(struct row row)

@@ -4,10 +4,17 @@
 
 #include <stdlib.h>
 
+static bool were_suspended(const struct resolver *resolver)
+{
+    return resolver->recording->header->flags & RECORDING_FUNCTIONS_SUSPENDED;
+}
+
 static struct profile_function measure(struct resolver *resolver, const struct record_call *record,
                                        const struct place *start)
 {
     uint64_t total_ticks = record->total_ticks;
+    uint64_t self_ticks = resolver_call_tail(resolver, record).self_ticks;
+    bool is_known = !were_suspended(resolver);
 
     /* A call that never ended lasted as long as its process. */
     if (record->entered_ticks > record->left_ticks && resolver->end_ticks > record->entered_ticks) {
@@ -16,9 +23,9 @@ static struct profile_function measure(struct resolver *resolver, const struct r
     return (struct profile_function){
         .frame = user_paths_frame_of_function(&resolver->paths, start),
         .calls = resolver_count(record->calls),
-        .self_ns = resolver_ns(resolver, resolver_call_tail(resolver, record).self_ticks),
-        .total_ns = resolver_ns(resolver, total_ticks),
-        .events = resolver_events(resolver, record->events),
+        .self_ns = is_known ? resolver_ns(resolver, self_ticks) : MISSING,
+        .total_ns = is_known ? resolver_ns(resolver, total_ticks) : MISSING,
+        .events = resolver_events(resolver, is_known ? record->events : NULL),
     };
 }
 
@@ -58,6 +65,10 @@ void resolve_instrumented(struct resolver *resolver)
             function.total_ns = MISSING;
         }
         add(resolver, &process->functions.items[number], &function);
+    }
+    if (were_suspended(resolver)) {
+        NOTE(resolver, "the exact times and events of instrumented functions are n/a, since a "
+                       "coroutine was suspended inside one; their counts and samples hold");
     }
     free(symbols.items);
     numbering_free(&numbering);
