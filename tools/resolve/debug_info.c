@@ -222,14 +222,19 @@ static void place_at_address(struct debug_info *info, struct unit *unit, Dwarf_A
     }
 }
 
-static bool ends_sequence_at(Dwarf_Lines *lines, size_t position, Dwarf_Addr end)
+/* The last line of the sequence that the row ends at `end`, or 0 if it ends none there. */
+static int line_ending_at(Dwarf_Lines *lines, size_t position, Dwarf_Addr end)
 {
     Dwarf_Line *line = dwarf_onesrcline(lines, position);
     Dwarf_Addr address = 0;
     bool ends = false;
+    int number = 0;
 
     return dwarf_lineaddr(line, &address) == 0 && address == end &&
-           dwarf_lineendsequence(line, &ends) == 0 && ends;
+                   dwarf_lineendsequence(line, &ends) == 0 && ends &&
+                   dwarf_lineno(line, &number) == 0
+               ? number
+               : 0;
 }
 
 /* Where a linker has folded identical functions of one file, the lines of all lie mixed. */
@@ -253,8 +258,13 @@ static bool has_others_lines(struct unit *unit, Dwarf_Die *function)
             high = middle;
         }
     }
-    /* At one address, libdw puts the ends first. */
-    return ends_sequence_at(lines, low, end) && ends_sequence_at(lines, low + 1, end);
+    /*
+     * At one address, libdw puts the ends first. It also calls a unit's last row an end, but where
+     * that is an ordinary row, the true end before it has the same line.
+     */
+    int one = line_ending_at(lines, low, end);
+    int other = line_ending_at(lines, low + 1, end);
+    return one != 0 && other != 0 && one != other;
 }
 
 static struct unit *find_unit(struct debug_info *info, Dwarf_Addr address)
