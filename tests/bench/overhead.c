@@ -1,15 +1,14 @@
 /*
- * What a call costs, beside the clock and counter reads that it needs. Usage: overhead LIBRARY
- * Each case runs this program again as a child.
+ * What a call costs beside the clock reads that it needs, and what samples cost a compute loop.
+ * Usage: overhead LIBRARY. Each case runs this program again as a child, with default settings.
  */
 #include <gnu/libc-version.h>
-#include <linux/perf_event.h>
 #include <profshim.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -20,7 +19,7 @@ enum {
     DEPTH = 10,
     SITES = 4,
     TURNS = 250,
-    ROUNDS = 401,
+    MAX_ROUNDS = 401,
 };
 
 void __cyg_profile_func_enter(void *function, void *return_address);
@@ -31,17 +30,14 @@ typedef void action_function(void);
 struct workload {
     const char *name;
     action_function *action;
-};
-
-/* Times are in nanoseconds. */
-struct result {
-    double cost;
-    double yardstick;
-    double ratio;
+    int rounds;
+    /* For a compute loop: the length of a turn, and the CPU time to use before the first. */
+    double turn_ns;
+    double lead_ns;
 };
 
 static volatile unsigned sink;
-static int counter = -1;
+static int steps = 10000;
 
 static double now_ns(clockid_t clock)
 {
@@ -77,30 +73,14 @@ static NOINLINE void two_clock_reads(void)
     sink = now_ns(CLOCK_MONOTONIC) < now_ns(CLOCK_MONOTONIC);
 }
 
-static NOINLINE void two_counter_reads(void)
+static NOINLINE void compute(void)
 {
-    unsigned long values[2];
+    unsigned state = sink;
 
-    for (int i = 0; i < 2; i++) {
-        if (read(counter, values, sizeof values) != sizeof values) {
-            exit(EXIT_FAILURE);
-        }
+    for (int step = 0; step < steps; step++) {
+        state = state * state + 1;
     }
-}
-
-/* As the library opens it: the pinned leader of a group. */
-static void open_counter(void)
-{
-    struct perf_event_attr faults = {
-        .size = sizeof faults,
-        .type = PERF_TYPE_SOFTWARE,
-        .config = PERF_COUNT_SW_PAGE_FAULTS,
-        .read_format = PERF_FORMAT_GROUP,
-        .pinned = true,
-        .exclude_kernel = true,
-    };
-
-    counter = (int)syscall(SYS_perf_event_open, &faults, 0, -1, -1, 0);
+    sink = state;
 }
 
 static NOINLINE void descend(int depth, action_function *action)
@@ -132,119 +112,87 @@ static int compare_reals(const void *one, const void *other)
     return (difference > 0) - (difference < 0);
 }
 
-static double median(double values[ROUNDS])
+static double median(double *values, int count)
 {
-    qsort(values, ROUNDS, sizeof values[0], compare_reals);
-    return values[ROUNDS / 2];
+    qsort(values, (size_t)count, sizeof *values, compare_reals);
+    return values[count / 2];
+}
+
+/* The library pauses its samples while their signal is blocked by name. */
+static double time_unsampled_loop(void)
+{
+    sigset_t samples;
+
+    sigemptyset(&samples);
+    sigaddset(&samples, SIGURG);
+    sigprocmask(SIG_BLOCK, &samples, NULL);
+    double ns = time_action(compute);
+    sigprocmask(SIG_UNBLOCK, &samples, NULL);
+    return ns;
 }
 
 /* The two take short turns in one thread, so that a change in the machine's speed hits both. */
-static struct result time_against(action_function *action, action_function *yardstick)
+static void play(const struct workload *workload)
 {
-    double costs[ROUNDS];
-    double yardsticks[ROUNDS];
-    double ratios[ROUNDS];
+    double costs[MAX_ROUNDS];
+    double yardsticks[MAX_ROUNDS];
+    double ratios[MAX_ROUNDS];
+    bool is_loop = workload->action == compute;
+    int rounds = workload->rounds;
 
-    for (int round = 0; round < ROUNDS; round++) {
-        costs[round] = time_action(action);
-        yardsticks[round] = time_action(yardstick);
+    if (is_loop) {
+        steps = (int)(steps * workload->turn_ns / (time_unsampled_loop() * SITES * TURNS));
+    }
+    while (now_ns(CLOCK_THREAD_CPUTIME_ID) < workload->lead_ns) {
+        time_action(compute);
+    }
+    for (int round = 0; round < rounds; round++) {
+        costs[round] = time_action(workload->action);
+        yardsticks[round] = is_loop ? time_unsampled_loop() : time_action(two_clock_reads);
         ratios[round] = costs[round] / yardsticks[round];
     }
-    return (struct result){median(costs), median(yardsticks), median(ratios)};
+    printf("%-36s %8.1f ns  %6.4f x %s (%.1f ns)%s\n", workload->name, median(costs, rounds),
+           median(ratios, rounds), is_loop ? "unsampled" : "two clock_gettime",
+           median(yardsticks, rounds), is_loop ? "; target: 1.005" : "");
 }
 
-static const struct workload calls[] = {
-    {"call with its path", region},
-    {"wrapped call", library_call},
-    {"instrumented function", instrumented},
+static const struct workload workloads[] = {
+    {"call with its path", region, .rounds = MAX_ROUNDS},
+    {"wrapped call", library_call, .rounds = MAX_ROUNDS},
+    {"instrumented function", instrumented, .rounds = MAX_ROUNDS},
+    {"compute loop, in its first second", compute, .rounds = 39, .turn_ns = 25e6},
+    {"compute loop, after five seconds", compute, .rounds = 101, .turn_ns = 100e6, .lead_ns = 5e9},
 };
 
-static int play(const char *name, const char *events)
+static bool run(const char *library, const struct workload *workload)
 {
-    action_function *yardstick = two_clock_reads;
-    struct result result = {0};
+    int status = -1;
 
-    if (strcmp(events, "page-faults") == 0) {
-        open_counter();
-        yardstick = two_counter_reads;
-    }
-    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
-        if (strcmp(name, calls[i].name) == 0) {
-            result = time_against(calls[i].action, yardstick);
-        }
-    }
-    printf("%f %f %f\n", result.cost, result.yardstick, result.ratio);
-    return EXIT_SUCCESS;
-}
-
-static void become_child(const char *library, const char *events, const struct workload *workload)
-{
-    setenv("LD_PRELOAD", library, true);
-    setenv("PROFSHIM_EVENTS", events, true);
-    setenv("PROFSHIM_OUTPUT", "/dev/null", true);
-    setenv("PROFSHIM_REPORT", "/dev/null", true);
-    if (workload->action == library_call) {
-        setenv("PROFSHIM_WRAP", "gnu_get_libc_version", true);
-    }
-    execl("/proc/self/exe", "overhead", "--play", workload->name, events, NULL);
-    _exit(EXIT_FAILURE);
-}
-
-/* `events` is a PROFSHIM_EVENTS setting. */
-static struct result run(const char *library, const char *events, const struct workload *workload)
-{
-    char printed[128] = "";
-    int ends[2];
-    int status = 0;
-
-    if (pipe(ends) != 0) {
-        exit(EXIT_FAILURE);
-    }
     if (fork() == 0) {
-        dup2(ends[1], STDOUT_FILENO);
-        become_child(library, events, workload);
+        setenv("LD_PRELOAD", library, true);
+        setenv("PROFSHIM_OUTPUT", "/dev/null", true);
+        setenv("PROFSHIM_REPORT", "/dev/null", true);
+        if (workload->action == library_call) {
+            setenv("PROFSHIM_WRAP", "gnu_get_libc_version", true);
+        }
+        execl("/proc/self/exe", "overhead", "--play", workload->name, NULL);
+        _exit(EXIT_FAILURE);
     }
-    close(ends[1]);
-    bool answered = read(ends[0], printed, sizeof printed - 1) > 0;
-    close(ends[0]);
     wait(&status);
-    if (!answered || status != 0) {
-        fprintf(stderr, "the workload \"%s\" cannot run here\n", workload->name);
-        exit(EXIT_FAILURE);
-    }
-    struct result result = {0};
-    char *rest = printed;
-    result.cost = strtod(rest, &rest);
-    result.yardstick = strtod(rest, &rest);
-    result.ratio = strtod(rest, &rest);
-    return result;
-}
-
-static void show(const char *name, const char *yardstick, struct result result, const char *unit)
-{
-    printf("%-36s %8.1f %s  %6.3f x %s (%.1f %s)\n", name, result.cost, unit, result.ratio,
-           yardstick, result.yardstick, unit);
-}
-
-static void compare_calls(const char *library, const char *events, const char *yardstick)
-{
-    char name[64];
-
-    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
-        snprintf(name, sizeof name, "%s, %s", calls[i].name,
-                 strcmp(events, "none") == 0 ? "events off" : events);
-        show(name, yardstick, run(library, events, &calls[i]), "ns");
-    }
+    return status == 0;
 }
 
 int main(int argc, char **argv)
 {
-    if (argc == 4 && strcmp(argv[1], "--play") == 0) {
-        return play(argv[2], argv[3]);
-    }
-    const char *library = argv[argc - 1];
+    bool is_child = argc == 3;
 
-    compare_calls(library, "none", "two clock_gettime");
-    compare_calls(library, "page-faults", "two bare reads");
+    for (size_t i = 0; i < sizeof workloads / sizeof *workloads; i++) {
+        if (is_child && strcmp(argv[2], workloads[i].name) == 0) {
+            play(&workloads[i]);
+        } else if (!is_child && !run(argv[argc - 1], &workloads[i])) {
+            fprintf(stderr, "the workload \"%s\" cannot run here\n", workloads[i].name);
+            return EXIT_FAILURE;
+        }
+    }
     return EXIT_SUCCESS;
 }

@@ -1,6 +1,6 @@
 /*
- * The library's cost beside uftrace's, heaptrack's and gperftools', in CPU time of the whole
- * process tree. Usage: peers LIBRARY TOOL WORKLOAD_FOLDER
+ * The library's cost beside uftrace's, heaptrack's, perf's and gperftools', in CPU time of the
+ * whole process tree. Usage: peers LIBRARY TOOL WORKLOAD_FOLDER
  */
 #include "tools/support/memory.h"
 
@@ -49,12 +49,11 @@ typedef double measure_function(struct job job);
 
 static const struct profiler bare = {0};
 static const struct profiler ours = {.is_ours = true};
-static const struct profiler ours_timing = {.settings = {"PROFSHIM_EVENTS=none"}, .is_ours = true};
-static const struct profiler ours_wrapping = {
-    .settings = {"PROFSHIM_EVENTS=none", "PROFSHIM_WRAP=tiny"}, .is_ours = true};
+static const struct profiler ours_wrapping = {.settings = {"PROFSHIM_WRAP=tiny"}, .is_ours = true};
 static const struct profiler uftrace = {.words = {"uftrace", "record", "--no-libcall"}};
 static const struct profiler uftrace_wrapping = {.words = {"uftrace", "record", "--force"}};
 static const struct profiler heaptrack = {.words = {"heaptrack"}};
+static const struct profiler perf = {.words = {"perf", "record", "-g", "-F200", "-ecpu-clock:u"}};
 static const struct profiler gperftools = {
     .settings = {"LD_PRELOAD=libprofiler.so.0", "CPUPROFILE=cpu.prof", "CPUPROFILE_FREQUENCY=200"}};
 
@@ -228,14 +227,12 @@ static void check_count(struct job job, const char *report)
 
 static void compare_calls(void)
 {
-    struct side region = {"call with its path, events off",
-                          added_ns_for_each,
-                          {&ours_timing, "region", "calls", CALLS}};
+    struct side region = {
+        "call with its path", added_ns_for_each, {&ours, "region", "calls", CALLS}};
     struct side wrapped = {
-        "wrapped call, events off", added_ns_for_each, {&ours_wrapping, "library", "calls", CALLS}};
-    struct side threads = {"the same call on two threads",
-                           added_ns_for_each,
-                           {&ours_timing, "region", "threads", CALLS}};
+        "wrapped call", added_ns_for_each, {&ours_wrapping, "library", "calls", CALLS}};
+    struct side threads = {
+        "the same call on two threads", added_ns_for_each, {&ours, "region", "threads", CALLS}};
     struct side traced = {"uftrace", added_ns_for_each, {&uftrace, "fentry", "calls", CALLS}};
     struct side hooked = {
         "uftrace", added_ns_for_each, {&uftrace_wrapping, "library", "calls", CALLS}};
@@ -269,7 +266,10 @@ static void compare_sampling(void)
 
     job.profiler = &ours;
     compare((struct side){"compute loop, sampled", working_ms, job}, alone, "ms", LONG_ROUNDS,
-            "1.01");
+            "1.005");
+    job.profiler = &perf;
+    compare((struct side){"the same under perf record", working_ms, job}, alone, "ms", LONG_ROUNDS,
+            NULL);
     job.profiler = &gperftools;
     compare((struct side){"the same under gperftools", working_ms, job}, alone, "ms", LONG_ROUNDS,
             NULL);
@@ -285,19 +285,21 @@ static void compare_starts(void)
     compare(child, traced, "ms", LONG_ROUNDS, "0.5");
     empty.name = "our empty program";
     compare(child, empty, "ms", LONG_ROUNDS, "0.5");
+    compare((struct side){"a thousand empty threads", working_ms, {&ours, "plain", "starts", 1000}},
+            (struct side){"bare", working_ms, {&bare, "plain", "starts", 1000}}, "ms", LONG_ROUNDS,
+            NULL);
 }
 
 static void compare_memory(void)
 {
-    struct side many = {"memory added, 10 million calls",
-                        added_mib,
-                        {&ours_timing, "region", "calls", 10L * MILLION}};
-    struct side few = {"1 million", added_mib, {&ours_timing, "region", "calls", MILLION}};
+    struct side many = {
+        "memory added, 10 million calls", added_mib, {&ours, "region", "calls", 10L * MILLION}};
+    struct side few = {"1 million", added_mib, {&ours, "region", "calls", MILLION}};
 
-    compare(many, few, "MiB", 3, "1, and under 10 MiB");
-    many.name = "the same with the default events";
-    many.job.profiler = few.job.profiler = &ours;
-    compare(many, few, "MiB", 1, "1, and under 10 MiB");
+    compare(many, few, "MiB", 3, "1, and under 16 MiB");
+    compare((struct side){"the same, 20 s of recursion", added_mib, {&ours, "plain", "branch", 20}},
+            (struct side){"5 s", added_mib, {&ours, "plain", "branch", 5}}, "MiB", 1,
+            "1, and under 16 MiB");
 }
 
 int main(int argc, char **argv)

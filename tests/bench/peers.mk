@@ -1,4 +1,4 @@
-# The part of `make bench` that measures the library beside uftrace, heaptrack and gperftools.
+# The part of `make bench` that measures the library beside uftrace, heaptrack, perf and gperftools.
 
 PEERS := $(BUILD)/bench/peers
 WORKLOAD_CC := $(CC) $(TEST_CFLAGS) -Iinclude
@@ -24,5 +24,5 @@ $(filter-out %/library,$(WORKLOADS)): $(PEERS)/%: tests/bench/workload.c tests/b
 .PHONY: bench-peers
 bench: bench-peers
 bench-peers: all $(WORKLOADS) $(BUILD)/tests/bench/peers
-	@sh tools/install-dependencies.sh uftrace heaptrack libgoogle-perftools4
+	@sh tools/install-dependencies.sh uftrace heaptrack linux-perf libgoogle-perftools4
 	@$(BUILD)/tests/bench/peers $(abspath $(SHIM) $(TOOL) $(PEERS))

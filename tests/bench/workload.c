@@ -1,4 +1,6 @@
-/* What the profilers are run on. Usage: workload calls|deep|varied|threads|compute|children COUNT
+/*
+ * What the profilers are run on.
+ * Usage: workload calls|deep|varied|threads|starts|compute|branch|children COUNT
  */
 #include <pthread.h>
 #include <spawn.h>
@@ -6,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -84,6 +87,37 @@ static void compute(void)
     sink = state;
 }
 
+static void *do_nothing(void *unused)
+{
+    return unused;
+}
+
+static bool start_empty_threads(void)
+{
+    bool is_done = true;
+
+    for (long i = 0; i < count && is_done; i++) {
+        pthread_t thread;
+        is_done =
+            pthread_create(&thread, NULL, do_nothing, NULL) == 0 && pthread_join(thread, NULL) == 0;
+    }
+    return is_done;
+}
+
+/* Almost every sample finds a path of its own. */
+static __attribute__((noinline)) void branch(int depth, unsigned *seed)
+{
+    volatile int sum = 0;
+
+    if (depth > 0 && rand_r(seed) % 2 == 0) {
+        branch(depth - 1, seed);
+        sum = sum + 1;
+    } else if (depth > 0) {
+        branch(depth - 1, seed);
+        sum = sum - 1;
+    }
+}
+
 static bool run_empty_children(char *program)
 {
     char *words[] = {program, "calls", "0", NULL};
@@ -115,6 +149,12 @@ int main(int argc, char **argv)
         }
     } else if (strcmp(kind, "threads") == 0) {
         is_done = call_on_two_threads();
+    } else if (strcmp(kind, "starts") == 0) {
+        is_done = start_empty_threads();
+    } else if (strcmp(kind, "branch") == 0) {
+        for (unsigned seed = 0; clock() < count * CLOCKS_PER_SEC;) {
+            branch(GREAT_DEPTH, &seed);
+        }
     } else if (strcmp(kind, "compute") == 0) {
         compute();
     } else {
