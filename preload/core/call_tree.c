@@ -64,13 +64,16 @@ record_ref call_tree_add_path(struct thread_state *thread, const struct walk_fra
     return path;
 }
 
-/* Keeps the innermost frame at each instruction, so every function is still on the path. */
+/*
+ * Keeps the innermost frame at each instruction, so every function is still on the path. The path's
+ * last instruction may stay twice, by which the tool knows a recursive call.
+ */
 static void fold_recursion(struct walk *walk)
 {
     uint32_t kept = 0;
 
     for (uint32_t next = 0; next < walk->frame_count; next++) {
-        uint32_t earlier = 0;
+        uint32_t earlier = next > 0;
         while (earlier < kept && walk->frames[earlier].pc != walk->frames[next].pc) {
             earlier++;
         }
@@ -83,16 +86,20 @@ static void fold_recursion(struct walk *walk)
 
 static void shorten(struct walk *walk)
 {
-    const uint32_t short_count = INNERMOST_FRAMES + 1 + OUTERMOST_FRAMES;
-
-    if (walk->frame_count > short_count) {
+    if (walk->frame_count > INNERMOST_FRAMES + 2 + OUTERMOST_FRAMES) {
+        uint32_t outer = walk->frame_count - OUTERMOST_FRAMES;
+        uint32_t kept = INNERMOST_FRAMES + 1;
         NOTE_ONCE("too many distinct call paths: later samples and wrapped calls keep only the "
                   "ends of theirs, so the functions in between have too little total time");
+        for (uint32_t next = INNERMOST_FRAMES; next < outer; next++) {
+            if (walk->frames[next].pc == walk->frames[0].pc && kept == INNERMOST_FRAMES + 1) {
+                walk->frames[kept++] = walk->frames[0];
+            }
+        }
         walk->frames[INNERMOST_FRAMES] = (struct walk_frame){.is_gap = true};
-        memmove(&walk->frames[INNERMOST_FRAMES + 1],
-                &walk->frames[walk->frame_count - OUTERMOST_FRAMES],
+        memmove(&walk->frames[kept], &walk->frames[outer],
                 OUTERMOST_FRAMES * sizeof walk->frames[0]);
-        walk->frame_count = short_count;
+        walk->frame_count = kept + OUTERMOST_FRAMES;
     }
 }
 
@@ -135,15 +142,19 @@ static bool may_add_name(struct thread_state *thread, record_ref path, record_re
     return true;
 }
 
-/* Of the region and those around it, the outermost of that name; or else the region itself. */
-static record_ref outermost_named(record_ref region, const char *name)
+/* Of the region and those around it, the outermost of that name and site; or else the region. */
+static record_ref outermost_like(record_ref region, record_ref path, const char *name)
 {
+    const struct record_frame *site = recording_at(path);
     record_ref found = region;
 
     while (region) {
         const struct record_call *call = recording_at(region);
+        const struct record_frame *its_site = recording_at(call->frame);
         const struct record_text *text = recording_at(call->name);
-        found = strcmp(text->text, name) == 0 ? region : found;
+        if (its_site->address == site->address && strcmp(text->text, name) == 0) {
+            found = region;
+        }
         region = call->region;
     }
     return found;
@@ -158,7 +169,7 @@ record_ref call_tree_add_call(struct thread_state *thread, record_ref path, reco
         return known;
     }
     bool folds = operation->kind == CALL_REGION && thread->records.count >= RECORDS_BEFORE_FOLDING;
-    record_ref outer = folds ? outermost_named(region, operation->name) : region;
+    record_ref outer = folds ? outermost_like(region, path, operation->name) : region;
     if (outer != region) {
         known = call_tree_add_call(thread, path, outer, operation);
         if (known) {

@@ -21,7 +21,7 @@ enum {
 static struct {
     int32_t of_calls[KIND_COUNT][CALL_EDGE_COUNT][RECORDING_MAX_EVENTS];
     /* What a checked reading costs more than another. */
-    int32_t of_check[RECORDING_MAX_EVENTS];
+    int32_t of_checks[CHECK_COUNT][RECORDING_MAX_EVENTS];
     /* From one reading to the next, with nothing between them. */
     int32_t of_reading[RECORDING_MAX_EVENTS];
 } costs[PLAN_MAX_GROUPS];
@@ -52,16 +52,14 @@ static void discount(struct thread_state *thread, enum call_kind kind, enum call
                      uint64_t *events)
 {
     struct counter_set *counters = &thread->counters;
-    int32_t checks = counters->was_checked;
     unsigned row = kind == CALL_OPENACC || (unsigned)kind >= KIND_COUNT ? CALL_CUDA : kind;
     const int32_t *of_call = costs[counters->current].of_calls[row][edge];
-    const int32_t *of_check = costs[counters->current].of_check;
+    const int32_t *of_check = costs[counters->current].of_checks[counters->last_check];
 
-    counters->was_checked = false;
     for (slot_mask slots = counters->plan->hardware_slots; slots != 0; slots &= slots - 1) {
         int slot = __builtin_ctzll(slots);
         events[slot] =
-            take_cost(thread, slot, events[slot], of_call[slot] + (int64_t)checks * of_check[slot]);
+            take_cost(thread, slot, events[slot], (int64_t)of_call[slot] + of_check[slot]);
         thread->events_at_last_call[slot] = events[slot];
     }
 }
@@ -69,7 +67,7 @@ static void discount(struct thread_state *thread, enum call_kind kind, enum call
 void overhead_read_events(struct thread_state *thread, enum call_kind kind, enum call_edge edge,
                           uint64_t now_ticks, uint64_t *events)
 {
-    thread_read_events_as(thread, READER_CALL, now_ticks, events);
+    thread_read_events_as(thread, overhead_reader_of(kind), now_ticks, events);
     if (thread->counters.plan->hardware_slots != 0) {
         discount(thread, kind, edge, events);
     }
@@ -78,14 +76,12 @@ void overhead_read_events(struct thread_state *thread, enum call_kind kind, enum
 void overhead_discount_readings(struct thread_state *thread, const uint64_t *events)
 {
     struct counter_set *counters = &thread->counters;
-    int32_t checks = counters->was_checked;
+    const int32_t *of_check = costs[counters->current].of_checks[counters->last_check];
 
-    counters->was_checked = false;
     for (slot_mask slots = counters->plan->hardware_slots; slots != 0; slots &= slots - 1) {
         int slot = __builtin_ctzll(slots);
         take_cost(thread, slot, events[slot],
-                  costs[counters->current].of_reading[slot] +
-                      (int64_t)checks * costs[counters->current].of_check[slot]);
+                  (int64_t)costs[counters->current].of_reading[slot] + of_check[slot]);
     }
 }
 
@@ -97,17 +93,16 @@ static void keep_least(int64_t *least, const uint64_t *from, const uint64_t *to,
     }
 }
 
-/* With `checks`, the readings around the action are checked; otherwise none is. */
-static NOINLINE void count_action(struct thread_state *thread, void (*action)(void), bool checks,
-                                  struct least_counts *least)
+static NOINLINE void count_action(struct thread_state *thread, void (*action)(void),
+                                  enum reading_check check, struct least_counts *least)
 {
     static const uint64_t zeroes[RECORDING_MAX_EVENTS];
 
-    thread->counters.never_checks = !checks;
+    thread->counters.is_check_forced = true;
+    thread->counters.forced_check = check;
     for (int attempt = 0; attempt < TRIES; attempt++) {
         uint64_t before[RECORDING_MAX_EVENTS];
         uint64_t after[RECORDING_MAX_EVENTS];
-        thread->counters.was_checked = false;
         thread_read_events(thread, before);
         action();
         thread_read_events(thread, after);
@@ -118,7 +113,7 @@ static NOINLINE void count_action(struct thread_state *thread, void (*action)(vo
             record->events[slot] = 0;
         }
     }
-    thread->counters.never_checks = false;
+    thread->counters.is_check_forced = false;
 }
 
 static NOINLINE void do_nothing(void)
@@ -136,17 +131,20 @@ static void measure_group(struct thread_state *thread, enum call_kind kind,
                           void (*make_empty_call)(void))
 {
     int group = thread->counters.current;
-    struct least_counts bare = {0};
-    struct least_counts checked = {0};
+    struct least_counts bare[CHECK_COUNT] = {0};
     struct least_counts call = {0};
 
-    count_action(thread, do_nothing, false, &bare);
-    count_action(thread, do_nothing, true, &checked);
-    count_action(thread, make_empty_call, false, &call);
+    for (enum reading_check check = CHECK_NONE; check < CHECK_COUNT; check++) {
+        count_action(thread, do_nothing, check, &bare[check]);
+    }
+    count_action(thread, make_empty_call, CHECK_NONE, &call);
     for (uint32_t slot = 0; thread->rehearsed_call && slot < recording->event_slots; slot++) {
-        int64_t whole = call.around[slot] - bare.around[slot];
-        costs[group].of_reading[slot] = as_cost(bare.around[slot]);
-        costs[group].of_check[slot] = as_cost(checked.around[slot] - bare.around[slot]);
+        int64_t reading = bare[CHECK_NONE].around[slot];
+        int64_t whole = call.around[slot] - reading;
+        costs[group].of_reading[slot] = as_cost(reading);
+        for (int check = 0; check < CHECK_COUNT; check++) {
+            costs[group].of_checks[check][slot] = as_cost(bare[check].around[slot] - reading);
+        }
         costs[group].of_calls[kind][CALL_ENDS][slot] = as_cost(call.inside[slot]);
         costs[group].of_calls[kind][CALL_BEGINS][slot] = as_cost(whole - call.inside[slot]);
     }

@@ -24,6 +24,11 @@ void overhead_measure_common_kinds(void);
  */
 void overhead_discount_readings(struct thread_state *thread, const uint64_t *events);
 
+static inline enum counter_reader overhead_reader_of(enum call_kind kind)
+{
+    return kind == CALL_CUDA || kind == CALL_OPENACC ? READER_API_CALL : READER_CALL;
+}
+
 /* thread_read_events for the calling thread, as one of its calls begins or ends. */
 void overhead_read_events(struct thread_state *thread, enum call_kind kind, enum call_edge edge,
                           uint64_t now_ticks, uint64_t *events);

@@ -46,7 +46,7 @@ static ALWAYS_INLINE uint64_t read_events(struct thread_state *thread, enum call
                                           enum call_edge edge, uint64_t now_ticks, uint64_t *events)
 {
     if (recording->event_slots == 1 &&
-        counter_set_read_ring(&thread->counters, now_ticks, events)) {
+        counter_set_read_ring(&thread->counters, overhead_reader_of(kind), now_ticks, events)) {
         events[0] -= atomic_load_explicit(&thread->own_events[0], memory_order_relaxed);
         return now_ticks;
     }

@@ -28,7 +28,7 @@ enum {
 };
 
 /* Primes, so that a loop which faults in several places has each of them sampled. */
-static const uint64_t fault_periods[] = {13, 31, 61, 127, 251, 509, 1021};
+static const uint64_t fault_periods[] = {SHORTEST_FAULT_PERIOD, 31, 61, 127, 251, 509, 1021};
 
 /* The words of a PERF_RECORD_SAMPLE. */
 enum {
@@ -91,11 +91,12 @@ static const char *explain(int error)
                            : "perf events are not available; see `profshim doctor`";
 }
 
-const char *sample_ring_open(struct sample_ring *ring, uint64_t period_ns, uint64_t first_period_ns)
+const char *sample_ring_open(struct sample_ring *ring, uint64_t period_ns, uint64_t first_period_ns,
+                             uint32_t phase)
 {
     *ring = (struct sample_ring){
         .clock = {.descriptor = -1, .period = first_period_ns},
-        .faults = {.descriptor = -1, .period = fault_periods[0]},
+        .faults = {.descriptor = -1, .period = 1 + (fault_periods[0] * phase >> 32)},
         .mean_period_ns = period_ns,
         .is_in_first_period = true,
     };
@@ -132,12 +133,18 @@ void sample_ring_close(struct sample_ring *ring)
 }
 
 /* If the program has taken the descriptor, only unmapping the ring can stop its signals. */
+static void lose(struct sample_ring *ring)
+{
+    sample_ring_close(ring);
+    ring->was_lost = true;
+}
+
 void sample_ring_pause(struct sample_ring *ring, bool paused)
 {
     if (ring->page &&
         !(descriptor_is_ours(ring->clock.descriptor) &&
           control(&ring->clock, paused ? PERF_EVENT_IOC_DISABLE : PERF_EVENT_IOC_ENABLE, 0))) {
-        sample_ring_close(ring);
+        lose(ring);
     }
 }
 
@@ -161,6 +168,15 @@ static uint64_t clock_weight(struct sample_ring *ring, uint64_t count_ns)
                                              : ring->clock.period;
 }
 
+/* The first period is a random part of a whole one, as the clock's is. A new one begins early. */
+static uint64_t fault_weight(const struct sampled_event *faults, uint64_t count)
+{
+    if (faults->count == 0) {
+        return SHORTEST_FAULT_PERIOD;
+    }
+    return count - faults->count < faults->period ? count - faults->count : faults->period;
+}
+
 bool sample_ring_take(struct sample_ring *ring, struct ring_sample *sample)
 {
     bool is_found = false;
@@ -176,9 +192,8 @@ bool sample_ring_take(struct sample_ring *ring, struct ring_sample *sample)
             sample->pc = *word_at(ring, record, WORD_PC);
             sample->time_ns = *word_at(ring, record, WORD_TIME);
             struct sampled_event *event = sample->is_fault ? &ring->faults : &ring->clock;
-            uint64_t faults =
-                count - event->count < event->period ? count - event->count : event->period;
-            sample->weight = sample->is_fault ? faults : clock_weight(ring, count);
+            sample->weight =
+                sample->is_fault ? fault_weight(event, count) : clock_weight(ring, count);
             event->count = count;
         }
         __atomic_store_n(&ring->page->data_tail, record + header->size, __ATOMIC_RELEASE);
@@ -209,7 +224,7 @@ static uint64_t draw_period(const struct sample_ring *ring, bool may_slow)
 
 void sample_ring_adjust(struct sample_ring *ring, bool may_slow)
 {
-    uint64_t fault_period = ring->faults.period;
+    uint64_t fault_period = ring->faults.count > 0 ? fault_periods[0] : ring->faults.period;
 
     if (!ring->page) {
         return;
@@ -224,7 +239,7 @@ void sample_ring_adjust(struct sample_ring *ring, bool may_slow)
     }
     if (ring->samples_left < 0) {
         if (!set_period(&ring->clock, draw_period(ring, may_slow))) {
-            sample_ring_close(ring);
+            lose(ring);
         }
         ring->samples_left = SAMPLES_OF_A_PERIOD;
         ring->is_in_first_period = false;

@@ -13,6 +13,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum {
+    SHORTEST_FAULT_PERIOD = 13
+};
+
 struct sampled_event {
     int descriptor;
     uint64_t period;
@@ -30,8 +34,10 @@ struct sample_ring {
     /* Clock samples until the next change of period. */
     int samples_left;
     bool is_in_first_period;
-    /* Samples were dropped for lack of room. Stays set until its user clears it. */
+    /* Samples were dropped for lack of room. */
     bool has_overflowed;
+    /* It was closed because the program had taken its descriptor. */
+    bool was_lost;
 };
 
 struct ring_sample {
@@ -43,10 +49,10 @@ struct ring_sample {
     uint64_t weight;
 };
 
-/* Forgets any earlier ring, such as a fork's parent's. It starts paused. Returns NULL, or why
- * there is none. */
-const char *sample_ring_open(struct sample_ring *ring, uint64_t period_ns,
-                             uint64_t first_period_ns);
+/* Forgets any earlier ring, such as a fork's parent's. It starts paused. The phase, of 2^32, says
+ * how early its first fault is sampled. Returns NULL, or why there is none. */
+const char *sample_ring_open(struct sample_ring *ring, uint64_t period_ns, uint64_t first_period_ns,
+                             uint32_t phase);
 void sample_ring_restart_in_child(void);
 /* Any thread may call this one. */
 void sample_ring_close(struct sample_ring *ring);

@@ -32,6 +32,8 @@ enum {
 /* Of the time in user mode, and of one second. */
 #define NOTABLE_SYSTEM_SHARE 0.1
 
+#define WITHOUT_RING "samples can miss brief work, and page faults by function are n/a: "
+
 struct answer {
     struct interruption interruption;
     bool takes_samples;
@@ -44,11 +46,14 @@ static bool may_slow;
 static atomic_bool stopped;
 static _Atomic uint32_t phase;
 
-static void explain_blocked_time(struct thread_state *thread, uint64_t cpu_ns)
+static void explain_gaps(struct thread_state *thread, uint64_t cpu_ns)
 {
     bool follows_long_pause = thread->sample_timer.was_paused &&
                               cpu_ns >= thread->sampling.charged.cpu_ns + period_ns + LONG_PAUSE_NS;
 
+    if (thread->sampling.ring.was_lost) {
+        NOTE_ONCE(WITHOUT_RING "the program closed a descriptor of profshim's");
+    }
     if (follows_long_pause || thread->sampling.ring.has_overflowed) {
         NOTE_ONCE("some CPU time is in no function: samples use SIGURG, which the program blocked");
     }
@@ -63,7 +68,7 @@ static void answer_signal(void *argument)
     thread_read_totals(thread, &now);
     if (answer->takes_samples) {
         bool held = recording_hold();
-        explain_blocked_time(thread, now.cpu_ns);
+        explain_gaps(thread, now.cpu_ns);
         samples_take(&answer->interruption, &now);
         thread_store_totals(thread, &now);
         recording_heartbeat();
@@ -122,6 +127,7 @@ static void serve(struct thread_state *thread, const siginfo_t *information, uco
         .rotates = purpose == TIMER_ROTATION,
     };
 
+    signal_stack_reclaim(thread, context);
     thread->rotation.timer.has_fired |= answer.rotates;
     if (purpose == TIMER_SAMPLE) {
         thread->sample_timer.has_fired = true;
@@ -173,7 +179,7 @@ void sampler_start(unsigned hz, bool rotates)
 static void explain_last_pause(struct thread_state *thread)
 {
     if (thread && period_ns != 0) {
-        explain_blocked_time(thread, system_clock_ns(thread->counters.thread.cpu_clock));
+        explain_gaps(thread, system_clock_ns(thread->counters.thread.cpu_clock));
     }
 }
 
@@ -219,18 +225,19 @@ void sampler_park_thread(struct thread_state *thread)
     }
 }
 
-static void open_ring(struct thread_state *thread, uint64_t first_period_ns)
+static void open_ring(struct thread_state *thread, uint32_t own_phase)
 {
+    uint64_t first_period_ns = thread->sampling.first_period_ns;
     uint64_t floor_ns = period_ns / FIRST_PERIOD_MAX_DIVISOR;
     /* Valgrind runs a translation of the program, and delivers signals when it sees fit. */
     const char *failure =
         valgrind_is_running()
             ? "Valgrind runs the program"
             : sample_ring_open(&thread->sampling.ring, period_ns,
-                               first_period_ns > floor_ns ? first_period_ns : floor_ns);
+                               first_period_ns > floor_ns ? first_period_ns : floor_ns, own_phase);
 
     if (failure) {
-        NOTE_ONCE("samples can miss brief work, and page faults by function are n/a: %s", failure);
+        NOTE_ONCE(WITHOUT_RING "%s", failure);
     }
 }
 
@@ -247,7 +254,7 @@ void sampler_prepare_thread(struct thread_state *thread, ucontext_t *context)
     }
     uint32_t own_phase = atomic_fetch_add(&phase, PHASE_STEP);
     thread->sampling.first_period_ns = 1 + (period_ns * own_phase >> 32);
-    open_ring(thread, thread->sampling.first_period_ns);
+    open_ring(thread, own_phase);
     if (!cpu_timer_make(&thread->sample_timer, TIMER_SAMPLE)) {
         NOTE_ONCE("some CPU time is not sampled: no timer could be made; raise `ulimit -i`");
     }

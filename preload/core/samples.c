@@ -121,8 +121,11 @@ static void charge_faults(struct thread_state *thread, struct record_sample *sam
                           uint64_t faults, const struct thread_totals *now)
 {
     uint64_t *charged = &thread->sampling.charged.events[slot];
+    /* The first sample also stands for faults that are yet to come, but few are major ones. */
+    bool is_major = thread->counters.plan->usage_of_slot[slot] == USAGE_MAJOR_FAULTS;
+    uint64_t lead = is_major ? 0 : SHORTEST_FAULT_PERIOD - 1;
 
-    faults = lesser(faults, excess(now->events[slot], *charged));
+    faults = lesser(faults, excess(now->events[slot] + lead, *charged));
     *charged += faults;
     if (sample && sample->events[slot] != SAMPLE_EVENT_UNPLACED) {
         sample->events[slot] += faults;
@@ -137,6 +140,11 @@ static bool has_faulted(const struct sampling *sampling, uintptr_t pc)
         is_known |= sampling->faulting_pcs[i] == pc;
     }
     return is_known;
+}
+
+static bool may_be_at_fault(const struct sampling *sampling, const ucontext_t *context)
+{
+    return machine_is_at_fault(context) || has_faulted(sampling, interrupted_pc(context));
 }
 
 static void take_fault(struct thread_state *thread, const ucontext_t *context,
@@ -243,7 +251,7 @@ static void take_from_timer(const struct interruption *interruption,
     /* In our own work, samples_are_due has seen to that. */
     bool is_at_call = !context || machine_is_at_system_call(context);
 
-    if (is_at_call || has_faulted(sampling, interrupted_pc(context))) {
+    if (is_at_call || may_be_at_fault(sampling, context)) {
         ns = sampling->ring.page || is_long ? claim_system_time(sampling, is_at_call, ns, usual_ns)
                                             : ns;
     } else if (sampling->ring.page || is_long) {
@@ -276,7 +284,7 @@ bool samples_are_due(const struct interruption *interruption)
     return sample_ring_has_samples(&sampling->ring) ||
            (interruption->timer_periods > 0 &&
             (!sampling->ring.page || machine_is_at_system_call(context) ||
-             has_faulted(sampling, interrupted_pc(context))));
+             may_be_at_fault(sampling, context)));
 }
 
 void samples_take(const struct interruption *interruption, const struct thread_totals *now)

@@ -24,7 +24,6 @@ enum sending {
 
 static THREAD_LOCAL _Atomic enum sending sending;
 static bool is_gos_action;
-static bool handler_is_on_stack;
 static void (*our_handler)(int, siginfo_t *, void *);
 static struct sigaction programs_action;
 /* The program has made a blanket without the signal, so a gap in one may be of its own making. */
@@ -189,13 +188,10 @@ void shared_signal_adopt_mask(void)
 
 static void put_handler_in_place(void)
 {
-    const int mirrored_flags = SA_RESTART | SA_ONSTACK;
-    struct sigaction ours = {.sa_sigaction = our_handler, .sa_flags = SA_SIGINFO};
+    struct sigaction ours = {.sa_sigaction = our_handler, .sa_flags = SA_SIGINFO | SA_ONSTACK};
 
-    handler_is_on_stack = signal_stack_may_take_samples();
-    ours.sa_flags |= is_handler(&programs_action)
-                         ? programs_action.sa_flags & mirrored_flags
-                         : SA_RESTART | (handler_is_on_stack ? SA_ONSTACK : 0);
+    ours.sa_flags |=
+        is_handler(&programs_action) ? programs_action.sa_flags & SA_RESTART : SA_RESTART;
     /* Unlike sigfillset, this also holds back thread cancellation. */
     memset(&ours.sa_mask, 0xff, sizeof ours.sa_mask);
     libc()->sigaction(SAMPLER_SIGNAL, &ours, NULL);
@@ -219,13 +215,6 @@ void shared_signal_install(void (*handler)(int, siginfo_t *, void *))
 bool shared_signal_is_ours_alone(void)
 {
     return our_handler && !is_handler(&programs_action) && is_measured_process();
-}
-
-void shared_signal_review_stack(void)
-{
-    if (handler_is_on_stack && !signal_stack_may_take_samples() && is_measured_process()) {
-        shared_signal_install(our_handler);
-    }
 }
 
 bool shared_signal_is_ours(const siginfo_t *information)
@@ -277,7 +266,7 @@ int shared_signal_exchange_other_action(int number, const struct sigaction *acti
         copy = *action;
         sigaddset(&copy.sa_mask, SAMPLER_SIGNAL);
     }
-    if (libc()->sigaction(number, shields ? &copy : action, previous) != 0) {
+    if (signal_stack_exchange_action(number, shields ? &copy : action, previous) != 0) {
         return -1;
     }
     if (previous && shielded & SIGNAL_BIT(number)) {
@@ -352,10 +341,11 @@ void shared_signal_pass_on(siginfo_t *information, ucontext_t *context)
         wanted |= SHARED;
     }
     system_change_signal_mask(SIG_SETMASK, interrupted | wanted);
-    if (action.sa_flags & SA_SIGINFO) {
+    if (is_gos_action) {
         action.sa_sigaction(SAMPLER_SIGNAL, information, context);
     } else {
-        action.sa_handler(SAMPLER_SIGNAL);
+        signal_stack_call(action.sa_sigaction, action.sa_flags & SA_ONSTACK, SAMPLER_SIGNAL,
+                          information, context);
     }
 }
 

@@ -27,8 +27,6 @@ bool shared_signal_resume_if_open(const ucontext_t *context);
 int shared_signal_send(pthread_t thread);
 /* The program has taken its own signal by waiting for it. */
 void shared_signal_note_taken(void);
-/* The program has changed an alternate stack, which may decide where our handler can run. */
-void shared_signal_review_stack(void);
 
 /* sigaction for the signal, and pthread_sigmask, as the program sees them. */
 void shared_signal_exchange_action(const struct sigaction *action, struct sigaction *previous);

@@ -153,8 +153,8 @@ static void end_thread(void *state)
 {
     struct thread_state *thread = state;
 
-    /* It is not, in the child of a fork that could not start a recording. */
-    if (thread != current_thread) {
+    /* In the child of a fork that has no recording of its own, the state is the parent's. */
+    if (thread != current_thread || recording->pid != getpid()) {
         return;
     }
     /* An asynchronous cancellation may still arrive. */

@@ -12,11 +12,14 @@
 enum {
     /* Less than a program needs to close its descriptors and to open files up to our numbers. */
     TRUSTED_NS = 100 * 1000,
-    /* After so many checks in a row within the trusted time, a thread's calls count as frequent. */
-    FREQUENT_CHECKS = 64,
-    /* Faults inside a system call are seen by checks only, and where there was one, more follow. */
-    CHECKS_AT_FIRST = 256,
-    CHECKS_AFTER_UNSEEN_FAULTS = 4096,
+    /* Less than a system call with a page fault takes. */
+    BRIEF_NS = 400,
+    /* After so many readings in a row within the trusted time, a thread's calls count as frequent.
+     */
+    FREQUENT_READINGS = 64,
+    /* Where there was one fault inside a system call, more tend to follow. */
+    EXACT_READINGS_AT_FIRST = 256,
+    EXACT_READINGS_AFTER_UNSEEN_FAULTS = 4096,
     /* The ring makes each fault a tenth slower, so it goes after so many between two checks. */
     MANY_FAULTS = 4096,
 };
@@ -124,12 +127,15 @@ static void close_groups(struct counter_set *set)
 
 void counter_set_open(struct counter_set *set, const struct counter_plan *plan, int first_group)
 {
+    double ns_per_tick = clock_ns_per_tick();
+
     *set = (struct counter_set){
         .plan = plan,
         .thread = usage_source_this_thread(),
         .current = first_group,
-        .trusted_ticks = (uint64_t)(TRUSTED_NS / clock_ns_per_tick()),
-        .checks_owed = CHECKS_AT_FIRST,
+        .trusted_ticks = (uint64_t)(TRUSTED_NS / ns_per_tick),
+        .brief_ticks = (uint64_t)(BRIEF_NS / ns_per_tick),
+        .exact_readings_owed = EXACT_READINGS_AT_FIRST,
     };
     if (plan->group_count == 0) {
         return;
@@ -157,7 +163,7 @@ static void change_mapping(struct counter_set *set, enum mapping_state mapping)
 {
     distrust(set);
     set->mapping = mapping;
-    set->frequent_checks = 0;
+    set->frequent_readings = 0;
     set->has_offsets = false;
 }
 
@@ -295,7 +301,7 @@ read_counters(struct counter_set *set, enum counter_reader reader, bool checks, 
     for (int slot = 0; slot < set->plan->slot_count; slot++) {
         values[slot] = set->resting[slot];
     }
-    if (UNLIKELY(set->plan->uses_event_sets && reader == READER_CALL)) {
+    if (UNLIKELY(set->plan->uses_event_sets && reader != READER_OWN_THREAD)) {
         add_event_set(set, checks, values);
     } else if (checks || !add_mapped(set, values)) {
         add_group(set, set->current, 1, checks, values);
@@ -321,7 +327,7 @@ static uint64_t complete_faults(struct counter_set *set, const uint64_t *usage, 
             uint64_t total = usage[set->plan->usage_of_slot[slot]];
             total = total > completion->latest ? total : completion->latest;
             if (total != value && set->has_offsets) {
-                set->checks_owed = CHECKS_AFTER_UNSEEN_FAULTS;
+                set->exact_readings_owed = EXACT_READINGS_AFTER_UNSEEN_FAULTS;
             }
             value = total;
             completion->offset = total - counted;
@@ -334,26 +340,41 @@ static uint64_t complete_faults(struct counter_set *set, const uint64_t *usage, 
     return most_gained;
 }
 
-static void note_check(struct counter_set *set, enum counter_reader reader, uint64_t now_ticks)
+static void renew_trust(struct counter_set *set, uint64_t now_ticks)
 {
-    set->was_checked = true;
     set->has_offsets = set->plan->perf_slots != 0 || set->mapping == MAPPING_MADE;
-    if (reader == READER_CALL) {
-        set->checks_owed -= set->checks_owed > 0;
-        set->frequent_checks =
-            now_ticks - set->checked_at_ticks < set->trusted_ticks ? set->frequent_checks + 1 : 0;
-        set->checked_at_ticks = now_ticks;
-    }
-    if (set->frequent_checks >= FREQUENT_CHECKS && set->mapping == MAPPING_NOT_WANTED) {
-        set->mapping = MAPPING_WANTED;
-    }
     distrust(set);
-    if (set->checks_owed == 0 && set->has_offsets && set->broken_slots == 0) {
+    if (set->has_offsets && set->broken_slots == 0) {
         set->trusted_until_ticks = now_ticks + set->trusted_ticks;
         if (set->mapped.fault_ring && set->plan->slot_count == 1) {
             set->ring_suffices_until_ticks = set->trusted_until_ticks;
         }
     }
+}
+
+static void note_call(struct counter_set *set, enum counter_reader reader, uint64_t now_ticks)
+{
+    bool is_soon = now_ticks - set->called_at_ticks < set->trusted_ticks;
+
+    set->exact_readings_owed -= reader == READER_API_CALL && set->exact_readings_owed > 0;
+    set->frequent_readings = is_soon ? set->frequent_readings + 1 : 0;
+    set->called_at_ticks = now_ticks;
+    if (set->frequent_readings >= FREQUENT_READINGS && set->mapping == MAPPING_NOT_WANTED) {
+        set->mapping = MAPPING_WANTED;
+    }
+}
+
+static enum reading_check choose_check(const struct counter_set *set, enum counter_reader reader,
+                                       uint64_t now_ticks)
+{
+    bool is_exact = reader == READER_CALL || set->exact_readings_owed > 0;
+    bool may_have_missed = set->plan->completed_slots != 0 && !counter_set_is_brief(set, now_ticks);
+    enum reading_check check = is_exact && may_have_missed ? CHECK_USAGE : CHECK_NONE;
+
+    if (reader == READER_OWN_THREAD || now_ticks >= set->trusted_until_ticks) {
+        check = CHECK_FULL;
+    }
+    return set->is_check_forced ? set->forced_check : check;
 }
 
 static __attribute__((noinline)) void read_other_thread(struct counter_set *set, uint64_t *values)
@@ -374,18 +395,26 @@ void counter_set_read(struct counter_set *set, enum counter_reader reader, uint6
         return;
     }
     uint64_t usage[USAGE_FIELD_COUNT];
-    bool checks =
-        ((reader != READER_CALL) | (now_ticks >= set->trusted_until_ticks)) & !set->never_checks;
+    enum reading_check check = choose_check(set, reader, now_ticks);
 
-    read_counters(set, reader, checks, values);
-    bool has_usage = (checks || set->plan->usage_slots != 0) && read_usage(set, true, usage);
+    read_counters(set, reader, check == CHECK_FULL, values);
+    bool has_usage =
+        (check != CHECK_NONE || set->plan->usage_slots != 0) && read_usage(set, true, usage);
     for (slot_mask slots = has_usage ? set->plan->usage_slots : 0; slots != 0; slots &= slots - 1) {
         int slot = __builtin_ctzll(slots);
         values[slot] = usage[set->plan->usage_of_slot[slot]];
     }
     uint64_t new_faults = complete_faults(set, has_usage ? usage : NULL, values);
-    if (checks) {
-        note_check(set, reader, now_ticks);
+    if (has_usage || counter_set_is_brief(set, now_ticks)) {
+        /* Asking takes about as long as the brief time itself. */
+        set->complete_at_ticks = has_usage ? clock_ticks() : now_ticks;
+    }
+    set->last_check = check;
+    if (check == CHECK_FULL) {
+        renew_trust(set, now_ticks);
+    }
+    if (reader != READER_OWN_THREAD) {
+        note_call(set, reader, now_ticks);
     }
     if (UNLIKELY(new_faults > MANY_FAULTS && set->mapped.fault_ring)) {
         counter_set_unmap(set);

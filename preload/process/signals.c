@@ -34,8 +34,9 @@ static sighandler_t exchange_handler(sighandler_t handler, int flags)
 
 EXPORTED sighandler_t signal(int number, sighandler_t handler)
 {
-    return is_samplers(number) && handler != SIG_ERR ? exchange_handler(handler, SA_RESTART)
-                                                     : libc()->signal(number, handler);
+    return is_samplers(number) && handler != SIG_ERR
+               ? exchange_handler(handler, SA_RESTART)
+               : signal_stack_as_shown(number, libc()->signal(number, handler));
 }
 
 /* What signal means in a program compiled as strict ISO C. */
@@ -43,7 +44,7 @@ EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
     return is_samplers(number) && handler != SIG_ERR
                ? exchange_handler(handler, (int)(SA_RESETHAND | SA_NODEFER))
-               : libc()->__sysv_signal(number, handler);
+               : signal_stack_as_shown(number, libc()->__sysv_signal(number, handler));
 }
 
 /* Headers hide it from programs that ask for a recent POSIX. */
@@ -110,10 +111,7 @@ EXPORTED int pthread_kill(pthread_t thread, int number)
 
 EXPORTED int sigaltstack(const stack_t *stack, stack_t *previous)
 {
-    int result = signal_stack_exchange(stack, previous);
-
-    shared_signal_review_stack();
-    return result;
+    return signal_stack_exchange(stack, previous);
 }
 
 EXPORTED int sigtimedwait(const sigset_t *set, siginfo_t *information,

@@ -6,6 +6,7 @@
  *   MACHINE_FRAME()        the running function's, which lasts until the end of the block
  *   machine_is_at_system_call
  *                          whether a signal came as a system call returned, or was to restart
+ *   machine_is_at_fault    the same for a page fault, if the registers show it
  *   machine_code_address   an address of code as it is stored, less any signature
  *   MACHINE_SP, MACHINE_FP the stack and frame pointers, by DWARF's numbers like all registers
  *   MACHINE_CALLEE_SAVED   the other registers that a function gives back unchanged

@@ -89,6 +89,12 @@ static inline bool machine_is_at_system_call(const ucontext_t *context)
     return code[0] == svc || ((uintptr_t)code % smallest_page != 0 && code[-1] == svc);
 }
 
+static inline bool machine_is_at_fault(const ucontext_t *context)
+{
+    (void)context;
+    return false;
+}
+
 /* There is only clone. */
 static inline bool machine_is_fork_call(uintptr_t system_call)
 {

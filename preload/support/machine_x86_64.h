@@ -72,6 +72,14 @@ static inline bool machine_is_at_system_call(const ucontext_t *context)
     return registers[REG_RCX] == registers[REG_RIP] || registers[REG_RCX] == registers[REG_RIP] + 2;
 }
 
+/* A fault sets the resume flag. So does an interrupt in the middle of a `rep` instruction. */
+static inline bool machine_is_at_fault(const ucontext_t *context)
+{
+    const greg_t resume_flag = 1 << 16;
+
+    return context->uc_mcontext.gregs[REG_EFL] & resume_flag;
+}
+
 static inline bool machine_is_fork_call(uintptr_t system_call)
 {
     return system_call == SYS_fork || system_call == SYS_vfork;

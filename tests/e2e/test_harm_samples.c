@@ -19,6 +19,19 @@ TEST(an_alternate_stack_that_is_in_use_again_gets_no_samples)
     assert_string_equal(unharmed(state, "$UNDER " INTERRUPTED "dead-stack").out, "changed 0\n");
 }
 
+TEST(handlers_run_on_the_stacks_that_they_would_alone)
+{
+    struct outcome run = unharmed(state, "$UNDER " INTERRUPTED "handlers-stacks");
+
+    assert_int_equal(run.status, 0);
+    assert_int_equal(occurrences(run.out, "frame on it 1"), 2);
+}
+
+TEST(the_child_of_a_bare_fork_may_end_its_thread)
+{
+    assert_string_equal(unharmed(state, "$UNDER " INTERRUPTED "bare-fork").out, "status 0\n");
+}
+
 TEST(calls_and_samples_go_on_after_a_jump_out_of_a_handler)
 {
     struct outcome run = unharmed(state, "$UNDER " INTERRUPTED "jumps");
@@ -61,6 +74,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         E2E_TEST_BOTH_WAYS(a_coroutine_needs_no_room_for_samples),
         E2E_TEST_BOTH_WAYS(an_alternate_stack_that_is_in_use_again_gets_no_samples),
+        E2E_TEST_BOTH_WAYS(handlers_run_on_the_stacks_that_they_would_alone),
+        E2E_TEST_BOTH_WAYS(the_child_of_a_bare_fork_may_end_its_thread),
         E2E_TEST_BOTH_WAYS(calls_and_samples_go_on_after_a_jump_out_of_a_handler),
         E2E_TEST(no_signal_from_another_thread_merges_into_a_sample),
         E2E_TEST(no_sleep_straight_after_a_sample_is_cut_short),

@@ -74,6 +74,23 @@ TEST(page_faults_go_to_the_function_that_took_them)
     assert_in_range(of_function("second", "page-faults"), 0, 13);
 }
 
+TEST(so_does_their_time)
+{
+    require_counters(WITHOUT_PAPI);
+    struct outcome run = profile(OFTEN SAMPLED " time-in-faults");
+
+    assert_time("touch", printed(run, "first "));
+}
+
+TEST(short_threads_have_their_faults_sampled_evenly)
+{
+    require_counters(WITHOUT_PAPI);
+    profile(SAMPLED " faults-in-short-threads");
+
+    assert_in_range(of_function("touch", "page-faults"), 3600 * 3 / 4, 3600 * 5 / 4);
+    assert_in_range(of_function("touch_later", "page-faults"), 2400 * 3 / 4, 2400 * 5 / 4);
+}
+
 TEST(faults_inside_a_system_call_count_whatever_the_source)
 {
     require_counters(strstr(*state, "FAKE_PMU") ? WITHOUT_PAPI : *state);
@@ -99,8 +116,7 @@ TEST(frequent_calls_have_exact_page_faults)
 
     row(sites, "api=quiet|calls=100000|page-faults=0");
     row(sites, "api=touch|calls=1000|page-faults=2000");
-    /* Those before the first check are in no call, or in the one that it ends. */
-    assert_in_range(number(row(sites, "api=read"), "page-faults"), 800, 1000);
+    row(sites, "api=read|calls=20|page-faults=20");
 }
 
 TEST(frequent_calls_make_no_system_calls)
@@ -112,7 +128,7 @@ TEST(frequent_calls_make_no_system_calls)
                                "PROFSHIM_PAPI_LIB=none " SAMPLED " frequent-calls 2>&1 | tail -1");
 
     assert_contains(run.out, "total");
-    /* It has 204,000 readings. */
+    /* It has 202,000 readings. */
     assert_in_range(strtol(run.out, NULL, 10), 1000, 50000);
 }
 
@@ -138,7 +154,7 @@ TEST(a_recursive_region_counts_its_time_and_events_once)
 
 TEST(so_does_a_wrapped_call)
 {
-    profile("PROFSHIM_WRAP=qsort " SAMPLED " recursive-call");
+    profile("PROFSHIM_WRAP=qsort " SAMPLED " %s", (char *)*state);
     json_t *sort = row_at(table("sites"), "sampled.c", "sort", "api=qsort|calls=4");
 
     assert_int_equal(number(sort, "total_ns"), number(sort, "max_ns"));
@@ -172,6 +188,8 @@ int main(void)
         E2E_TEST(where_that_would_cut_sleeps_short_it_goes_to_no_function),
         E2E_TEST(without_perf_events_missed_work_goes_to_no_function),
         E2E_TEST(page_faults_go_to_the_function_that_took_them),
+        E2E_TEST(so_does_their_time),
+        E2E_TEST(short_threads_have_their_faults_sampled_evenly),
         E2E_TEST_OF(faults_inside_a_system_call_count_whatever_the_source, WITHOUT_PAPI),
         E2E_TEST_OF(faults_inside_a_system_call_count_whatever_the_source, WITH_PAPI),
         E2E_TEST_OF(faults_inside_a_system_call_count_whatever_the_source, WITH_EVENT_SETS),
@@ -183,7 +201,8 @@ int main(void)
         E2E_TEST(frequent_calls_make_no_system_calls),
         E2E_TEST(starting_threads_adds_no_faults_and_no_note),
         E2E_TEST(a_recursive_region_counts_its_time_and_events_once),
-        E2E_TEST(so_does_a_wrapped_call),
+        E2E_TEST_OF(so_does_a_wrapped_call, "recursive-call"),
+        E2E_TEST_OF(so_does_a_wrapped_call, "folded-call"),
         E2E_TEST_OF(memory_levels_off_under_branching_recursion, "branching"),
         E2E_TEST_OF(memory_levels_off_under_branching_recursion, "branching-regions"),
     };

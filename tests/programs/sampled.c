@@ -254,6 +254,41 @@ static void faults_beside_work(void)
     }
 }
 
+static void time_in_faults(void)
+{
+    while (first_ns < 300 * MS) {
+        char *pages = fresh_pages(5000);
+        long cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+        touch(pages, 5000);
+        first_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+        munmap(pages, 5000UL * PAGE_BYTES);
+        second(CLOCK_MONOTONIC, 3 * MS);
+    }
+}
+
+static NOINLINE void touch_later(volatile char *pages)
+{
+    for (size_t page = 0; page < 6; page++) {
+        pages[page * PAGE_BYTES] = 2;
+    }
+}
+
+static void *touch_a_few(void *pages)
+{
+    touch(pages, 9);
+    touch_later((char *)pages + 9UL * PAGE_BYTES);
+    return NULL;
+}
+
+static void faults_in_short_threads(void)
+{
+    for (int i = 0; i < 400; i++) {
+        pthread_t thread;
+        CHECK(pthread_create(&thread, NULL, touch_a_few, fresh_pages(15)) == 0);
+        pthread_join(thread, NULL);
+    }
+}
+
 static NOINLINE void read_into(int file, char *pages, size_t count)
 {
     CHECK(read(file, pages, count * PAGE_BYTES) == (ssize_t)(count * PAGE_BYTES));
@@ -283,11 +318,11 @@ static void frequent_calls(void)
         profshim_begin("touch");
         touch(pages + 2 * i * PAGE_BYTES, 2);
         profshim_end();
-    }
-    for (size_t i = 2000; i < 3000; i++) {
-        profshim_begin("read");
-        read_into(file, pages + i * PAGE_BYTES, 1);
-        profshim_end();
+        if (i % 50 == 49) {
+            profshim_begin("read");
+            read_into(file, pages + (2000 + i) * PAGE_BYTES, 1);
+            profshim_end();
+        }
     }
 }
 
@@ -389,6 +424,13 @@ static void grow_and_level_off(int has_regions)
     printf("grew %ld\n", peak_kib() - before_kib);
 }
 
+/* By then the thread has so many paths that it folds recursion. */
+static void folded_call(void)
+{
+    branch_for(200, 1);
+    recursive_call();
+}
+
 static void branching(void)
 {
     grow_and_level_off(0);
@@ -401,25 +443,29 @@ static void branching_regions(void)
 
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {{"between-ticks", between_ticks},
-                                                {"in-step-with-ticks", in_step_with_ticks},
-                                                {"short-threads", short_threads},
-                                                {"masked-handler", masked_handler},
-                                                {"handler-on-stack", handler_on_stack},
-                                                {"notification", notification},
-                                                {"unseen-and-awaited", unseen_and_awaited},
-                                                {"unseen-beside-work", unseen_beside_work},
-                                                {"opened-unannounced", opened_unannounced},
-                                                {"system-calls", system_calls},
-                                                {"faults-beside-work", faults_beside_work},
-                                                {"faults-in-read", faults_in_read},
-                                                {"frequent-calls", frequent_calls},
-                                                {"empty-threads", empty_threads},
-                                                {"recursive-region", recursive_region},
-                                                {"recursive-call", recursive_call},
-                                                {"branching", branching},
-                                                {"branching-regions", branching_regions},
-                                                {0}};
+    static const struct scenario scenarios[] = {
+        {"between-ticks", between_ticks},
+        {"in-step-with-ticks", in_step_with_ticks},
+        {"short-threads", short_threads},
+        {"masked-handler", masked_handler},
+        {"handler-on-stack", handler_on_stack},
+        {"notification", notification},
+        {"unseen-and-awaited", unseen_and_awaited},
+        {"unseen-beside-work", unseen_beside_work},
+        {"opened-unannounced", opened_unannounced},
+        {"system-calls", system_calls},
+        {"faults-beside-work", faults_beside_work},
+        {"time-in-faults", time_in_faults},
+        {"faults-in-short-threads", faults_in_short_threads},
+        {"folded-call", folded_call},
+        {"faults-in-read", faults_in_read},
+        {"frequent-calls", frequent_calls},
+        {"empty-threads", empty_threads},
+        {"recursive-region", recursive_region},
+        {"recursive-call", recursive_call},
+        {"branching", branching},
+        {"branching-regions", branching_regions},
+        {0}};
 
     run_scenario(scenarios, argc, argv);
     printf("first %ld\nsecond %ld\n", (long)first_ns, (long)second_ns);

@@ -129,18 +129,17 @@ static bool is_inside_same_region(const struct process *process, const struct pr
     return false;
 }
 
-static struct index_key key_of_wrapped(int64_t path, const char *api)
+static struct index_key key_of_site(const struct process *process, const struct profile_call *call)
 {
-    return (struct index_key){(uint64_t)path, index_hash_text(api ? api : "")};
+    return (struct index_key){(uint64_t)site_of(process, call),
+                              index_hash_text(call->api ? call->api : "")};
 }
 
-static bool is_inside_same_wrapped(const struct process *process, const struct index *wrapped,
-                                   const struct profile_call *call)
+static bool has_own_site_on_path(const struct process *process, const struct profile_call *call)
 {
     for (int64_t path = process->paths.items[call->path].parent; path != MISSING;
          path = process->paths.items[path].parent) {
-        if (process->paths.items[path].frame == site_of(process, call) &&
-            index_find(wrapped, key_of_wrapped(path, call->api))) {
+        if (process->paths.items[path].frame == site_of(process, call)) {
             return true;
         }
     }
@@ -151,12 +150,14 @@ static bool is_inside_same_wrapped(const struct process *process, const struct i
 static bool *find_recursions(const struct process *process)
 {
     bool *is_repeated = memory_allocate(process->calls.count, sizeof *is_repeated);
-    struct index wrapped = {0};
+    /* The sites of wrapped calls with others inside them. A line may also recurse by another call.
+     */
+    struct index enclosing = {0};
 
     for (size_t i = 0; i < process->calls.count; i++) {
         const struct profile_call *call = &process->calls.items[i];
-        if (text_equals(call->kind, "wrap") && call->calls > 0) {
-            index_insert(&wrapped, key_of_wrapped(call->path, call->api), 1);
+        if (text_equals(call->kind, "wrap") && call->nested_ns > 0) {
+            index_insert(&enclosing, key_of_site(process, call), 1);
         }
     }
     for (size_t i = 0; i < process->calls.count; i++) {
@@ -164,10 +165,11 @@ static bool *find_recursions(const struct process *process)
         if (text_equals(call->kind, "region")) {
             is_repeated[i] = is_inside_same_region(process, call);
         } else if (text_equals(call->kind, "wrap")) {
-            is_repeated[i] = is_inside_same_wrapped(process, &wrapped, call);
+            is_repeated[i] = index_find(&enclosing, key_of_site(process, call)) &&
+                             has_own_site_on_path(process, call);
         }
     }
-    index_clear(&wrapped);
+    index_clear(&enclosing);
     return is_repeated;
 }
 

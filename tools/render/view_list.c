@@ -5,6 +5,7 @@
 
 enum {
     /* Every run has a few milliseconds of it. */
+    NOTABLE_FAULTS = 2000,
     NOTABLE_UNSAMPLED_NS = 20 * 1000 * 1000
 };
 
@@ -16,14 +17,15 @@ static bool is_instrumented(struct row row)
 static bool has_own_time(struct row row)
 {
     int64_t cpu_ns = cell_number(cell_in(row, "cpu_self_ns"));
+    bool has_faults = cell_number(cell_in(row, "page-faults")) >= NOTABLE_FAULTS;
 
     if (text_equals(text_in(row, "function"), UNSAMPLED_FUNCTION)) {
-        return cpu_ns >= NOTABLE_UNSAMPLED_NS;
+        return cpu_ns >= NOTABLE_UNSAMPLED_NS || has_faults;
     }
     if (text_equals(text_in(row, "function"), UNCAPTURED_FUNCTION) || is_instrumented(row)) {
         return false;
     }
-    return cpu_ns > 0 || cell_number(cell_in(row, "api_calls")) > 0 ||
+    return cpu_ns > 0 || has_faults || cell_number(cell_in(row, "api_calls")) > 0 ||
            cell_number(cell_in(row, "gpu_ns")) > 0;
 }
 

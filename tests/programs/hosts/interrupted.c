@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <semaphore.h>
 #include <setjmp.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 
 static NOINLINE void fill_frame(void)
@@ -52,6 +53,7 @@ static void coroutines(void)
     CHECK(sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0);
     print_stack("disabled", NULL);
     switch_to_small_stack(NULL);
+    signal(SIGURG, count_signal);
     CHECK(pthread_create(&thread, NULL, switch_to_small_stack, NULL) == 0);
     pthread_join(thread, NULL);
 }
@@ -80,6 +82,76 @@ static void dead_stack(void)
 {
     leave_local_stack_behind();
     use_the_same_memory();
+
+    void *memory = mmap(NULL, 64 << 10, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(sigaltstack(&(stack_t){.ss_sp = memory, .ss_size = 64 << 10}, NULL) == 0);
+    munmap(memory, 64 << 10);
+    other_work();
+}
+
+static char own_stack[1 << 20];
+static ucontext_t in_handler;
+static ucontext_t elsewhere;
+
+static void work_and_come_back(void)
+{
+    other_work();
+    setcontext(&in_handler);
+}
+
+static void look_around(int number, siginfo_t *information, void *context)
+{
+    volatile char frame[400 << 10];
+    const stack_t *saved = &((ucontext_t *)context)->uc_stack;
+
+    frame[0] = 1;
+    print_stack("in a handler", own_stack);
+    printf("frame on it %d, saved size %zu\n", (size_t)(frame - own_stack) < sizeof own_stack,
+           saved->ss_size);
+    if (saved->ss_size == 0) {
+        CHECK(getcontext(&elsewhere) == 0);
+        elsewhere.uc_stack = (stack_t){.ss_sp = own_stack, .ss_size = sizeof own_stack};
+        makecontext(&elsewhere, work_and_come_back, 0);
+        CHECK(swapcontext(&in_handler, &elsewhere) == 0);
+    }
+    printf("signal %d %d\n", number, information->si_signo);
+}
+
+static void handlers_stacks(void)
+{
+    static const int numbers[] = {SIGUSR1, SIGURG};
+    struct sigaction action = {.sa_sigaction = look_around,
+                               .sa_flags = SA_ONSTACK | SA_SIGINFO | SA_NODEFER};
+
+    for (int i = 0; i < 4; i++) {
+        stack_t stack = {own_stack, i < 2 ? SS_DISABLE : 0, sizeof own_stack};
+        struct sigaction shown;
+        CHECK(sigaltstack(&stack, NULL) == 0 && sigaction(numbers[i % 2], &action, NULL) == 0);
+        CHECK(sigaction(numbers[i % 2], NULL, &shown) == 0 && shown.sa_sigaction == look_around);
+        raise(numbers[i % 2]);
+        print_stack("after it", own_stack);
+    }
+    switch_to_small_stack(NULL);
+}
+
+static void *fork_by_system_call(void *unused)
+{
+    int status = -1;
+    long child = syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+
+    if (child > 0) {
+        waitpid((pid_t)child, &status, 0);
+        printf("status %d\n", status);
+    }
+    return unused;
+}
+
+static void bare_fork(void)
+{
+    pthread_t thread;
+
+    CHECK(pthread_create(&thread, NULL, fork_by_system_call, NULL) == 0);
+    pthread_join(thread, NULL);
 }
 
 static sigjmp_buf timed_out;
@@ -215,6 +287,8 @@ int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {{"coroutines", coroutines},
                                                 {"dead-stack", dead_stack},
+                                                {"handlers-stacks", handlers_stacks},
+                                                {"bare-fork", bare_fork},
                                                 {"jumps", jumps},
                                                 {"between-threads", signals_between_threads},
                                                 {"brief-sleeps", brief_sleeps},
