@@ -4,6 +4,7 @@
 #include "preload/core/capture.h"
 #include "preload/core/notes.h"
 #include "preload/unwind/modules.h"
+#include "preload/unwind/rules.h"
 
 #include <string.h>
 #include <sys/resource.h>
@@ -60,8 +61,13 @@ static struct record_sample *sample_of_context(struct thread_state *thread,
 /* The stack has changed since, so the callers are unknown. */
 static struct record_sample *sample_of_instruction(struct thread_state *thread, uintptr_t pc)
 {
-    record_ref path = capture_is_on() ? call_tree_add_instruction(&thread->records, pc) : 0;
+    struct frame_rule rule;
 
+    if (!capture_is_on() || !rules_find(pc, modules_epoch(), true, &rule)) {
+        return NULL;
+    }
+    const struct walk_frame frames[] = {{.pc = pc, .module = rule.module}, {.is_gap = true}};
+    record_ref path = call_tree_add_path(thread, frames, 2);
     return path ? sample_at(thread, path) : NULL;
 }
 
