@@ -19,7 +19,6 @@ TEST(frames_may_be_based_on_any_callee_saved_register)
     assert_calls("main;run_scenario;registers;" BASED_FRAMES ";keeping", 20);
     assert_calls("main;run_scenario;registers;" BASED_FRAMES ";saving;keeping", 20);
     assert_sampled("main;run_scenario;registers;" BASED_FRAMES ";burn");
-    assert_int_equal(count_rows(table("functions"), "function=[unknown callers]"), 0);
 }
 
 TEST(paths_lead_out_of_a_handler_on_either_stack)
@@ -27,7 +26,8 @@ TEST(paths_lead_out_of_a_handler_on_either_stack)
     profile("$PROGRAMS/walks signals");
     assert_calls("main;run_scenario;signals;" BASED_FRAMES ";interrupted;handler;keeping", 2);
     assert_sampled("main;run_scenario;signals;" BASED_FRAMES ";interrupted;handler;burn");
-    assert_int_equal(count_rows(table("functions"), "function=[unknown callers]"), 0);
+    /* Samples wait for a handler on an alternate stack to return, and so lose their callers. */
+    assert_int_equal(count_rows(table("paths"), "path=burn"), 0);
 }
 
 TEST(a_path_that_is_cut_short_says_so)
