@@ -220,9 +220,11 @@ static bool is_inside_working_folder(const char *path)
  */
 static bool keeps_recording_apart(const char *wanted, const char *by_default)
 {
+    bool has_default_name = strcmp(basename(wanted), basename(by_default)) == 0;
+    bool is_under_run = lineage.recording_list[0] != '\0' && lineage.rank < 0;
+
     return strcmp(wanted, by_default) == 0 ||
-           (lineage.recording_list[0] != '\0' && lineage.rank < 0 &&
-            share_folder(wanted, by_default));
+           ((has_default_name || is_under_run) && share_folder(wanted, by_default));
 }
 
 /* A program that works in the home folder has our state folder under it too. */

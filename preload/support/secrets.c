@@ -20,32 +20,51 @@ enum {
     MIN_TOKEN_BYTES = 20,
     /* Capitals and digits. */
     MIN_RANDOM_BYTES = 6,
+    /* Letters and digits, right after a prefix that names of files have too. */
+    MIN_UNBROKEN_BYTES = 16,
     MAX_SMALL_NUMBER_BYTES = 3,
+    MAX_SIZE_DIGITS = 12,
 };
 
 /* Each list has a space before and after every word. */
 static const char secret_words[] =
-    " password passwords passwd passphrase pwd secret secrets credential credentials creds apikey "
-    "accesskey secretkey privatekey authkey authtoken accesstoken apitoken storepass keypass "
+    " passphrase pwd secrets credential credentials creds accesskey secretkey privatekey authkey "
+    "authtoken accesstoken apitoken storepass keypass dbpwd "
     "passcode passin passout authorization bearer cookie jwt psk sshpass dbpass requirepass "
     "masterauth ";
 /* These also have harmless meanings, as in --pass=2 and --sort-key=name. */
 static const char doubtful_words[] = " key token pass pw auth pat sig signature ";
-static const char harmless_before[] =
-    " bos by cache cls column data eos first foreign group hot id image index input join label "
-    "last mask max min multi num output pad partition per primary pub public render row second sep "
-    "single sort start stop target text two unk ";
+static const char harmless_before[] = " batch bos by cache cls column data eos first foreign group "
+                                      "hot id image index input join label "
+                                      "last mask max min multi n new num output pad partition per "
+                                      "primary pub public render row second sep "
+                                      "single sort start stop target text two unk ";
 /* A name that ends so only says something about a secret, as --password-file does. */
-static const char harmless_after[] =
-    " command count dir env fd file folder id len length method name path policy prompt provider "
-    "size stdin store type url ";
+static const char harmless_after[] = " command count dir env fd file folder id len length list "
+                                     "method name path policy prompt provider "
+                                     "size stdin store type url ";
+/* A name that ends so is judged by the words before, as --token-value is. */
+static const char neutral_after[] = " base hex string value ";
+/* A name that begins so may be that of an amount, as --num-passwords is. */
+static const char counting_words[] = " max min n num ";
 static const char switch_values[] = " true false yes no on off none auto ";
+/* What a doubtful name is given when it selects something, as in --pass=forward. */
+static const char choice_values[] =
+    " all backward basic both bwd default double float fwd forward int lambda long random string "
+    "int32 int64 uint32 uint64 SIGHUP SIGINT SIGKILL SIGTERM SIGUSR1 SIGUSR2 ";
+/* Two words that a secret follows. */
+static const char *const announcements[][2] = {
+    {"wandb", "login"},
+    {"IDENTIFIED", "BY"},
+    {"identified", "by"},
+};
 
+static const char *const ambiguous_prefixes[] = {"AKIA", "ASIA", "hf_", "npm_"};
 static const char *const token_prefixes[] = {
-    "AIza",     "AKIA",     "ASIA",     "dckr_pat_", "eyJ",    "gho_",      "ghp_",        "ghr_",
-    "ghs_",     "ghu_",     "glpat-",   "hf_",       "hvs.",   "npm_",      "github_pat_", "nvapi-",
-    "pypi-AgE", "rk_live_", "sk_live_", "sk_test_",  "sk-",    "xapp-",     "xoxa-",       "xoxb-",
-    "xoxp-",    "xoxr-",    "xoxs-",    "ya29.",     "tskey-", "wandb_v1_",
+    "AIza",     "dckr_pat_", "eyJ",   "gho_",        "ghp_",      "ghr_",     "ghs_",
+    "ghu_",     "glpat-",    "hvs.",  "github_pat_", "nvapi-",    "pypi-AgE", "rk_live_",
+    "sk_live_", "sk_test_",  "sk-",   "xapp-",       "xoxa-",     "xoxb-",    "xoxp-",
+    "xoxr-",    "xoxs-",     "ya29.", "tskey-",      "wandb_v1_",
 };
 
 enum flag_form {
@@ -71,7 +90,7 @@ static const struct {
     {" redis-cli redis-benchmark valkey-cli ", " -a ", JOINED_OR_APART},
     {" ldapadd ldapdelete ldapmodify ldappasswd ldapsearch ldapwhoami ", " -w ", JOINED_OR_APART},
     {" openssl ", " -k -K ", JOINED_OR_APART},
-    {" curl smbclient rpcclient ", " -u -U --user --proxy-user ", AFTER_USER},
+    {" curl smbclient rpcclient ", " -u -U -su -sSu -ku --user --proxy-user ", AFTER_USER},
 };
 
 struct span {
@@ -86,6 +105,7 @@ struct scanner {
     bool has_arguments;
     /* A bit for each of the clients that has been named so far. */
     uint32_t clients_seen;
+    struct span previous_name;
 };
 
 enum naming {
@@ -138,6 +158,11 @@ static size_t split_name(struct span name, char words[2 * MAX_NAME_BYTES])
 {
     size_t length = 0;
 
+    /* The D of a compiler's -DNAME is no part of the name. */
+    if (starts_with(name.start, "-D") && is_upper(name.start[2]) &&
+        !starts_with(name.start, "-DB")) {
+        name.start += strlen("-D");
+    }
     for (const char *at = name.start; at < name.end && length < 2 * MAX_NAME_BYTES - 2; at++) {
         if (!is_among(*at, LETTERS)) {
             continue;
@@ -161,21 +186,30 @@ static struct span word_before(const char *words, const char *end)
     return (struct span){start, end};
 }
 
+static bool ends_with(struct span word, const char *suffix)
+{
+    return length_of(word) >= strlen(suffix) && starts_with(word.end - strlen(suffix), suffix);
+}
+
 static enum naming judge_name(struct span name)
 {
     char words[2 * MAX_NAME_BYTES];
     struct span last = word_before(words, words + split_name(name, words));
 
+    if (is_listed(last, neutral_after) && last.start > words) {
+        last = word_before(words, last.start - 1);
+    }
     if (is_listed(last, harmless_after) || starts_with(words, "no ") ||
         starts_with(words, "ask ") || strcmp(words, "oldpwd") == 0) {
         return HARMLESS;
     }
     /* Also without a gap, as in PGPASSWORD, and in the middle, as in SECRET_KEY_BASE. */
     if (is_listed(last, secret_words) || strstr(words, "passwd") || strstr(words, "password") ||
-        strstr(words, "secret ")) {
-        return SECRET;
+        strstr(words, "secret ") || ends_with(last, "secret") || ends_with(last, "apikey")) {
+        struct span first = {words, words + strcspn(words, " ")};
+        return is_listed(first, counting_words) ? DOUBTFUL : SECRET;
     }
-    if (is_listed(last, doubtful_words)) {
+    if (is_listed(last, doubtful_words) || ends_with(last, "token")) {
         bool is_explained =
             last.start > words && is_listed(word_before(words, last.start - 1), harmless_before);
         return is_explained ? HARMLESS : DOUBTFUL;
@@ -190,17 +224,40 @@ static bool is_path(struct span value)
            (*value.start == '/' && memchr(value.start, '.', length_of(value)));
 }
 
+static bool is_made_of(struct span span, const char *characters)
+{
+    return strspn(span.start, characters) >= length_of(span);
+}
+
+/* A long whole number may be a PIN, unless it is round, as sizes are. */
+static bool is_amount(struct span value)
+{
+    uint64_t number = 0;
+
+    if (length_of(value) > MAX_SIZE_DIGITS || !is_among(*value.start, DIGITS "+-.")) {
+        return false;
+    }
+    /* Such as 1e-3, 4k, and the 2,2nr of sort. */
+    if (!is_made_of(value, DIGITS)) {
+        return strspn(value.start, DIGITS) <= MAX_SMALL_NUMBER_BYTES &&
+               is_made_of(value, DIGITS "+-.,beghknrEGKM");
+    }
+    for (const char *at = value.start; at < value.end; at++) {
+        number = 10 * number + (uint64_t)(*at - '0');
+    }
+    return length_of(value) <= MAX_SMALL_NUMBER_BYTES ||
+           (*value.start != '0' && (number % 100 == 0 || (number & (number - 1)) == 0));
+}
+
 static struct span if_secret(struct span name, enum naming naming, struct span value)
 {
-    /* A longer whole number may be a PIN. */
-    bool is_number = strspn(value.start, DIGITS ".,") >= length_of(value) &&
-                     (length_of(value) <= MAX_SMALL_NUMBER_BYTES ||
-                      strspn(value.start, DIGITS) < length_of(value)) &&
-                     length_of(value) < MIN_TOKEN_BYTES;
+    /* A stored line is read again, and the bracket that closes a masked value must stay. */
+    bool is_masked = starts_with(value.start, SECRET_MASK) && is_made_of(value, "*})]");
     bool is_working_folder = is_listed(name, " PWD ") && *value.start == '/';
 
-    if (is_listed(value, switch_values) || is_working_folder ||
-        (naming == DOUBTFUL && (is_number || is_path(value)))) {
+    if (is_listed(value, switch_values) || is_working_folder || is_masked ||
+        (naming == DOUBTFUL &&
+         (is_amount(value) || is_path(value) || is_listed(value, choice_values)))) {
         return nothing;
     }
     return value;
@@ -285,11 +342,28 @@ static struct span value_after(const struct scanner *scanner, const char *flag_e
                : value_at(scanner, start, start);
 }
 
+static bool begins_word(const struct scanner *scanner, const char *at)
+{
+    return at == scanner->text.start || at[-1] == '\0' || is_among(at[-1], BLANKS);
+}
+
+/* Whether the next word is the name's value. It is not after a program, as in ./make_secret 100. */
+static bool takes_next_word(const struct scanner *scanner, struct span name, enum naming naming)
+{
+    bool is_setting = memchr(name.start, '_', length_of(name)) &&
+                      name.start > scanner->text.start && begins_word(scanner, name.start);
+    bool is_sql = is_listed(name, " PASSWORD password ") && starts_with(name.end, " '");
+
+    return *name.start == '-' || is_listed(name, " Bearer bearer ") || is_sql ||
+           (naming == SECRET && is_setting);
+}
+
 /* --password=X, --token X, API_KEY=X, "secret": "X" and Authorization: X. */
 static struct span find_named(const struct scanner *scanner, struct span name)
 {
     enum naming naming = judge_name(name);
-    const char *sign = name.end + (is_among(*name.end, QUOTES) && name.end[1] == ':');
+    const char *quote = name.end + (*name.end == '\\');
+    const char *sign = is_among(*quote, QUOTES) && quote[1] == ':' ? quote + 1 : name.end;
     struct span value = nothing;
 
     if (naming == HARMLESS) {
@@ -300,8 +374,7 @@ static struct span find_named(const struct scanner *scanner, struct span name)
         value = value_at(scanner, name.start, sign + 1 + (sign[1] == ' ' && sign > name.end));
     } else if (*sign == ':' && !starts_with(sign, "://") && sign[1] != ':') {
         value = value_at(scanner, name.start, sign + 1 + strspn(sign + 1, " "));
-    } else if (*name.start == '-' || is_listed(name, " Bearer bearer ") ||
-               (naming == SECRET && memchr(name.start, '_', length_of(name)))) {
+    } else if (takes_next_word(scanner, name, naming)) {
         value = value_after(scanner, name.end);
     }
     if (!value.start) {
@@ -339,6 +412,11 @@ static struct span find_in_url(struct span name)
     if (!at_sign || starts_with(at_sign, "@sha256:")) {
         return nothing;
     }
+    /* Such as gpu:2@node. */
+    if (!has_scheme && colon && at_sign - (colon + 1) <= MAX_SMALL_NUMBER_BYTES &&
+        is_made_of((struct span){colon + 1, at_sign}, DIGITS)) {
+        return nothing;
+    }
     if (is_listed(name, " http https ") && (!colon || colon - start >= MIN_TOKEN_BYTES)) {
         return (struct span){start, at_sign};
     }
@@ -364,13 +442,34 @@ static struct span find_by_shape(struct span name)
             return name;
         }
     }
+    for (size_t i = 0; i < sizeof ambiguous_prefixes / sizeof ambiguous_prefixes[0]; i++) {
+        const char *prefix = ambiguous_prefixes[i];
+        if (starts_with(name.start, prefix) &&
+            strspn(name.start + strlen(prefix), LETTERS DIGITS) >= MIN_UNBROKEN_BYTES) {
+            return name;
+        }
+    }
+    return nothing;
+}
+
+static struct span find_announced(const struct scanner *scanner, struct span name)
+{
+    for (size_t i = 0; i < sizeof announcements / sizeof announcements[0]; i++) {
+        const char *const *words = announcements[i];
+        if (length_of(scanner->previous_name) == strlen(words[0]) &&
+            starts_with(scanner->previous_name.start, words[0]) &&
+            length_of(name) == strlen(words[1]) && starts_with(name.start, words[1])) {
+            return value_after(scanner, name.end);
+        }
+    }
     return nothing;
 }
 
 static struct span find_after_client_flag(const struct scanner *scanner, struct span name,
                                           size_t client)
 {
-    const char *flag_end = name.start[1] == '-' ? name.end : name.start + strlen("-x");
+    const char *flag_end =
+        is_listed(name, clients[client].flags) ? name.end : name.start + strlen("-x");
 
     if (length_of(name) < strlen("-x") ||
         !is_listed((struct span){name.start, flag_end}, clients[client].flags)) {
@@ -387,10 +486,23 @@ static struct span find_after_client_flag(const struct scanner *scanner, struct 
     return value;
 }
 
+/* Not in a flag, as in -I/usr/include/mysql or --driver=mysql, nor a job that is named login. */
+static bool may_be_program(const struct scanner *scanner, struct span name)
+{
+    const char *word = name.start;
+
+    while (!begins_word(scanner, word) && !is_among(word[-1], QUOTES) &&
+           name.start - word < MAX_NAME_BYTES) {
+        word--;
+    }
+    bool follows_flag = scanner->previous_name.start && *scanner->previous_name.start == '-';
+    return *word != '-' && *name.end != '/' && !(follows_flag && is_listed(name, " login "));
+}
+
 static struct span find_for_client(struct scanner *scanner, struct span name)
 {
     for (size_t i = 0; i < sizeof clients / sizeof clients[0]; i++) {
-        if (is_listed(name, clients[i].programs) && *name.end != '/') {
+        if (is_listed(name, clients[i].programs) && may_be_program(scanner, name)) {
             scanner->clients_seen |= 1U << i;
         } else if (*name.start == '-' && (scanner->clients_seen & 1U << i)) {
             struct span value = find_after_client_flag(scanner, name, i);
@@ -411,6 +523,7 @@ static struct span find_secret(struct scanner *scanner, struct span name)
 
     secret = length_of(secret) > 0 ? secret : find_for_client(scanner, name);
     secret = length_of(secret) > 0 ? secret : find_named(scanner, name);
+    secret = length_of(secret) > 0 ? secret : find_announced(scanner, name);
     return length_of(secret) > 0 ? secret : find_in_url(name);
 }
 
@@ -436,6 +549,11 @@ static size_t hide(struct scanner scanner, char *copy, size_t capacity)
             name.end++;
         }
         struct span secret = length_of(name) > 0 ? find_secret(&scanner, name) : nothing;
+        scanner.previous_name = length_of(name) > 0 ? name : scanner.previous_name;
+        /* The next command of a script has flags of its own. */
+        if (starts_with(at, " && ") || starts_with(at, " | ")) {
+            scanner.clients_seen = 0;
+        }
         at = length_of(name) > 0 ? name.end : at + 1;
         if (length_of(secret) > 0) {
             length = append(copy, length, capacity, (struct span){copied, secret.start});

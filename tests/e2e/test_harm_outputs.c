@@ -15,7 +15,8 @@ static void assert_state_folder_is_empty(void)
 TEST(a_program_finds_no_file_of_ours_in_its_folder)
 {
     static const char *const ways[] = {"env LD_PRELOAD=$SHIM", "env TMPDIR=$PWD $TOOL run --",
-                                       "$TOOL run -o p.json --"};
+                                       "$TOOL run -o p.json --",
+                                       "env PROFSHIM_OUTPUT=. LD_PRELOAD=$SHIM"};
 
     for (size_t i = 0; i < sizeof ways / sizeof ways[0]; i++) {
         assert_string_equal(shell("rm -f *; touch own; %s ls -A", ways[i]).out, "own\n");
@@ -62,6 +63,23 @@ TEST(a_new_folder_does_not_inherit_the_killed_runs_of_an_old_one)
 
     assert_int_equal(json_array_size(table_of("processes", "a")), 1);
     assert_contains(shell("$TOOL report a").err, "is older than the folder");
+}
+
+TEST(a_killed_run_does_not_keep_its_name_from_the_next)
+{
+    static const char *const names[][2] = {{"p.json", "p.json"}, {"%e.json", "endings.json"}};
+
+    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
+        shell("rm -rf *; mkdir tmp; mkfifo pipe\n"
+              "TMPDIR=$PWD/tmp $TOOL run -o %s -- $PROGRAMS/endings wait > pipe &\n"
+              "{ read line; read line; kill -9 $!; cat; } < pipe\n"
+              "$TOOL run -o %s -- $PROGRAMS/endings exit",
+              names[i][0], names[i][0]);
+
+        row(table_of("processes", names[i][1]), "exit=3");
+        row(table_of("sites", "."), "api=before the end|calls=50");
+        assert_state_folder_is_empty();
+    }
 }
 
 TEST(a_batch_job_in_the_home_folder_keeps_its_recording_there)
@@ -267,6 +285,7 @@ int main(void)
         E2E_TEST(a_comparison_sees_a_killed_run_too),
         E2E_TEST(a_running_program_is_read_where_it_is),
         E2E_TEST(a_new_folder_does_not_inherit_the_killed_runs_of_an_old_one),
+        E2E_TEST(a_killed_run_does_not_keep_its_name_from_the_next),
         E2E_TEST(a_batch_job_in_the_home_folder_keeps_its_recording_there),
         E2E_TEST(the_profile_follows_a_folder_that_is_renamed),
         E2E_TEST(the_profile_of_a_folder_that_is_removed_is_saved_elsewhere),

@@ -70,6 +70,19 @@ TEST(secret_arguments_are_masked)
         {"app|-----BEGIN PRIVATE KEY-----\nabc\n|x", "app|***|x"},
         {"sh|-c|TOKEN=abc ./app --password 'a b' -n 4",
          "sh|-c|TOKEN=*** ./app --password *** -n 4"},
+        {"env|GITHUBTOKEN=abc|clientsecret=abc|DBPWD=abc",
+         "env|GITHUBTOKEN=***|clientsecret=***|DBPWD=***"},
+        {"cc|-DTOKEN=abc|--token-value=abc|--key-hex|0f3a77",
+         "cc|-DTOKEN=***|--token-value=***|--key-hex|***"},
+        {"app|--key=4711|--pw=0100|--password=1024|--max-password=abc",
+         "app|--key=***|--pw=***|--password=***|--max-password=***"},
+        {"sh|-c|curl -su a:b -d {\\\"password\\\":\\\"abc\\\"} x",
+         "sh|-c|curl -su a:*** -d {\\\"password\\\":*** x"},
+        {"python|/usr/bin/wandb|login|0123abcd", "python|/usr/bin/wandb|login|***"},
+        {"docker|login|-u|ann|-p|abc", "docker|login|-u|ann|-p|***"},
+        {"app|hf_MADEUP0123456789MADEUP|AKIAMADEUP0123456789", "app|***|***"},
+        {"psql|-c|ALTER USER a PASSWORD 'b c'", "psql|-c|ALTER USER a PASSWORD ***"},
+        {"mysql|-e|CREATE USER a IDENTIFIED BY 'b c'", "mysql|-e|CREATE USER a IDENTIFIED BY ***"},
         {"bash|-lc|TOKEN=abc; ./app", "bash|-lc|TOKEN=***; ./app"},
     };
 
@@ -90,6 +103,13 @@ TEST(other_arguments_stay)
         "get|https://host:8080/a@b?mail=ann@host|ssh://git@host:22/r|ann@host:dir",
         "docker|run|image:1.2@sha256:abcdef|-p|80:80",
         "mkdir|-p|a/b|mysql|-p|db|/var/mysql/app|hf_bert_base_uncased_v2",
+        "sort|--key=2n|--key=2,2nr|--key|65536|--sig=1e-3|--sig|-0.5|--pass=forward|--key=uint64",
+        "llm|--n-token|2047|--num-passwords|100000|-DNUM_PASS=1234|-DSORT_KEY=x|-DKEY=int",
+        "./make_secret|1000|/data/secret_data|in.dat|--password-list|words.txt",
+        "gcc|-I/usr/include/mysql|-pthread|--driver=mysql|-pipe",
+        "srun|-J|login|-p|gpu|--gres=gpu:2@node1|--shape=4:8@fp16",
+        "sh|-c|unzip a.zip && xargs -P 8 gzip",
+        "app|hf_Llama-3.1-8B-Instruct-FP8|ASIA_2020_REGION_GRID_01.nc",
         "grep|password|secret|token.txt|key",
         "",
     };
@@ -110,6 +130,7 @@ TEST(a_line_is_read_as_a_shell_would)
         {"curl -H \"X-Api-Key: a b\" host", "curl -H \"X-Api-Key: ***\" host"},
         {"curl -H Authorization: Basic abc host", "curl -H Authorization: *** host"},
         {"f(password='a', n=4)", "f(password=***, n=4)"},
+        {"./app {'password': 'a'} x", "./app {'password': ***} x"},
         {"./app --password=it's -n 4", "./app --password=*** -n 4"},
     };
 

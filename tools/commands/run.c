@@ -4,6 +4,7 @@
 #include "tools/commands/usage.h"
 #include "tools/launch/finishing.h"
 #include "tools/launch/leftovers.h"
+#include "tools/launch/strays.h"
 #include "tools/support/text.h"
 
 #include <errno.h>
@@ -85,6 +86,7 @@ static int exit_like(int wait_status)
 
 static int run(char **command, bool in_passes)
 {
+    const char *output = getenv(SETTING_PREFIX "OUTPUT");
     char library[PATH_MAX];
 
     if (!launcher_find_library(library)) {
@@ -95,6 +97,9 @@ static int run(char **command, bool in_passes)
         return EXIT_FAILURE;
     }
     finish_never_wait_for_stderr();
+    if (output) {
+        strays_free_name(output);
+    }
     struct launch_result result = in_passes ? passes_run(command) : run_once(command);
     if (result.start_error != 0) {
         complain("cannot run %s: %s", command[0], strerror(result.start_error));

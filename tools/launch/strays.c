@@ -6,8 +6,8 @@
 #include "tools/support/text.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -23,6 +23,36 @@ static bool find_tag(const char *folder, char tag[STATE_TAG_BYTES])
     state_folder_read_environment();
     state_folder_tag(real, tag);
     return true;
+}
+
+/* The paths of the recordings in both state folders whose names start so, ended by NULL. */
+static const char **list_recordings(struct pool *pool, const char *start)
+{
+    LIST(const char *) paths = {0};
+    char state[PATH_MAX];
+
+    for (enum state_folder which = 0; which < STATE_FOLDER_COUNT; which++) {
+        DIR *entries = state_folder_find(which, state) ? opendir(state) : NULL;
+        for (const struct dirent *entry; entries && (entry = readdir(entries));) {
+            if (text_starts_with(entry->d_name, start) &&
+                text_ends_with(entry->d_name, RECORDING_SUFFIX)) {
+                *LIST_PUSH(paths) = pool_format(pool, "%s/%s", state, entry->d_name);
+            }
+        }
+        if (entries) {
+            closedir(entries);
+        }
+    }
+    *LIST_PUSH(paths) = NULL;
+    return pool_adopt(pool, paths.items);
+}
+
+/* Free the content either way. A process that ends meanwhile removes its own recording. */
+static bool read_recording(const char *path, struct file_content *content,
+                           struct recording *recording)
+{
+    return access(path, F_OK) == 0 && file_read(path, content) && recording_is_one(*content) &&
+           recording_open(recording, *content, path);
 }
 
 /* A folder may have been removed, and another made under its name. */
@@ -57,13 +87,14 @@ static bool fetch(const char *path, const char *folder, const char *target)
 {
     struct file_content content = {0};
     struct recording recording;
-    bool stays = file_read(path, &content) && recording_is_one(content) &&
-                 recording_open(&recording, content, path);
+    bool stays = read_recording(path, &content, &recording);
 
     if (stays && is_newer(folder, &recording)) {
-        stays = complain("leaving out %s, which is older than the folder %s", path, folder);
+        complain("leaving out %s, which is older than the folder %s", path, folder);
+        stays = false;
     } else if (stays && leftovers_has_died(&recording) && move(path, content, target)) {
-        stays = complain("moved an unfinished run's recording to %s", target);
+        complain("moved an unfinished run's recording to %s", target);
+        stays = false;
     }
     free(content.bytes);
     return stays;
@@ -73,27 +104,54 @@ const char **strays_fetch(struct pool *pool, const char *folder)
 {
     LIST(const char *) rest = {0};
     char tag[STATE_TAG_BYTES];
-    char state[PATH_MAX];
-    bool has_tag = find_tag(folder, tag);
 
-    for (enum state_folder which = 0; has_tag && which < STATE_FOLDER_COUNT; which++) {
-        DIR *entries = state_folder_find(which, state) ? opendir(state) : NULL;
-        for (const struct dirent *entry; entries && (entry = readdir(entries));) {
-            const char *name = entry->d_name;
-            if (!text_starts_with(name, tag) || !text_ends_with(name, RECORDING_SUFFIX)) {
-                continue;
+    if (find_tag(folder, tag)) {
+        for (const char **path = list_recordings(pool, tag); *path; path++) {
+            const char *name = basename(*path) + strlen(tag);
+            if (fetch(*path, folder, pool_format(pool, "%s/%s", folder, name))) {
+                *LIST_PUSH(rest) = *path;
             }
-            const char *path = pool_format(pool, "%s/%s", state, name);
-            if (fetch(path, folder, pool_format(pool, "%s/%s", folder, name + strlen(tag)))) {
-                *LIST_PUSH(rest) = path;
-            }
-        }
-        if (entries) {
-            closedir(entries);
         }
     }
     *LIST_PUSH(rest) = NULL;
     return pool_adopt(pool, rest.items);
+}
+
+/* The pid of the recording's process if that is known to have died, or else 0. */
+static pid_t find_dead_owner(const char *path)
+{
+    struct file_content content = {0};
+    struct recording recording;
+    bool has_died = read_recording(path, &content, &recording) && leftovers_has_died(&recording);
+    pid_t pid = has_died ? recording.header->pid : 0;
+
+    free(content.bytes);
+    return pid;
+}
+
+void strays_free_name(const char *output)
+{
+    struct pool pool = {0};
+    char tag[STATE_TAG_BYTES];
+    const char *name = basename(output);
+    size_t stem = strlen(name) - (text_ends_with(name, ".json") ? strlen(".json") : 0);
+    size_t literal = strcspn(name, "%");
+
+    if (!find_tag(".", tag)) {
+        return;
+    }
+    const char *start = pool_format(&pool, "%s%.*s%s", tag, (int)(literal < stem ? literal : stem),
+                                    name, literal < stem ? "" : RECORDING_SUFFIX);
+    for (const char **path = list_recordings(&pool, start); *path; path++) {
+        pid_t pid = find_dead_owner(*path);
+        const char *ending = pool_format(&pool, ".%d" RECORDING_SUFFIX, pid);
+        const char *aside = pool_format(
+            &pool, "%.*s%s", (int)(strlen(*path) - strlen(RECORDING_SUFFIX)), *path, ending);
+        if (pid > 0 && !text_ends_with(*path, ending) && access(aside, F_OK) != 0) {
+            rename(*path, aside);
+        }
+    }
+    pool_free(&pool);
 }
 
 const char *strays_find(struct pool *pool, const char *path)
