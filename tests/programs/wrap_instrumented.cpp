@@ -1,9 +1,9 @@
 /* Built with -finstrument-functions. */
 #include "program.h"
 
-#include <dlfcn.h>
 #include <csetjmp>
 #include <csignal>
+#include <dlfcn.h>
 #include <pthread.h>
 #include <string>
 #include <ucontext.h>
