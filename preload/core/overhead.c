@@ -20,8 +20,9 @@ enum {
  */
 static struct {
     int32_t of_calls[KIND_COUNT][CALL_EDGE_COUNT][RECORDING_MAX_EVENTS];
-    /* What a checked reading costs more than another. */
-    int32_t of_checks[CHECK_COUNT][RECORDING_MAX_EVENTS];
+    /* What a checked reading costs more than another, before and after it reads the counters. */
+    int32_t before_checks[CHECK_COUNT][RECORDING_MAX_EVENTS];
+    int32_t after_checks[CHECK_COUNT][RECORDING_MAX_EVENTS];
     /* From one reading to the next, with nothing between them. */
     int32_t of_reading[RECORDING_MAX_EVENTS];
 } costs[PLAN_MAX_GROUPS];
@@ -47,6 +48,15 @@ static inline uint64_t take_cost(struct thread_state *thread, int slot, uint64_t
     return reading - taken;
 }
 
+/* The part of a check that follows its reading shows only in the next, so it is taken then. */
+static inline int64_t cost_of_checks(const struct thread_state *thread, int slot)
+{
+    const struct counter_set *counters = &thread->counters;
+
+    return (int64_t)costs[counters->current].after_checks[thread->last_discounted_check][slot] +
+           costs[counters->current].before_checks[counters->last_check][slot];
+}
+
 /* It takes the same instructions whatever the costs are, since it is a part of them. */
 static void discount(struct thread_state *thread, enum call_kind kind, enum call_edge edge,
                      uint64_t *events)
@@ -54,14 +64,14 @@ static void discount(struct thread_state *thread, enum call_kind kind, enum call
     struct counter_set *counters = &thread->counters;
     unsigned row = kind == CALL_OPENACC || (unsigned)kind >= KIND_COUNT ? CALL_CUDA : kind;
     const int32_t *of_call = costs[counters->current].of_calls[row][edge];
-    const int32_t *of_check = costs[counters->current].of_checks[counters->last_check];
 
     for (slot_mask slots = counters->plan->hardware_slots; slots != 0; slots &= slots - 1) {
         int slot = __builtin_ctzll(slots);
         events[slot] =
-            take_cost(thread, slot, events[slot], (int64_t)of_call[slot] + of_check[slot]);
+            take_cost(thread, slot, events[slot], of_call[slot] + cost_of_checks(thread, slot));
         thread->events_at_last_call[slot] = events[slot];
     }
+    thread->last_discounted_check = counters->last_check;
 }
 
 void overhead_read_events(struct thread_state *thread, enum call_kind kind, enum call_edge edge,
@@ -76,13 +86,13 @@ void overhead_read_events(struct thread_state *thread, enum call_kind kind, enum
 void overhead_discount_readings(struct thread_state *thread, const uint64_t *events)
 {
     struct counter_set *counters = &thread->counters;
-    const int32_t *of_check = costs[counters->current].of_checks[counters->last_check];
 
     for (slot_mask slots = counters->plan->hardware_slots; slots != 0; slots &= slots - 1) {
         int slot = __builtin_ctzll(slots);
         take_cost(thread, slot, events[slot],
-                  (int64_t)costs[counters->current].of_reading[slot] + of_check[slot]);
+                  costs[counters->current].of_reading[slot] + cost_of_checks(thread, slot));
     }
+    thread->last_discounted_check = counters->last_check;
 }
 
 static void keep_least(int64_t *least, const uint64_t *from, const uint64_t *to, bool is_first)
@@ -94,16 +104,19 @@ static void keep_least(int64_t *least, const uint64_t *from, const uint64_t *to,
 }
 
 static NOINLINE void count_action(struct thread_state *thread, void (*action)(void),
-                                  enum reading_check check, struct least_counts *least)
+                                  enum reading_check first, enum reading_check rest,
+                                  struct least_counts *least)
 {
     static const uint64_t zeroes[RECORDING_MAX_EVENTS];
 
     thread->counters.is_check_forced = true;
-    thread->counters.forced_check = check;
     for (int attempt = 0; attempt < TRIES; attempt++) {
         uint64_t before[RECORDING_MAX_EVENTS];
         uint64_t after[RECORDING_MAX_EVENTS];
+        thread->counters.forced_check = first;
         thread_read_events(thread, before);
+        thread->counters.forced_check = rest;
+        thread->last_discounted_check = first;
         action();
         thread_read_events(thread, after);
         keep_least(least->around, before, after, attempt == 0);
@@ -131,19 +144,22 @@ static void measure_group(struct thread_state *thread, enum call_kind kind,
                           void (*make_empty_call)(void))
 {
     int group = thread->counters.current;
-    struct least_counts bare[CHECK_COUNT] = {0};
+    struct least_counts from[CHECK_COUNT] = {0};
+    struct least_counts to[CHECK_COUNT] = {0};
     struct least_counts call = {0};
 
     for (enum reading_check check = CHECK_NONE; check < CHECK_COUNT; check++) {
-        count_action(thread, do_nothing, check, &bare[check]);
+        count_action(thread, do_nothing, check, CHECK_NONE, &from[check]);
+        count_action(thread, do_nothing, CHECK_NONE, check, &to[check]);
     }
-    count_action(thread, make_empty_call, CHECK_NONE, &call);
+    count_action(thread, make_empty_call, CHECK_NONE, CHECK_NONE, &call);
     for (uint32_t slot = 0; thread->rehearsed_call && slot < recording->event_slots; slot++) {
-        int64_t reading = bare[CHECK_NONE].around[slot];
+        int64_t reading = to[CHECK_NONE].around[slot];
         int64_t whole = call.around[slot] - reading;
         costs[group].of_reading[slot] = as_cost(reading);
-        for (int check = 0; check < CHECK_COUNT; check++) {
-            costs[group].of_checks[check][slot] = as_cost(bare[check].around[slot] - reading);
+        for (int check = CHECK_NONE + 1; check < CHECK_COUNT; check++) {
+            costs[group].after_checks[check][slot] = as_cost(from[check].around[slot] - reading);
+            costs[group].before_checks[check][slot] = as_cost(to[check].around[slot] - reading);
         }
         costs[group].of_calls[kind][CALL_ENDS][slot] = as_cost(call.inside[slot]);
         costs[group].of_calls[kind][CALL_BEGINS][slot] = as_cost(whole - call.inside[slot]);

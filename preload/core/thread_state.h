@@ -90,6 +90,8 @@ struct thread_state {
     _Atomic uint64_t own_events[RECORDING_MAX_EVENTS];
     /* The hardware events when a call last began or ended. No later count is made lower. */
     uint64_t events_at_last_call[RECORDING_MAX_EVENTS];
+    /* The check of the latest reading whose cost was taken from them. */
+    enum reading_check last_discounted_check;
     /* Its calls are ours, made to measure their cost. Their record is never published. */
     bool is_rehearsing;
     struct record_call *rehearsed_call;

@@ -359,7 +359,8 @@ static void note_call(struct counter_set *set, enum counter_reader reader, uint6
     set->exact_readings_owed -= reader == READER_API_CALL && set->exact_readings_owed > 0;
     set->frequent_readings = is_soon ? set->frequent_readings + 1 : 0;
     set->called_at_ticks = now_ticks;
-    if (set->frequent_readings >= FREQUENT_READINGS && set->mapping == MAPPING_NOT_WANTED) {
+    /* In this order, frequent calls take the steps that were measured at start-up. */
+    if (set->mapping == MAPPING_NOT_WANTED && set->frequent_readings >= FREQUENT_READINGS) {
         set->mapping = MAPPING_WANTED;
     }
 }
@@ -405,10 +406,10 @@ void counter_set_read(struct counter_set *set, enum counter_reader reader, uint6
         values[slot] = usage[set->plan->usage_of_slot[slot]];
     }
     uint64_t new_faults = complete_faults(set, has_usage ? usage : NULL, values);
-    if (has_usage || counter_set_is_brief(set, now_ticks)) {
-        /* Asking takes about as long as the brief time itself. */
-        set->complete_at_ticks = has_usage ? clock_ticks() : now_ticks;
-    }
+    uint64_t unasked_ticks =
+        counter_set_is_brief(set, now_ticks) ? now_ticks : set->complete_at_ticks;
+    /* Asking takes about as long as the brief time itself. */
+    set->complete_at_ticks = has_usage ? clock_ticks() : unasked_ticks;
     set->last_check = check;
     if (check == CHECK_FULL) {
         renew_trust(set, now_ticks);

@@ -54,11 +54,14 @@ TEST(regions_count_the_loops_and_none_of_our_instructions)
 {
     json_t *sites = rows_of(OF_ROUTE("loops"), "sites");
     const int allowed_in_each = 5;
+    /* A few signals of the sampler's fall among the calls. */
+    const int allowed_for_signals = 3000;
 
     assert_loops(sites, "instructions");
     assert_loops(sites, "PAPI_TOT_INS");
     assert_loops(sites, "cycles");
-    assert_in_range(count_in(sites, "empty", "instructions"), 0, allowed_in_each * SHORT_CALLS);
+    assert_in_range(count_in(sites, "empty", "instructions"), 0,
+                    allowed_in_each * SHORT_CALLS + allowed_for_signals);
     assert_int_equal(count_rows(sites, ""), 7);
 }
 
@@ -88,7 +91,13 @@ TEST(groups_that_take_turns_estimate_the_loops)
 
     assert_contains(log_of(OF_ROUTE("turns")), "3 groups of events took turns");
     assert_lacks(log_of(OF_ROUTE("turns")), "counting directly");
-    assert_loops(sites, "instructions");
+    assert_long_loops(sites, "instructions");
+    assert_within_a_thousandth(count_in(sites, "medium", "instructions"),
+                               MEDIUM_CALLS * MEDIUM_LOOP);
+    /* Measuring takes as long as these loops do, and the turns that fall in it leave a little too.
+     */
+    assert_in_range(count_in(sites, "short", "instructions"), SHORT_CALLS * (SHORT_LOOP - 10),
+                    SHORT_CALLS * (SHORT_LOOP + 20));
     assert_long_loops(sites, "r08");
     assert_in_range((int)real(row(sites, "api=long"), "coverage_pct"), 5, 34);
 }
