@@ -191,6 +191,7 @@ struct record_module {
     /* These are 0 if the file was gone already. Older recordings lack them. */
     uint64_t file_bytes;
     uint64_t file_modified_ns;
+    uint64_t file_changed_ns;
 };
 
 /* All or part of a module's file, for the case that it is gone when names are looked up. */

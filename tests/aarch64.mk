@@ -46,6 +46,7 @@ $(call arm_program,frames-signed,$(ARM_FRAMES),$(ARM_GCC) -march=armv8.3-a+sve \
 $(call arm_program,frames-clang,$(ARM_FRAMES),clang --target=aarch64-linux-gnu \
     -march=armv8.2-a+sve $(ARM_SIGNED),wrapped)
 $(call arm_program,walks,hosts/walks.c,$(ARM_GCC) $(ARM_SIGNED))
+$(call arm_program,interrupted,hosts/interrupted.c,$(ARM_GCC) $(ARM_SIGNED))
 $(call arm_program,directives,directives.c,$(ARM_GCC) $(HOST_ACC))
 $(call arm_program,instrumented,wrap_instrumented.cpp,$(ARM_GXX) -finstrument-functions $(ARM_SIGNED))
 $(call arm_program,wrap-flow,wrap_flow.cpp,$(ARM_GXX) $(ARM_SIGNED),wrapped)

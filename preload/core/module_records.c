@@ -48,6 +48,7 @@ static COLD void add_record(uint16_t number, const struct module *module)
     memcpy(record->build_id, module->build_id, sizeof record->build_id);
     record->file_bytes = module->identity.bytes;
     record->file_modified_ns = module->identity.modified_ns;
+    record->file_changed_ns = module->identity.changed_ns;
     /* If two threads race, one's record goes unused. */
     atomic_compare_exchange_strong(&records[number], &none,
                                    recording_publish(record, RECORD_MODULE));
@@ -230,7 +231,17 @@ void module_records_after_unload(void)
     lock_acquire(&lock);
     for (uint16_t number = 0; number < (uint16_t)MODULES_MAX; number++) {
         const struct module *module = modules_get(number);
-        if (!is_watched(number) || module->is_program || system_is_readable(module->start)) {
+        bool is_anonymous =
+            records[number] != 0 && module->build_id_bytes == 0 && !module->is_retired;
+        if (!(is_watched(number) || is_anonymous) || module->is_program ||
+            system_is_readable(module->start)) {
+            continue;
+        }
+        /* Its successor may get its inode, and differ only in what is not loaded. */
+        if (is_anonymous && module_file_state(module) != FILE_IN_PLACE) {
+            modules_retire(number);
+        }
+        if (!is_watched(number)) {
             continue;
         }
         if (module_file_open_in_place(module, &file)) {

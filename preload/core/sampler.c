@@ -127,7 +127,6 @@ static void serve(struct thread_state *thread, const siginfo_t *information, uco
         .rotates = purpose == TIMER_ROTATION,
     };
 
-    signal_stack_reclaim(thread, context);
     thread->rotation.timer.has_fired |= answer.rotates;
     if (purpose == TIMER_SAMPLE) {
         thread->sample_timer.has_fired = true;
@@ -150,9 +149,8 @@ static void serve(struct thread_state *thread, const siginfo_t *information, uco
 
 static void on_signal(int number, siginfo_t *information, void *context)
 {
-    (void)number;
     if (!sampler_absorbs(information)) {
-        shared_signal_pass_on(information, context);
+        shared_signal_pass_on(&(struct delivery){number, information, context, MACHINE_FRAME()});
         return;
     }
     if (current_thread && !stopped) {

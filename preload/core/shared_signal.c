@@ -1,6 +1,5 @@
 #include "preload/core/shared_signal.h"
 
-#include "preload/core/signal_stack.h"
 #include "preload/support/go_runtime.h"
 #include "preload/support/libc.h"
 
@@ -28,8 +27,6 @@ static void (*our_handler)(int, siginfo_t *, void *);
 static struct sigaction programs_action;
 /* The program has made a blanket without the signal, so a gap in one may be of its own making. */
 static atomic_bool left_open_by_choice;
-/* The signals to whose handlers' masks ours was added. */
-static _Atomic signal_mask shielded;
 
 static signal_mask bits_of(const sigset_t *set)
 {
@@ -134,15 +131,6 @@ static int replace_mask(int how, signal_mask bits, sigset_t *previous)
     return libc()->pthread_sigmask(SIG_SETMASK, &set, previous);
 }
 
-/* A handler that jumps out unblocks its own signal, and knows nothing of ours. */
-static void lift_shield(void)
-{
-    if (current_thread && !timers_are_paused() && !is_handler(&programs_action) &&
-        is_measured_process()) {
-        system_change_signal_mask(SIG_UNBLOCK, SHARED);
-    }
-}
-
 int shared_signal_change_mask(int how, const sigset_t *set, sigset_t *previous)
 {
     bool is_change = set && (how == SIG_BLOCK || how == SIG_UNBLOCK || how == SIG_SETMASK);
@@ -151,9 +139,6 @@ int shared_signal_change_mask(int how, const sigset_t *set, sigset_t *previous)
 
     if (!our_handler) {
         return libc()->pthread_sigmask(how, set, previous);
-    }
-    if (is_change && how == SIG_UNBLOCK && bits_of(set) & shielded) {
-        lift_shield();
     }
     if (is_change && bits_of(set) & (SHARED | BLANKET)) {
         error = replace_mask(how, bits_of(set), previous);
@@ -246,40 +231,6 @@ void shared_signal_exchange_action(const struct sigaction *action, struct sigact
     }
 }
 
-/*
- * An alternate stack often has no room for a second signal's frame. A handler that defers nothing
- * may jump out without restoring the mask, which would then stop the samples for good.
- */
-static bool needs_shield(const struct sigaction *action)
-{
-    return our_handler && (action->sa_flags & (SA_ONSTACK | SA_NODEFER)) == SA_ONSTACK &&
-           !sigismember(&action->sa_mask, SAMPLER_SIGNAL);
-}
-
-int shared_signal_exchange_other_action(int number, const struct sigaction *action,
-                                        struct sigaction *previous)
-{
-    bool shields = action && needs_shield(action);
-    struct sigaction copy;
-
-    if (shields) {
-        copy = *action;
-        sigaddset(&copy.sa_mask, SAMPLER_SIGNAL);
-    }
-    if (signal_stack_exchange_action(number, shields ? &copy : action, previous) != 0) {
-        return -1;
-    }
-    if (previous && shielded & SIGNAL_BIT(number)) {
-        sigdelset(&previous->sa_mask, SAMPLER_SIGNAL);
-    }
-    if (shields) {
-        shielded |= SIGNAL_BIT(number);
-    } else if (action) {
-        shielded &= ~SIGNAL_BIT(number);
-    }
-    return 0;
-}
-
 static void send_again(siginfo_t *information)
 {
     if (information->si_code == SI_TKILL) {
@@ -320,14 +271,13 @@ static void put_back(siginfo_t *information, ucontext_t *context)
     errno = saved_errno;
 }
 
-void shared_signal_pass_on(siginfo_t *information, ucontext_t *context)
+void shared_signal_pass_on(const struct delivery *delivery)
 {
     struct sigaction action = programs_action;
-    signal_mask interrupted = bits_of(&context->uc_sigmask);
-    signal_mask wanted = bits_of(&action.sa_mask);
+    signal_mask interrupted = bits_of(&delivery->context->uc_sigmask);
 
     if (as_shown(interrupted) != interrupted) {
-        put_back(information, context);
+        put_back(delivery->information, delivery->context);
         return;
     }
     shared_signal_note_taken();
@@ -337,15 +287,12 @@ void shared_signal_pass_on(siginfo_t *information, ucontext_t *context)
     if (action.sa_flags & (int)SA_RESETHAND) {
         programs_action.sa_handler = SIG_DFL;
     }
-    if (!(action.sa_flags & SA_NODEFER)) {
-        wanted |= SHARED;
-    }
-    system_change_signal_mask(SIG_SETMASK, interrupted | wanted);
+    /* Go takes our stack for its own, and blocks everything in its handlers as we do. */
     if (is_gos_action) {
-        action.sa_sigaction(SAMPLER_SIGNAL, information, context);
+        action.sa_sigaction(SAMPLER_SIGNAL, delivery->information, delivery->context);
     } else {
-        signal_stack_call(action.sa_sigaction, action.sa_flags & SA_ONSTACK, SAMPLER_SIGNAL,
-                          information, context);
+        signal_stack_deliver(delivery, action.sa_sigaction, action.sa_flags,
+                             bits_of(&action.sa_mask));
     }
 }
 

@@ -9,8 +9,7 @@
 #ifndef PRELOAD_CORE_SHARED_SIGNAL_H
 #define PRELOAD_CORE_SHARED_SIGNAL_H
 
-#include <signal.h>
-#include <stdbool.h>
+#include "preload/core/signal_stack.h"
 
 void shared_signal_install(void (*handler)(int, siginfo_t *, void *));
 bool shared_signal_is_installed(void);
@@ -18,7 +17,7 @@ bool shared_signal_is_installed(void);
 bool shared_signal_is_ours_alone(void);
 bool shared_signal_is_ours(const siginfo_t *information);
 /* For our handler, with a signal that is the program's. */
-void shared_signal_pass_on(siginfo_t *information, ucontext_t *context);
+void shared_signal_pass_on(const struct delivery *delivery);
 /* The same with one of ours, into which the kernel may have merged one of the program's. */
 void shared_signal_make_up_for_merging(siginfo_t *information, ucontext_t *context);
 /* For our handler. True if the thread's timers were paused; they go on if its mask allows. */
@@ -31,9 +30,6 @@ void shared_signal_note_taken(void);
 /* sigaction for the signal, and pthread_sigmask, as the program sees them. */
 void shared_signal_exchange_action(const struct sigaction *action, struct sigaction *previous);
 int shared_signal_change_mask(int how, const sigset_t *set, sigset_t *previous);
-/* sigaction for any other signal, whose handler may need to be kept from samples. */
-int shared_signal_exchange_other_action(int number, const struct sigaction *action,
-                                        struct sigaction *previous);
 /* For a thread that has just begun to be measured. */
 void shared_signal_adopt_mask(void);
 

@@ -13,7 +13,7 @@ static bool is_samplers(int number)
 EXPORTED int sigaction(int number, const struct sigaction *action, struct sigaction *previous)
 {
     if (!is_samplers(number)) {
-        return shared_signal_exchange_other_action(number, action, previous);
+        return signal_stack_exchange_action(number, action, previous);
     }
     shared_signal_exchange_action(action, previous);
     return 0;

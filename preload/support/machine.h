@@ -7,6 +7,9 @@
  *   machine_is_at_system_call
  *                          whether a signal came as a system call returned, or was to restart
  *   machine_is_at_fault    the same for a page fault, if the registers show it
+ *   machine_signal_frame   the stack pointer with which the kernel started a context's handler
+ *   machine_adjust_moved_context
+ *                          mends the pointers in a copy of that frame, which lie within it
  *   machine_code_address   an address of code as it is stored, less any signature
  *   MACHINE_SP, MACHINE_FP the stack and frame pointers, by DWARF's numbers like all registers
  *   MACHINE_CALLEE_SAVED   the other registers that a function gives back unchanged
@@ -54,5 +57,9 @@ uintptr_t machine_call(const void *function, const uintptr_t registers[MACHINE_A
                        const uintptr_t *stack_words, size_t stack_word_count);
 
 void machine_call_on_stack(void (*function)(void *), void *argument, void *stack_top);
+
+/* Starts a handler as the kernel does: on the context's frame, with the mask, to return there. */
+_Noreturn void machine_enter_handler(int number, void *information, ucontext_t *context,
+                                     uintptr_t handler, uint64_t mask, uintptr_t restorer);
 
 #endif

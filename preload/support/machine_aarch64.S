@@ -2,6 +2,10 @@
 #if defined(__aarch64__)
 #include "preload/support/symbols.inc"
 
+#include <sys/syscall.h>
+
+#define SIG_SETMASK 2
+#define SIGNAL_CONTEXT_OFFSET 128
 #define JUMP_BUFFER_BYTES 320
 #define JUMP_BUFFER_STACK_POINTER (13 * 8)
 
@@ -51,6 +55,34 @@ begin_function machine_call_on_stack
     and sp, x2, #-16
     blr x16
 end_function machine_call_on_stack
+
+/*
+ * x0, x1, x2: the handler's arguments, x3: handler, x4: mask, x5: restorer. The signal's return
+ * puts back every register, so all are free.
+ */
+    begin_symbol machine_enter_handler
+    mov x19, x0
+    mov x20, x1
+    mov x21, x2
+    mov x16, x3
+    mov x29, #0
+    mov x30, x5
+    sub sp, x2, #SIGNAL_CONTEXT_OFFSET
+    str x4, [sp, #-16]!
+    .cfi_def_cfa_offset 16
+    mov x8, #SYS_rt_sigprocmask
+    mov x0, #SIG_SETMASK
+    mov x1, sp
+    mov x2, #0
+    mov x3, #8
+    svc #0
+    add sp, sp, #16
+    .cfi_def_cfa_offset 0
+    mov x0, x19
+    mov x1, x20
+    mov x2, x21
+    br x16
+    end_symbol machine_enter_handler
 
 /*
  * x0: a jump buffer. glibc mixes its stack pointer with a secret that it does not export, but

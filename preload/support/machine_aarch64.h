@@ -95,6 +95,29 @@ static inline bool machine_is_at_fault(const ucontext_t *context)
     return false;
 }
 
+static inline uintptr_t machine_signal_frame(const ucontext_t *context)
+{
+    return (uintptr_t)context - MACHINE_SIGNAL_CONTEXT_OFFSET;
+}
+
+/* Records follow the registers. Where long vectors do not fit there, one points to the rest. */
+static inline void machine_adjust_moved_context(ucontext_t *context, ptrdiff_t distance)
+{
+    const uint32_t extra_magic = 0x45585401;
+    struct {
+        uint32_t magic;
+        uint32_t bytes;
+        uintptr_t rest;
+    } *record = (void *)context->uc_mcontext.__reserved;
+
+    while (record->bytes != 0 && record->magic != extra_magic) {
+        record = (void *)((char *)record + record->bytes);
+    }
+    if (record->magic == extra_magic) {
+        record->rest += (uintptr_t)distance;
+    }
+}
+
 /* There is only clone. */
 static inline bool machine_is_fork_call(uintptr_t system_call)
 {

@@ -1,6 +1,10 @@
-/* The two functions of machine.h that C cannot express. */
+/* The functions of machine.h that C cannot express. */
 #if defined(__x86_64__)
 #include "preload/support/symbols.inc"
+
+#include <sys/syscall.h>
+
+#define SIG_SETMASK 2
 
 .macro begin_function name
     .text
@@ -50,6 +54,28 @@ begin_function machine_call_on_stack
     movq %rdx, %rsp
     call *%r11
 end_function machine_call_on_stack
+
+/*
+ * rdi, rsi, rdx: the handler's arguments, rcx: handler, r8: mask. The frame has the restorer. The
+ * signal's return puts back every register, so all are free.
+ */
+    begin_symbol machine_enter_handler
+    leaq -8(%rdx), %rsp
+    movq %rdi, %r12
+    movq %rsi, %r13
+    movq %rcx, %r14
+    movq %r8, -8(%rsp)
+    movl $SYS_rt_sigprocmask, %eax
+    movl $SIG_SETMASK, %edi
+    leaq -8(%rsp), %rsi
+    xorl %edx, %edx
+    movl $8, %r10d
+    syscall
+    movq %r12, %rdi
+    movq %r13, %rsi
+    leaq 8(%rsp), %rdx
+    jmp *%r14
+    end_symbol machine_enter_handler
 
 #endif
     .section .note.GNU-stack, "", @progbits

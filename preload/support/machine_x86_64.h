@@ -80,6 +80,18 @@ static inline bool machine_is_at_fault(const ucontext_t *context)
     return context->uc_mcontext.gregs[REG_EFL] & resume_flag;
 }
 
+static inline uintptr_t machine_signal_frame(const ucontext_t *context)
+{
+    return (uintptr_t)context - sizeof(uintptr_t);
+}
+
+static inline void machine_adjust_moved_context(ucontext_t *context, ptrdiff_t distance)
+{
+    if (context->uc_mcontext.fpregs) {
+        context->uc_mcontext.fpregs = (void *)((char *)context->uc_mcontext.fpregs + distance);
+    }
+}
+
 static inline bool machine_is_fork_call(uintptr_t system_call)
 {
     return system_call == SYS_fork || system_call == SYS_vfork;

@@ -40,6 +40,11 @@ void modules_end_unload(void)
     own_unloading--;
 }
 
+void modules_retire(uint16_t number)
+{
+    modules[number].is_retired = true;
+}
+
 void modules_note_load(void)
 {
     modules_unload_count++;
@@ -179,14 +184,15 @@ static bool is_other_build(const struct module *one, const struct module *other)
         return memcmp(one->build_id, other->build_id, sizeof one->build_id) != 0;
     }
     bool have_times = one->identity.inode != 0 && other->identity.inode != 0;
-    return have_times ? one->identity.modified_ns != other->identity.modified_ns
+    return have_times ? one->identity.changed_ns != other->identity.changed_ns
                       : one->first_page_hash != other->first_page_hash;
 }
 
 static bool is_same_file(const struct module *one, const struct module *other)
 {
-    return one->inode == other->inode && one->end - one->start == other->end - other->start &&
-           !is_other_build(one, other) && one->path[0] != '\0' &&
+    return !one->is_retired && one->inode == other->inode &&
+           one->end - one->start == other->end - other->start && !is_other_build(one, other) &&
+           one->path[0] != '\0' &&
            (one->start == other->start || strcmp(one->path, other->path) == 0);
 }
 

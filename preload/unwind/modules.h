@@ -26,13 +26,19 @@ struct file_identity {
     uint64_t inode;
     uint64_t bytes;
     uint64_t modified_ns;
+    /* Unlike that, it cannot be set back. */
+    uint64_t changed_ns;
 };
+
+static inline uint64_t file_time_ns(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
 
 static inline struct file_identity file_identity_of(const struct stat *file)
 {
     return (struct file_identity){file->st_ino, (uint64_t)file->st_size,
-                                  (uint64_t)file->st_mtim.tv_sec * NS_PER_SECOND +
-                                      (uint64_t)file->st_mtim.tv_nsec};
+                                  file_time_ns(file->st_mtim), file_time_ns(file->st_ctim)};
 }
 
 struct module {
@@ -56,6 +62,8 @@ struct module {
     _Atomic uint64_t seen_epoch;
     _Atomic uintptr_t build_id_address;
     bool is_program;
+    /* It was unloaded, and nothing could tell it from another file in its place. */
+    _Atomic bool is_retired;
     uint32_t build_id_bytes;
     uint8_t build_id[RECORDING_MAX_BUILD_ID];
     /* Empty for generated code. */
@@ -76,6 +84,8 @@ static inline uint64_t modules_epoch(void)
 
 void modules_begin_unload(void);
 void modules_end_unload(void);
+/* For one that was unloaded: whatever is loaded later gets another number. */
+void modules_retire(uint16_t number);
 /* A library has been loaded, perhaps in the place of code that went without our dlclose. */
 void modules_note_load(void);
 void modules_restart_in_child(void);

@@ -159,6 +159,17 @@ TEST(a_handlers_path_goes_through_an_interrupted_leaf)
     row(paths, "path=main;run_scenario;traps;right;trap;vdso;on_trap;region;empty_region|calls=5");
 }
 
+/* The longest vectors need a signal frame of two parts. */
+TEST(a_handlers_frame_can_be_moved)
+{
+    const char *cpu = NEW_CPU ",sve-default-vector-length=256";
+    const char *shown = record(cpu, "interrupted", "moved-frames").out;
+
+    assert_string_equal(shown,
+                        succeed(shell(QEMU " %s $ARM/programs/interrupted moved-frames", cpu)).out);
+    assert_contains(shown, "signal 10: blocked 1 1 0\n");
+}
+
 TEST(scalable_frames_and_jumps_are_followed_and_nothing_is_guessed)
 {
     emulate(NEW_CPU, *state, "shapes");
@@ -300,6 +311,7 @@ int main(void)
         E2E_TEST(the_processors_counter_agrees_with_the_programs_clock),
         FOR_EACH_FRAMES(samples_in_leaves_and_stubs_reach_their_callers),
         FOR_EACH_FRAMES(a_handlers_path_goes_through_an_interrupted_leaf),
+        E2E_TEST(a_handlers_frame_can_be_moved),
         FOR_EACH_FRAMES(scalable_frames_and_jumps_are_followed_and_nothing_is_guessed),
         E2E_TEST(frames_may_be_based_on_any_callee_saved_register),
         E2E_TEST(openacc_directives_get_their_arguments_and_lines),

@@ -1,6 +1,8 @@
 /* A sample takes nothing from the program: no stack, no signal and no sleep. */
 #include "tests/support/unharmed.h"
 
+#include <signal.h>
+
 #define INTERRUPTED "$PROGRAMS/interrupted "
 #define VERY_OFTEN "PROFSHIM_SAMPLE_HZ=5000 "
 
@@ -25,6 +27,22 @@ TEST(handlers_run_on_the_stacks_that_they_would_alone)
 
     assert_int_equal(run.status, 0);
     assert_int_equal(occurrences(run.out, "frame on it 1"), 2);
+}
+
+TEST(a_moved_handler_keeps_registers_and_masks_and_may_jump_out)
+{
+    struct outcome run = unharmed(state, "$UNDER " INTERRUPTED "moved-frames");
+
+    assert_int_equal(run.status, 0);
+    assert_contains(run.out, "signal 10: blocked 1 1 0\n");
+    assert_contains(run.out, "reset 1");
+}
+
+TEST(a_crash_handler_has_the_stack_that_it_would_have_alone)
+{
+    assert_int_equal(unharmed(state, "$UNDER " INTERRUPTED "crash").status, 42);
+    assert_int_equal(unharmed(state, "$UNDER " INTERRUPTED "overflow-with-stack").status, 42);
+    assert_int_equal(preload(INTERRUPTED "overflow").status, 128 + SIGSEGV);
 }
 
 TEST(the_child_of_a_bare_fork_may_end_its_thread)
@@ -75,6 +93,8 @@ int main(void)
         E2E_TEST_BOTH_WAYS(a_coroutine_needs_no_room_for_samples),
         E2E_TEST_BOTH_WAYS(an_alternate_stack_that_is_in_use_again_gets_no_samples),
         E2E_TEST_BOTH_WAYS(handlers_run_on_the_stacks_that_they_would_alone),
+        E2E_TEST_BOTH_WAYS(a_moved_handler_keeps_registers_and_masks_and_may_jump_out),
+        E2E_TEST_BOTH_WAYS(a_crash_handler_has_the_stack_that_it_would_have_alone),
         E2E_TEST_BOTH_WAYS(the_child_of_a_bare_fork_may_end_its_thread),
         E2E_TEST_BOTH_WAYS(calls_and_samples_go_on_after_a_jump_out_of_a_handler),
         E2E_TEST(no_signal_from_another_thread_merges_into_a_sample),

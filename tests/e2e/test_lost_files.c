@@ -49,10 +49,14 @@ TEST(a_library_may_come_from_memory_and_be_unloaded)
 
 TEST(each_build_of_a_reloaded_library_keeps_its_own)
 {
-    copy_files(*state, ".so");
-    profile("./app reloaded");
-    assert_named("first_build");
-    assert_named("second_build");
+    static const char *const scenarios[] = {"reloaded", "generated", "backdated"};
+
+    for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++) {
+        copy_files(*state, ".so");
+        profile("./app %s", scenarios[i]);
+        assert_named("first_build");
+        assert_named("second_build");
+    }
 }
 
 TEST(a_deleted_program_may_be_killed)

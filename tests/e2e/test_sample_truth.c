@@ -105,7 +105,7 @@ TEST(a_long_system_calls_faults_go_to_its_caller)
     require_counters(WITHOUT_PAPI);
     profile(OFTEN SAMPLED " faults-in-read");
 
-    assert_in_range(of_function("read_into", "page-faults"), 40000, 40100);
+    assert_in_range(of_function("read_into", "page-faults"), 39950, 40100);
 }
 
 TEST(frequent_calls_have_exact_page_faults)

@@ -19,7 +19,7 @@ TEST(functions_that_call_no_api_get_their_time)
     assert_true(number(row(functions, "function=heavy"), "cpu_self_ns") > 400e6);
     assert_string_equal(string(json_array_get(functions, 0), "function"), "heavy");
     row(table("paths"), "path=main;run_scenario;burn;both;light|api=");
-    assert_contains(run.err, "~ Estimated from CPU samples at 200 Hz.");
+    assert_contains(run.err, "~ Estimated from CPU samples at up to 200 Hz.");
 }
 
 TEST(rows_add_up_to_the_process)

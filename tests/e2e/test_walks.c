@@ -26,8 +26,7 @@ TEST(paths_lead_out_of_a_handler_on_either_stack)
     profile("$PROGRAMS/walks signals");
     assert_calls("main;run_scenario;signals;" BASED_FRAMES ";interrupted;handler;keeping", 2);
     assert_sampled("main;run_scenario;signals;" BASED_FRAMES ";interrupted;handler;burn");
-    /* Samples wait for a handler on an alternate stack to return, and so lose their callers. */
-    assert_int_equal(count_rows(table("paths"), "path=burn"), 0);
+    assert_int_equal(count_rows(table("paths"), "path=[unknown callers];burn"), 0);
 }
 
 TEST(a_path_that_is_cut_short_says_so)

@@ -118,22 +118,6 @@ static bool has_series_view(const struct profile *profile)
     return profile->processes.count == 1 && first->imported_from && first->points.count > 0;
 }
 
-/* By default, a thread that runs for long takes fewer samples a second. */
-static bool has_slowed(const struct profile *profile)
-{
-    double expected = 0;
-    double taken = 0;
-
-    for (size_t p = 0; p < profile->processes.count; p++) {
-        const struct process *process = &profile->processes.items[p];
-        for (size_t i = 0; i < process->samples.count; i++) {
-            expected += (double)process->samples.items[i].cpu_ns * (double)process->sample_hz / 1e9;
-            taken += (double)process->samples.items[i].samples;
-        }
-    }
-    return taken < 0.8 * expected;
-}
-
 static void print_method(struct summary *summary, const struct process *process)
 {
     struct pool *pool = &summary->pool;
@@ -149,8 +133,8 @@ static void print_method(struct summary *summary, const struct process *process)
     }
     if (process->sample_hz > 0) {
         print_once(summary,
-                   pool_format(pool, "~ Estimated from CPU samples at %s%" PRId64 " Hz.",
-                               has_slowed(summary->profile) ? "up to " : "", process->sample_hz));
+                   pool_format(pool, "~ Estimated from CPU samples at up to %" PRId64 " Hz.",
+                               process->sample_hz));
     } else if (!process->imported_from) {
         print_once(summary, "Note: CPU time by function is n/a: PROFSHIM_SAMPLE_HZ is 0");
     }

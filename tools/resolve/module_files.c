@@ -24,7 +24,7 @@ bool modules_are_one_build(const struct recording *recording, const struct recor
 {
     if (one != other && is_known_by_time(one) && is_known_by_time(other) &&
         (one->file_bytes == 0 || one->file_bytes != other->file_bytes ||
-         one->file_modified_ns != other->file_modified_ns)) {
+         one->file_changed_ns != other->file_changed_ns)) {
         return false;
     }
     return memcmp(one->build_id, other->build_id, sizeof one->build_id) == 0 &&
@@ -80,10 +80,18 @@ static int assemble_copy(const struct recording *recording, const struct record_
 struct binary *module_open(const struct recording *recording, const struct record_module *module,
                            const char *path, bool wants_debug_info, bool *is_partial)
 {
-    struct binary *binary = binary_open(open_in_place(module, path), path, module->build_id,
-                                        module->build_id_bytes, wants_debug_info);
+    int copy = assemble_copy(recording, module, is_partial);
+    /* Without a build id, a whole copy is surer than a file of the same size and time. */
+    bool is_settled = copy >= 0 && !*is_partial && is_known_by_time(module);
+    struct binary *binary = binary_open(is_settled ? -1 : open_in_place(module, path), path,
+                                        module->build_id, module->build_id_bytes, wants_debug_info);
 
-    return binary ? binary
-                  : binary_open(assemble_copy(recording, module, is_partial), path,
-                                module->build_id, module->build_id_bytes, wants_debug_info);
+    if (!binary) {
+        return binary_open(copy, path, module->build_id, module->build_id_bytes, wants_debug_info);
+    }
+    if (copy >= 0) {
+        close(copy);
+    }
+    *is_partial = false;
+    return binary;
 }

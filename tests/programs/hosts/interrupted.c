@@ -2,8 +2,10 @@
 #include "signal_host.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <semaphore.h>
 #include <setjmp.h>
+#include <stdbool.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 
@@ -60,9 +62,10 @@ static void coroutines(void)
 
 static NOINLINE void leave_local_stack_behind(void)
 {
-    char stack[16 << 10];
+    char stack[32 << 10];
 
-    CHECK(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL) == 0);
+    /* The lower half, since a later sigaltstack fails if its own frame lies inside. */
+    CHECK(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack / 2}, NULL) == 0);
 }
 
 static NOINLINE void use_the_same_memory(void)
@@ -102,13 +105,13 @@ static void work_and_come_back(void)
 static void look_around(int number, siginfo_t *information, void *context)
 {
     volatile char frame[400 << 10];
-    const stack_t *saved = &((ucontext_t *)context)->uc_stack;
+    bool is_on_own_stack = (size_t)(frame - own_stack) < sizeof own_stack;
 
     frame[0] = 1;
     print_stack("in a handler", own_stack);
-    printf("frame on it %d, saved size %zu\n", (size_t)(frame - own_stack) < sizeof own_stack,
-           saved->ss_size);
-    if (saved->ss_size == 0) {
+    printf("frame on it %d, context on it %d\n", is_on_own_stack,
+           (size_t)((char *)context - own_stack) < sizeof own_stack);
+    if (!is_on_own_stack) {
         CHECK(getcontext(&elsewhere) == 0);
         elsewhere.uc_stack = (stack_t){.ss_sp = own_stack, .ss_size = sizeof own_stack};
         makecontext(&elsewhere, work_and_come_back, 0);
@@ -159,6 +162,112 @@ static sigjmp_buf timed_out;
 static void jump(int number)
 {
     siglongjmp(timed_out, number);
+}
+
+static void use_large_frame(int number)
+{
+    volatile char frame[200 << 10];
+    sigset_t mask;
+
+    for (size_t i = sizeof frame; i-- > 0;) {
+        frame[i] = 1;
+    }
+    sigprocmask(SIG_BLOCK, NULL, &mask);
+    printf("signal %d: blocked %d %d %d\n", number, sigismember(&mask, number),
+           sigismember(&mask, SIGHUP), sigismember(&mask, SIGTERM));
+}
+
+static void on_stack(int number, void (*handler)(int), int flags)
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_ONSTACK | flags};
+
+    sigaddset(&action.sa_mask, SIGHUP);
+    CHECK(sigaction(number, &action, NULL) == 0);
+}
+
+static void two_at_once(void)
+{
+    struct sigaction shown;
+    sigset_t both;
+
+    on_stack(SIGUSR1, use_large_frame, (int)SA_RESETHAND);
+    signal(SIGUSR2, use_large_frame);
+    sigemptyset(&both);
+    sigaddset(&both, SIGUSR1);
+    sigaddset(&both, SIGUSR2);
+    sigprocmask(SIG_BLOCK, &both, NULL);
+    raise(SIGUSR1);
+    raise(SIGUSR2);
+    sigprocmask(SIG_UNBLOCK, &both, NULL);
+    CHECK(sigaction(SIGUSR1, NULL, &shown) == 0);
+    printf("reset %d, flags %x, mask %d %d\n", shown.sa_handler == SIG_DFL,
+           (unsigned)shown.sa_flags, sigismember(&shown.sa_mask, SIGHUP),
+           sigismember(&shown.sa_mask, SIGTERM));
+}
+
+static void spoil_registers(int number)
+{
+    static volatile double sink;
+
+    sink = sink * 0.5 + number;
+}
+
+static NOINLINE double add_up(void)
+{
+    double sum = 0;
+
+    for (int term = 1; term < 30000000; term++) {
+        sum += 1.0 / term;
+    }
+    return sum;
+}
+
+/* The registers must come back from a frame that was moved, to either kind of stack. */
+static void moved_frames(void)
+{
+    on_stack(SIGALRM, spoil_registers, SA_RESTART);
+    ualarm(200, 200);
+    printf("%a\n", add_up());
+    CHECK(sigaltstack(&(stack_t){.ss_sp = own_stack, .ss_size = sizeof own_stack}, NULL) == 0);
+    printf("%a\n", add_up());
+    ualarm(0, 0);
+    two_at_once();
+    on_stack(SIGUSR1, jump, 0);
+    if (sigsetjmp(timed_out, 1) == 0) {
+        raise(SIGUSR1);
+    }
+    switch_to_small_stack(NULL);
+}
+
+static void report_crash(int number)
+{
+    use_large_frame(number);
+    exit(42);
+}
+
+static void crash(void)
+{
+    on_stack(SIGSEGV, report_crash, 0);
+    raise(SIGSEGV);
+}
+
+static NOINLINE long recurse(long depth)
+{
+    volatile long kept = depth;
+
+    return depth < LONG_MAX ? recurse(depth + 1) + kept : 0;
+}
+
+static void overflow(void)
+{
+    on_stack(SIGSEGV, report_crash, 0);
+    printf("%ld\n", recurse(0));
+}
+
+static void overflow_with_stack(void)
+{
+    CHECK(sigaltstack(&(stack_t){.ss_sp = own_stack, .ss_size = sizeof own_stack}, NULL) == 0);
+    overflow();
 }
 
 static void time_out(void)
@@ -290,6 +399,10 @@ int main(int argc, char **argv)
                                                 {"handlers-stacks", handlers_stacks},
                                                 {"bare-fork", bare_fork},
                                                 {"jumps", jumps},
+                                                {"moved-frames", moved_frames},
+                                                {"crash", crash},
+                                                {"overflow", overflow},
+                                                {"overflow-with-stack", overflow_with_stack},
                                                 {"between-threads", signals_between_threads},
                                                 {"brief-sleeps", brief_sleeps},
                                                 {"two-threads", two_threads},

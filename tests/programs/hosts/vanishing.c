@@ -3,7 +3,9 @@
 
 #include <dlfcn.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <sys/sendfile.h>
+#include <sys/stat.h>
 
 #ifndef WORKER
 #define WORKER first_build
@@ -95,6 +97,36 @@ static void reloaded(void)
     }
 }
 
+/* As a compiler at run time does: each build has the same name and size, and likely the same inode.
+ */
+static void run_fresh_copies(bool keeps_file)
+{
+    static const char *const builds[] = {"plugin.so", "other"};
+    const struct timespec times[] = {{1, 0}, {1, 0}};
+
+    for (int build = 0; build < 2; build++) {
+        unlink("fresh.so");
+        int file = open("fresh.so", O_WRONLY | O_CREAT, 0700);
+        CHECK(sendfile(file, open(builds[build], O_RDONLY), NULL, 1 << 30) > 0);
+        CHECK(ftruncate(file, 1 << 18) == 0);
+        CHECK(futimens(file, times) == 0 && close(file) == 0);
+        void *library = load("./fresh.so");
+        CHECK(keeps_file || unlink("fresh.so") == 0);
+        call(library);
+        dlclose(library);
+    }
+}
+
+static void generated(void)
+{
+    run_fresh_copies(false);
+}
+
+static void backdated(void)
+{
+    run_fresh_copies(true);
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
@@ -104,6 +136,8 @@ int main(int argc, char **argv)
         {"unlinked", unlinked},
         {"from-memory", from_memory},
         {"reloaded", reloaded},
+        {"generated", generated},
+        {"backdated", backdated},
         {"staying", work},
         {0},
     };
