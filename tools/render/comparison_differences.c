@@ -10,8 +10,12 @@ enum {
     MOST_ROWS_OF_A_SUITE = 3,
     /* A difference below this part of the variant's largest is not shown. */
     LEAST_SHARE = 100,
-    /* Three samples at the usual rate. Fewer come and go by chance, however often they agree. */
-    LEAST_SAMPLED_NS = 15 * 1000 * 1000,
+    /* Fewer come and go by chance, however often they agree. */
+    LEAST_SAMPLES = 3,
+    /* By default a sample stands for this part of the time so far, within these limits. */
+    SAMPLES_OF_A_RUN = 200,
+    SHORTEST_SAMPLE_NS = 5 * 1000 * 1000,
+    LONGEST_SAMPLE_NS = 25 * 1000 * 1000,
 };
 
 struct view {
@@ -50,9 +54,22 @@ static bool is_sampled(struct row row)
     return table_find_column(row.table, "cpu_self_ns") >= 0 && !is_exact;
 }
 
-static bool is_telling(struct row row)
+static int64_t sample_ns_of(struct rows rows)
 {
-    return size_of(row) > (is_sampled(row) ? LEAST_SAMPLED_NS : 0) &&
+    int64_t ns = 0;
+
+    for (size_t i = 0; i < rows.count; i++) {
+        if (is_sampled(rows.items[i])) {
+            ns += cell_number(cell_in(rows.items[i], "cpu_self_ns")) / SAMPLES_OF_A_RUN;
+        }
+    }
+    ns = ns > SHORTEST_SAMPLE_NS ? ns : SHORTEST_SAMPLE_NS;
+    return ns < LONGEST_SAMPLE_NS ? ns : LONGEST_SAMPLE_NS;
+}
+
+static bool is_telling(struct row row, int64_t sample_ns)
+{
+    return size_of(row) > (is_sampled(row) ? LEAST_SAMPLES * sample_ns : 0) &&
            !text_equals(text_in(row, "verdict"), "noise");
 }
 
@@ -60,10 +77,11 @@ static bool is_telling(struct row row)
 static struct rows telling_rows(struct screen *screen, struct rows rows)
 {
     size_t most = screen->is_suite ? MOST_ROWS_OF_A_SUITE : MOST_ROWS;
+    int64_t sample_ns = sample_ns_of(rows);
     size_t kept = 0;
 
     for (size_t i = 0; i < rows.count && kept < most; i++) {
-        if (is_telling(rows.items[i])) {
+        if (is_telling(rows.items[i], sample_ns)) {
             rows.items[kept++] = rows.items[i];
         }
     }
