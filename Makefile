@@ -40,7 +40,7 @@ SHIM_SOURCES := $(filter-out preload/cuda/%,$(wildcard preload/*/*.c preload/*/*
 EMBEDDED_FILES := $(sort $(wildcard catalog/*/*.json $(addprefix tools/html/*.,html css js)))
 EMBEDDED_SOURCE := $(BUILD)/generated/embedded_files.c
 # The tool asks the shim's own code what can be counted, so that the two cannot disagree.
-TOOL_SOURCES := $(wildcard tools/*.c tools/*/*.c preload/counters/*.c preload/gpu/*.c \
+TOOL_SOURCES := $(wildcard tools/*.c tools/*/*.c tools/*/*/*.c preload/counters/*.c preload/gpu/*.c \
                            preload/support/*.[cS]) preload/cuda/metric_host.c $(EMBEDDED_SOURCE)
 TOOL_LIBS := -ldw -lelf -linih -ljansson -lsqlite3 -lz -lstdc++ -lm -ldl -pthread
 
