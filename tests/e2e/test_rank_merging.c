@@ -86,11 +86,11 @@ TEST(results_are_the_same_with_and_without_the_temporary_file)
           "head -c 3000000 /dev/zero | tr '\\0' ' ' >>in/0format-1.json; echo '{' >in/2.json",
           fixtures);
     for (size_t i = 0; i < sizeof commands / sizeof commands[0]; i++) {
-        struct outcome shelved = shell("TMPDIR=. $TOOL %s in", commands[i]);
-        assert_int_equal(shelved.status, 1);
-        assert_contains(shelved.out, "cudaMemcpy");
+        struct outcome spilled = shell("TMPDIR=. $TOOL %s in", commands[i]);
+        assert_int_equal(spilled.status, 1);
+        assert_contains(spilled.out, "cudaMemcpy");
         assert_string_equal(shell("(ulimit -f 0; $TOOL %s in 2>/dev/null) | cat", commands[i]).out,
-                            shelved.out);
+                            spilled.out);
     }
     assert_string_equal(files(), "in\n");
 }

@@ -38,7 +38,7 @@ struct stories {
     /* By site number. */
     struct story *items;
     /* Running totals, for each pair of a story and a kernel or a line. */
-    struct numbering pairs;
+    struct interner pairs;
     LIST(int64_t) pair_totals;
 };
 
@@ -55,11 +55,10 @@ static struct story *story_of(const struct stories *stories, const struct profil
 static int64_t add_to_pair(struct stories *stories, const struct story *story, const char *kernel,
                            int64_t path, int64_t amount)
 {
-    numbering_add_number(&stories->pairs, story - stories->items);
-    numbering_add_text(&stories->pairs, kernel);
-    numbering_add_number(&stories->pairs,
-                         path == MISSING ? MISSING : (int64_t)stories->sites[path]);
-    size_t number = numbering_finish_key(&stories->pairs);
+    interner_add_number(&stories->pairs, story - stories->items);
+    interner_add_text(&stories->pairs, kernel);
+    interner_add_number(&stories->pairs, path == MISSING ? MISSING : (int64_t)stories->sites[path]);
+    size_t number = interner_finish_key(&stories->pairs);
     if (number >= stories->pair_totals.count) {
         *LIST_PUSH(stories->pair_totals) = 0;
     }
@@ -271,7 +270,7 @@ void findings_in_paging(struct review *review, const size_t *sites)
     for (size_t site = 0; site < process->frames.count; site++) {
         apply_rules(review, &process->frames.items[site], &stories.items[site]);
     }
-    numbering_free(&stories.pairs);
+    interner_free(&stories.pairs);
     free(stories.pair_totals.items);
     free(stories.items);
 }

@@ -63,14 +63,14 @@ static void add_peer_copies(struct builder *builder, const struct profile_gpu_wo
 }
 
 /* Once for each device that the process used. `devices` remembers those. */
-static void put_times(struct builder *builder, struct numbering *devices, int64_t device)
+static void put_times(struct builder *builder, struct interner *devices, int64_t device)
 {
     const struct profile_gpu *gpu = process_gpu(builder->process, device);
     size_t known_count = devices->starts.count;
     struct cell *row = builder->row;
 
-    numbering_add_number(devices, device);
-    if (numbering_finish_key(devices) < known_count) {
+    interner_add_number(devices, device);
+    if (interner_finish_key(devices) < known_count) {
         return;
     }
     row[PROCESSES] = cell_measured(1);
@@ -85,7 +85,7 @@ static void add_process(struct builder *builder)
     const struct process *process = builder->process;
     bool migrations_are_unknown = paging_is_unknown(process);
     struct cell *row = builder->row;
-    struct numbering devices = {0};
+    struct interner devices = {0};
 
     for (size_t i = 0; i < process->gpu_work.count; i++) {
         const struct profile_gpu_work *work = &process->gpu_work.items[i];
@@ -111,7 +111,7 @@ static void add_process(struct builder *builder)
             add_row(builder, paging->device);
         }
     }
-    numbering_free(&devices);
+    interner_free(&devices);
 }
 
 /* Each process knows only its own work, which may or may not overlap the others'. */

@@ -3,7 +3,7 @@
 #include "tools/analyze/kernel_metrics.h"
 #include "tools/analyze/launches.h"
 #include "tools/analyze/paging_cells.h"
-#include "tools/profile/shelf.h"
+#include "tools/profile/spill.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -187,7 +187,7 @@ static void add_metrics(struct builder *builder, const struct profile *profile)
 
     for (size_t i = 0; i < profile->processes.count; i++) {
         if (profile->processes.items[i].gpu_measurements.count > 0) {
-            builder->process = shelf_fetch(profile, i);
+            builder->process = spill_fetch(profile, i);
             place_measurements(builder, &metrics, rows_with_launches);
         }
     }

@@ -1,7 +1,7 @@
 #include "tools/analyze/launches.h"
 
 #include "tools/analyze/site_numbers.h"
-#include "tools/support/numbering.h"
+#include "tools/support/interner.h"
 
 #include <stdlib.h>
 
@@ -11,17 +11,17 @@ static bool *find_firsts(const struct process *process)
     bool *holds_first = memory_allocate(process->gpu_work.count, sizeof *holds_first);
     size_t *sites = process->gpu_work.count > 0 ? site_numbers_of(process) : NULL;
     LIST(size_t) earliest = {0};
-    struct numbering groups = {0};
+    struct interner groups = {0};
 
     for (size_t i = 0; i < process->gpu_work.count; i++) {
         int64_t call = works[i].call;
         if (works[i].first_start_ns == MISSING) {
             continue;
         }
-        numbering_add_text(&groups, works[i].kernel);
-        numbering_add_number(
+        interner_add_text(&groups, works[i].kernel);
+        interner_add_number(
             &groups, call == MISSING ? MISSING : (int64_t)sites[process->calls.items[call].path]);
-        size_t group = numbering_finish_key(&groups);
+        size_t group = interner_finish_key(&groups);
         if (group >= earliest.count) {
             *LIST_PUSH(earliest) = i;
         } else if (works[i].first_start_ns < works[earliest.items[group]].first_start_ns) {
@@ -31,7 +31,7 @@ static bool *find_firsts(const struct process *process)
     for (size_t group = 0; group < earliest.count; group++) {
         holds_first[earliest.items[group]] = true;
     }
-    numbering_free(&groups);
+    interner_free(&groups);
     free(earliest.items);
     free(sites);
     return holds_first;

@@ -4,33 +4,33 @@
 
 #include <stdlib.h>
 
-static size_t number_set(struct numbering *numbering, const struct metric_set *set)
+static size_t number_set(struct interner *interner, const struct metric_set *set)
 {
-    numbering_add_number(numbering, (int64_t)set->entries.count);
+    interner_add_number(interner, (int64_t)set->entries.count);
     for (size_t i = 0; i < set->entries.count; i++) {
-        numbering_add_text(numbering, set->entries.items[i].definition.name);
-        numbering_add_text(numbering, set->entries.items[i].definition.formula);
-        numbering_add_number(numbering, set->entries.items[i].definition.shown);
+        interner_add_text(interner, set->entries.items[i].definition.name);
+        interner_add_text(interner, set->entries.items[i].definition.formula);
+        interner_add_number(interner, set->entries.items[i].definition.shown);
     }
-    return numbering_finish_key(numbering);
+    return interner_finish_key(interner);
 }
 
 static void open_sets(struct metric_columns *columns, const struct profile *profile)
 {
-    struct numbering numbering = {0};
+    struct interner interner = {0};
 
     columns->set_of_process = memory_allocate(profile->processes.count, sizeof(size_t));
     for (size_t i = 0; i < profile->processes.count; i++) {
         struct metric_set set;
         metric_set_open(&set, &profile->processes.items[i]);
-        columns->set_of_process[i] = number_set(&numbering, &set);
+        columns->set_of_process[i] = number_set(&interner, &set);
         if (columns->set_of_process[i] == columns->sets.count) {
             *LIST_PUSH(columns->sets) = set;
         } else {
             metric_set_close(&set);
         }
     }
-    numbering_free(&numbering);
+    interner_free(&interner);
 }
 
 /* -1 if the table has none. */

@@ -1,7 +1,7 @@
 #include "tools/analyze/peaks.h"
 
 #include "tools/analyze/site_numbers.h"
-#include "tools/support/numbering.h"
+#include "tools/support/interner.h"
 
 #include <stdlib.h>
 
@@ -75,13 +75,13 @@ int64_t *peaks_of_sites(const struct process *process)
     size_t *group_of = memory_allocate(count, sizeof *group_of);
     struct group *groups = memory_allocate(count, sizeof *groups);
     int64_t *peaks = memory_allocate(count, sizeof *peaks);
-    struct numbering numbering = {0};
+    struct interner interner = {0};
 
     for (size_t i = 0; i < count; i++) {
         const struct profile_allocation *allocation = &process->allocations.items[i];
-        numbering_add_number(&numbering, (int64_t)sites[allocation->path]);
-        numbering_add_text(&numbering, allocation->kind);
-        group_of[i] = numbering_finish_key(&numbering);
+        interner_add_number(&interner, (int64_t)sites[allocation->path]);
+        interner_add_text(&interner, allocation->kind);
+        group_of[i] = interner_finish_key(&interner);
 
         struct group *group = &groups[group_of[i]];
         group->count = amount_sum(group->count, allocation->count);
@@ -93,7 +93,7 @@ int64_t *peaks_of_sites(const struct process *process)
     for (size_t i = 0; i < count; i++) {
         peaks[i] = peak_of(&groups[group_of[i]]);
     }
-    numbering_free(&numbering);
+    interner_free(&interner);
     free(groups);
     free(group_of);
     free(sites);

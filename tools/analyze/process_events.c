@@ -1,6 +1,6 @@
 #include "tools/analyze/process_events.h"
 
-#include "tools/support/numbering.h"
+#include "tools/support/interner.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -32,15 +32,15 @@ struct node_count {
 
 static int64_t total_of_nodes(const struct profile *profile, const char *name)
 {
-    struct numbering hosts = {0};
+    struct interner hosts = {0};
     LIST(struct node_count) nodes = {0};
     int64_t total = 0;
 
     for (size_t i = 0; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
         int64_t count = process_named_total(process, name);
-        numbering_add_text(&hosts, process->host);
-        size_t host = numbering_finish_key(&hosts);
+        interner_add_text(&hosts, process->host);
+        size_t host = interner_finish_key(&hosts);
         if (host >= nodes.count) {
             LIST_PUSH(nodes)->largest = MISSING;
         }
@@ -53,21 +53,21 @@ static int64_t total_of_nodes(const struct profile *profile, const char *name)
         total = amount_sum(total, node->is_incomplete ? MISSING : node->largest);
     }
     free(nodes.items);
-    numbering_free(&hosts);
+    interner_free(&hosts);
     return total;
 }
 
-static size_t number_family(struct numbering *families, const char *host, int64_t rank)
+static size_t number_family(struct interner *families, const char *host, int64_t rank)
 {
-    numbering_add_text(families, host);
-    numbering_add_number(families, rank);
-    return numbering_finish_key(families);
+    interner_add_text(families, host);
+    interner_add_number(families, rank);
+    return interner_finish_key(families);
 }
 
 /* A first process has the counts of the others of its rank on its host, or with no rank of all. */
 static int64_t total_of_processes(const struct profile *profile, const char *name)
 {
-    struct numbering families = {0};
+    struct interner families = {0};
     size_t with_first = 0;
     int64_t total = 0;
 
@@ -86,7 +86,7 @@ static int64_t total_of_processes(const struct profile *profile, const char *nam
             total = amount_sum(total, process_named_total(process, name));
         }
     }
-    numbering_free(&families);
+    interner_free(&families);
     return total;
 }
 

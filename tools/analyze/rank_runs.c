@@ -26,16 +26,16 @@ static struct rank_runs runs_of_rank(const struct process *processes, const size
 {
     struct rank_runs runs = {.rank = processes[order[0]].rank};
     int64_t *starts_of_program = memory_allocate(count, sizeof *starts_of_program);
-    struct numbering programs = {0};
+    struct interner programs = {0};
     int64_t reached_ns = 0;
     int64_t longest_ns = 0;
 
     for (size_t i = 0; i < count; i++) {
         const struct process *process = &processes[order[i]];
         if (i == 0 || follows(process, reached_ns)) {
-            numbering_add_text(&programs, process->program);
+            interner_add_text(&programs, process->program);
             runs.runs =
-                amount_larger(runs.runs, ++starts_of_program[numbering_finish_key(&programs)]);
+                amount_larger(runs.runs, ++starts_of_program[interner_finish_key(&programs)]);
             longest_ns = 0;
         }
         runs.wall_ns = amount_sum(runs.wall_ns, amount_remainder(process->wall_ns, longest_ns));
@@ -44,7 +44,7 @@ static struct rank_runs runs_of_rank(const struct process *processes, const size
             amount_larger(reached_ns, amount_sum(process->start_unix_ns, process->wall_ns));
     }
     runs.wall_ns = runs.wall_ns == MISSING ? MISSING : runs.wall_ns / amount_larger(runs.runs, 1);
-    numbering_free(&programs);
+    interner_free(&programs);
     free(starts_of_program);
     return runs;
 }

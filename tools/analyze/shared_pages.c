@@ -2,7 +2,7 @@
 
 #include "tools/analyze/site_numbers.h"
 #include "tools/analyze/units.h"
-#include "tools/support/numbering.h"
+#include "tools/support/interner.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -88,7 +88,7 @@ struct neighbourhood {
     size_t *sites;
     /* By site number. */
     const char **lists;
-    struct numbering pairs;
+    struct interner pairs;
 };
 
 static size_t site_of(const struct neighbourhood *all, int64_t allocation)
@@ -104,9 +104,9 @@ static void add_neighbour(struct neighbourhood *all, int64_t allocation, int64_t
     if (site == site_of(all, neighbour)) {
         return;
     }
-    numbering_add_number(&all->pairs, (int64_t)site);
-    numbering_add_number(&all->pairs, (int64_t)site_of(all, neighbour));
-    if (numbering_finish_key(&all->pairs) == known_count) {
+    interner_add_number(&all->pairs, (int64_t)site);
+    interner_add_number(&all->pairs, (int64_t)site_of(all, neighbour));
+    if (interner_finish_key(&all->pairs) == known_count) {
         all->lists[site] =
             text_join(all->pool, all->lists[site], place_of(all->pool, all->process, neighbour));
     }
@@ -135,7 +135,7 @@ const char **shared_pages_neighbours(struct pool *pool, const struct process *pr
     for (size_t i = 0; i < process->allocations.count; i++) {
         lists[i] = all.lists[site_of(&all, (int64_t)i)];
     }
-    numbering_free(&all.pairs);
+    interner_free(&all.pairs);
     free(all.lists);
     free(all.sites);
     return lists;

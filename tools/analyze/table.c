@@ -119,12 +119,12 @@ static size_t number_row(struct table *table, const struct cell *cells)
         const struct column *column = &table->columns.items[i];
         bool has_value = cells[i].state == CELL_VALUE;
         if (column->merge == MERGE_KEY && column_holds_text(column)) {
-            numbering_add_text(&table->keys, has_value ? cells[i].text : NULL);
+            interner_add_text(&table->keys, has_value ? cells[i].text : NULL);
         } else if (column->merge == MERGE_KEY) {
-            numbering_add_number(&table->keys, has_value ? cells[i].number : MISSING);
+            interner_add_number(&table->keys, has_value ? cells[i].number : MISSING);
         }
     }
-    return numbering_finish_key(&table->keys);
+    return interner_finish_key(&table->keys);
 }
 
 struct cell table_keep_text(struct table *table, const char *text)
@@ -183,7 +183,7 @@ void table_free(struct table *table)
     free(table->columns.items);
     free(table->traits.items);
     free(table->rows.items);
-    numbering_free(&table->keys);
+    interner_free(&table->keys);
     pool_free(&table->pool);
     text_set_free(&table->texts);
     *table = (struct table){0};

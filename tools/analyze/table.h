@@ -3,7 +3,7 @@
 #define TOOLS_ANALYZE_TABLE_H
 
 #include "tools/profile/profile.h"
-#include "tools/support/numbering.h"
+#include "tools/support/interner.h"
 #include "tools/support/text_set.h"
 
 enum column_type {
@@ -88,7 +88,7 @@ struct table {
     /* The columns from here on are events and what follows from them. */
     size_t first_event_column;
     LIST(struct cell *) rows;
-    struct numbering keys;
+    struct interner keys;
     struct pool pool;
     /* For texts that each process makes anew. */
     struct text_set texts;

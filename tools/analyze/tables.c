@@ -4,7 +4,7 @@
 #include "tools/analyze/event_columns.h"
 #include "tools/analyze/metric_columns.h"
 #include "tools/analyze/rank_columns.h"
-#include "tools/profile/shelf.h"
+#include "tools/profile/spill.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -36,7 +36,7 @@ static void add_processes(struct builder *builder, const struct table_definition
     builder->row = memory_allocate(builder->table->columns.count, sizeof *builder->row);
     for (size_t turn = 0; turn < profile->processes.count; turn++) {
         size_t i = order ? order[turn] : turn;
-        builder->process = shelf_fetch(profile, i);
+        builder->process = spill_fetch(profile, i);
         rank_columns_select(builder->ranks, builder->process);
         event_columns_select(builder->events, builder->process);
         metric_columns_select(builder->metrics, i);

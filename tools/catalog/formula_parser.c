@@ -1,6 +1,6 @@
 #include "tools/catalog/formula_names.h"
 #include "tools/catalog/formula_steps.h"
-#include "tools/support/numbering.h"
+#include "tools/support/interner.h"
 #include "tools/support/text.h"
 
 #include <math.h>
@@ -15,7 +15,7 @@ struct parser {
     unsigned depth;
     formula_name_test *is_known;
     void *context;
-    struct numbering names;
+    struct interner names;
     struct formula *formula;
     struct formula_error *error;
 };
@@ -63,8 +63,8 @@ static bool emit_name(struct parser *parser, struct name_use use)
 
     use.offset = (size_t)(parser->next - parser->text);
     parser->next += use.length;
-    numbering_add_text(&parser->names, use.name);
-    if (numbering_finish_key(&parser->names) == formula->first_uses.count) {
+    interner_add_text(&parser->names, use.name);
+    if (interner_finish_key(&parser->names) == formula->first_uses.count) {
         *LIST_PUSH(formula->first_uses) = use;
     }
     return emit(parser, (struct step){.kind = STEP_NAME, .use = use});
@@ -268,7 +268,7 @@ struct formula *formula_parse_among(const char *text, formula_name_test *is_know
     if (parsed && peek(&parser) != '\0') {
         parsed = fail(&parser, "expected an operator");
     }
-    numbering_free(&parser.names);
+    interner_free(&parser.names);
     if (!parsed) {
         formula_free(formula);
         return NULL;

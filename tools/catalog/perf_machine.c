@@ -1,7 +1,7 @@
 #include "tools/catalog/perf_machine.h"
 
+#include "tools/support/interner.h"
 #include "tools/support/memory.h"
-#include "tools/support/numbering.h"
 
 #include <glob.h>
 #include <stdio.h>
@@ -40,7 +40,7 @@ static bool read_line(const char *path, char line[LINE_BYTES])
 static struct matches read_matches(const char *root, const char *pattern)
 {
     struct pool pool = {0};
-    struct numbering lines = {0};
+    struct interner lines = {0};
     struct matches matches = {0};
     glob_t paths = {0};
     char line[LINE_BYTES];
@@ -56,13 +56,13 @@ static struct matches read_matches(const char *root, const char *pattern)
             matches.number = strtoll(line, NULL, 0);
             matches.has_number = true;
         }
-        numbering_add_text(&lines, line);
-        if (numbering_finish_key(&lines) == matches.distinct_lines) {
+        interner_add_text(&lines, line);
+        if (interner_finish_key(&lines) == matches.distinct_lines) {
             matches.distinct_lines++;
         }
     }
     globfree(&paths);
-    numbering_free(&lines);
+    interner_free(&lines);
     pool_free(&pool);
     return matches;
 }

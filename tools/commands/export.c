@@ -145,7 +145,7 @@ static int export(const struct request *request, char **inputs)
 {
     struct profile profile = {0};
     int status = request->target == TO_FOLDED
-                     ? inputs_load_shelved(&profile, inputs, "export", request->output)
+                     ? inputs_load_spilled(&profile, inputs, "export", request->output)
                      : inputs_load(&profile, inputs, "export", request->output);
 
     if (status != EXIT_USAGE && profile.processes.count > 0) {

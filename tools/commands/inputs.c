@@ -5,7 +5,7 @@
 #include "tools/import/formats.h"
 #include "tools/launch/strays.h"
 #include "tools/profile/json_reader.h"
-#include "tools/profile/shelf.h"
+#include "tools/profile/spill.h"
 #include "tools/profile/trace_reader.h"
 #include "tools/resolve/resolve.h"
 #include "tools/support/files.h"
@@ -125,7 +125,7 @@ static bool load_file(struct loader *loader, const char *path)
     }
     if (loader->may_shelve && loader->loaded_bytes > SHELVING_THRESHOLD_BYTES &&
         are_our_own(profile, first_new)) {
-        shelf_put(profile, first_new, pool_blocks);
+        spill_put(profile, first_new, pool_blocks);
     }
     loader->loaded_bytes += lseek(descriptor, 0, SEEK_END);
     close(descriptor);
@@ -228,7 +228,7 @@ int inputs_load(struct profile *profile, char **inputs, const char *command, con
     return load_all(&(struct loader){.profile = profile}, inputs, command, output);
 }
 
-int inputs_load_shelved(struct profile *profile, char **inputs, const char *command,
+int inputs_load_spilled(struct profile *profile, char **inputs, const char *command,
                         const char *output)
 {
     return load_all(&(struct loader){.profile = profile, .may_shelve = true}, inputs, command,

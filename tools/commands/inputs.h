@@ -13,9 +13,9 @@ int inputs_load_as(struct profile *profile, char **inputs, const char *command, 
                    struct import_options options);
 /*
  * The same as inputs_load, in little memory however many there are. It serves tables_build as well;
- * any other reader of a process's long lists must get it from shelf_fetch.
+ * any other reader of a process's long lists must get it from spill_fetch.
  */
-int inputs_load_shelved(struct profile *profile, char **inputs, const char *command,
+int inputs_load_spilled(struct profile *profile, char **inputs, const char *command,
                         const char *output);
 
 #endif

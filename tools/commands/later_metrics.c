@@ -4,7 +4,7 @@
 #include "tools/catalog/event_matching.h"
 #include "tools/catalog/perf_topdown.h"
 #include "tools/commands/commands.h"
-#include "tools/support/numbering.h"
+#include "tools/support/interner.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -28,11 +28,11 @@ struct attempt {
 /* What several processes have to say is said once, also if they come in separate profiles. */
 static void say(const char *text)
 {
-    static struct numbering said;
+    static struct interner said;
     static size_t said_count;
 
-    numbering_add_text(&said, text);
-    if (numbering_finish_key(&said) == said_count) {
+    interner_add_text(&said, text);
+    if (interner_finish_key(&said) == said_count) {
         said_count++;
         complain("%s", text);
     }
@@ -124,13 +124,13 @@ static size_t score(const struct attempt *attempt)
     return complete;
 }
 
-static size_t number_formulas(struct numbering *numbering, const struct cpu_selection *selection)
+static size_t number_formulas(struct interner *interner, const struct cpu_selection *selection)
 {
-    numbering_add_number(numbering, (int64_t)selection->metrics.count);
+    interner_add_number(interner, (int64_t)selection->metrics.count);
     for (size_t i = 0; i < selection->metrics.count; i++) {
-        numbering_add_text(numbering, selection->metrics.items[i].formula);
+        interner_add_text(interner, selection->metrics.items[i].formula);
     }
-    return numbering_finish_key(numbering);
+    return interner_finish_key(interner);
 }
 
 /* For a file that does not name its CPU: the model whose events it has, unless that is in doubt. */
@@ -138,7 +138,7 @@ static const struct cpu_model *guess_model(struct job *job, const struct process
 {
     const struct cpu_model *best = NULL;
     const char *rivals = NULL;
-    struct numbering formulas = {0};
+    struct interner formulas = {0};
     size_t best_score = 0;
     size_t best_formulas = 0;
 
@@ -158,7 +158,7 @@ static const struct cpu_model *guess_model(struct job *job, const struct process
         }
         end_attempt(&attempt);
     }
-    numbering_free(&formulas);
+    interner_free(&formulas);
     if (best) {
         say(rivals
                 ? pool_format(&job->files.pool,

@@ -82,7 +82,7 @@ static int report(const struct request *request, char **inputs)
     /* The address query edits the processes' lists. */
     int status = request->table == &mappings_table
                      ? inputs_load(&profile, inputs, "report", request->output)
-                     : inputs_load_shelved(&profile, inputs, "report", request->output);
+                     : inputs_load_spilled(&profile, inputs, "report", request->output);
     int metrics_status = EXIT_SUCCESS;
 
     if (status != EXIT_USAGE && request->metrics) {

@@ -24,7 +24,7 @@ struct reader {
     struct side *side;
     LIST(struct part) parts;
     /* The runs that another tool has spread over several files. */
-    struct numbering spread_runs;
+    struct interner spread_runs;
     const char *program;
     /* The program, or the tool that made the file. Repeats have the same. */
     const char *first_sort;
@@ -118,8 +118,8 @@ static void survey_file(struct reader *reader, const char *path)
         runs_skip(reader->study, reader->side, path);
     } else if (spread_run_of(&profile)) {
         /* The files of such a run are made to overlap, in the first nanoseconds of 1970. */
-        numbering_add_text(&reader->spread_runs, spread_run_of(&profile));
-        int64_t run = (int64_t)numbering_finish_key(&reader->spread_runs);
+        interner_add_text(&reader->spread_runs, spread_run_of(&profile));
+        int64_t run = (int64_t)interner_finish_key(&reader->spread_runs);
         *LIST_PUSH(reader->parts) = (struct part){path, run, run + 1, MISSING};
     } else {
         struct part part = part_of(&profile, path);
@@ -276,7 +276,7 @@ const char *plain_input_read(struct study *study, const struct source *source, s
         say_how(&reader);
     }
     free(reader.parts.items);
-    numbering_free(&reader.spread_runs);
+    interner_free(&reader.spread_runs);
     pool_free(&reader.pool);
     return reader.program;
 }

@@ -13,9 +13,9 @@ void study_start(struct study *study, struct comparison *comparison, struct prof
 
 struct side *study_side(struct study *study, const char *benchmark, const char *variant)
 {
-    numbering_add_text(&study->side_keys, benchmark);
-    numbering_add_text(&study->side_keys, variant);
-    size_t position = numbering_finish_key(&study->side_keys);
+    interner_add_text(&study->side_keys, benchmark);
+    interner_add_text(&study->side_keys, variant);
+    size_t position = interner_finish_key(&study->side_keys);
 
     if (position == study->sides.count) {
         struct side *side = pool_allocate(study->pool, 1, sizeof *side);
@@ -28,11 +28,11 @@ struct side *study_side(struct study *study, const char *benchmark, const char *
 
 size_t study_subject(struct study *study, struct subject subject)
 {
-    numbering_add_number(&study->subject_keys, subject.section);
-    numbering_add_text(&study->subject_keys, subject.name);
-    numbering_add_text(&study->subject_keys, subject.kind);
-    numbering_add_text(&study->subject_keys, subject.api);
-    size_t position = numbering_finish_key(&study->subject_keys);
+    interner_add_number(&study->subject_keys, subject.section);
+    interner_add_text(&study->subject_keys, subject.name);
+    interner_add_text(&study->subject_keys, subject.kind);
+    interner_add_text(&study->subject_keys, subject.api);
+    size_t position = interner_finish_key(&study->subject_keys);
 
     if (position == study->subjects.count) {
         subject.name = pool_copy(study->pool, subject.name);
@@ -45,9 +45,9 @@ size_t study_subject(struct study *study, struct subject subject)
 
 size_t study_quantity(struct study *study, struct quantity quantity)
 {
-    numbering_add_number(&study->quantity_keys, quantity.section);
-    numbering_add_text(&study->quantity_keys, quantity.name);
-    size_t position = numbering_finish_key(&study->quantity_keys);
+    interner_add_number(&study->quantity_keys, quantity.section);
+    interner_add_text(&study->quantity_keys, quantity.name);
+    size_t position = interner_finish_key(&study->quantity_keys);
 
     if (position == study->quantities.count) {
         quantity.name = pool_copy(study->pool, quantity.name);
@@ -87,9 +87,9 @@ void study_free(struct study *study)
     free(study->sides.items);
     free(study->subjects.items);
     free(study->quantities.items);
-    numbering_free(&study->side_keys);
-    numbering_free(&study->subject_keys);
-    numbering_free(&study->quantity_keys);
+    interner_free(&study->side_keys);
+    interner_free(&study->subject_keys);
+    interner_free(&study->quantity_keys);
 }
 
 size_t side_lost_runs(const struct side *side)

@@ -77,9 +77,9 @@ struct study {
     LIST(struct side *) sides;
     LIST(struct subject) subjects;
     LIST(struct quantity) quantities;
-    struct numbering side_keys;
-    struct numbering subject_keys;
-    struct numbering quantity_keys;
+    struct interner side_keys;
+    struct interner subject_keys;
+    struct interner quantity_keys;
 };
 
 /* One subject's quantity in a side's runs. Free the sample's values. */

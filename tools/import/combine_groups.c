@@ -3,7 +3,7 @@
 
 #include "tools/import/combine_steps.h"
 #include "tools/import/formats.h"
-#include "tools/support/numbering.h"
+#include "tools/support/interner.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -170,7 +170,7 @@ static void join(const struct parts *parts, bool *is_joined)
 
 void combine_rotated_groups(struct profile *profile)
 {
-    struct numbering commands = {0};
+    struct interner commands = {0};
     LIST(struct parts) all = {0};
     bool *is_joined = memory_allocate(profile->processes.count, sizeof *is_joined);
 
@@ -178,8 +178,8 @@ void combine_rotated_groups(struct profile *profile)
         const struct process *process = &profile->processes.items[i];
         if (text_equals(process->imported_from, ocount_importer.name) &&
             process->threads.count == 1) {
-            numbering_add_text(&commands, process->command);
-            size_t command = numbering_finish_key(&commands);
+            interner_add_text(&commands, process->command);
+            size_t command = interner_finish_key(&commands);
             if (command >= all.count) {
                 LIST_PUSH(all)->profile = profile;
             }
@@ -195,5 +195,5 @@ void combine_rotated_groups(struct profile *profile)
     combine_remove(profile, is_joined);
     free(is_joined);
     free(all.items);
-    numbering_free(&commands);
+    interner_free(&commands);
 }

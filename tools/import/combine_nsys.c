@@ -229,7 +229,7 @@ static bool is_alone_in_its_file(const struct profile *profile, size_t position)
 
 void combine_nsys_files(struct profile *profile)
 {
-    struct numbering names = {0};
+    struct interner names = {0};
     LIST(size_t) firsts = {0};
     bool *is_joined = memory_allocate(profile->processes.count, sizeof *is_joined);
 
@@ -239,8 +239,8 @@ void combine_nsys_files(struct profile *profile)
         if (!name || !is_alone_in_its_file(profile, i)) {
             continue;
         }
-        numbering_add_text(&names, name);
-        size_t run = numbering_finish_key(&names);
+        interner_add_text(&names, name);
+        size_t run = interner_finish_key(&names);
         if (run >= firsts.count) {
             *LIST_PUSH(firsts) = i;
             continue;
@@ -256,5 +256,5 @@ void combine_nsys_files(struct profile *profile)
     }
     free(is_joined);
     free(firsts.items);
-    numbering_free(&names);
+    interner_free(&names);
 }

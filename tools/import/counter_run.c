@@ -27,10 +27,10 @@ struct track_state {
 
 int64_t counter_run_track(struct counter_run *run, struct profile_track track)
 {
-    numbering_add_text(&run->track_numbers, track.scope);
-    numbering_add_text(&run->track_numbers, track.event);
-    numbering_add_text(&run->track_numbers, track.unit);
-    size_t position = numbering_finish_key(&run->track_numbers);
+    interner_add_text(&run->track_numbers, track.scope);
+    interner_add_text(&run->track_numbers, track.event);
+    interner_add_text(&run->track_numbers, track.unit);
+    size_t position = interner_finish_key(&run->track_numbers);
     if (position == run->tracks.count) {
         *LIST_PUSH(run->tracks) = (struct profile_track){
             .scope = import_text(run->import, track.scope),
@@ -38,8 +38,8 @@ int64_t counter_run_track(struct counter_run *run, struct profile_track track)
             .unit = import_text(run->import, track.unit),
         };
         import_count_column(run->import, track.event);
-        numbering_add_text(&run->event_numbers, track.event);
-        if (numbering_finish_key(&run->event_numbers) == run->events.count) {
+        interner_add_text(&run->event_numbers, track.event);
+        if (interner_finish_key(&run->event_numbers) == run->events.count) {
             *LIST_PUSH(run->events) = run->tracks.items[position].event;
         }
     }
@@ -67,15 +67,15 @@ void counter_run_set_intervals(struct counter_run *run, int64_t first_interval_n
 static void add_events(struct process *process, event_test *adds_up, struct track_state *states,
                        struct event_total *totals)
 {
-    struct numbering names = {0};
+    struct interner names = {0};
 
     for (size_t i = 0; i < process->tracks.count; i++) {
         const struct profile_track *track = &process->tracks.items[i];
         if (text_equals(track->unit, UNIT_SHARE) || (adds_up && !adds_up(track->event))) {
             continue;
         }
-        numbering_add_text(&names, track->event);
-        size_t event = numbering_finish_key(&names);
+        interner_add_text(&names, track->event);
+        size_t event = interner_finish_key(&names);
         if (event == process->events.count) {
             *LIST_PUSH(process->events) =
                 (struct profile_event){.name = track->event, .total = MISSING};
@@ -83,7 +83,7 @@ static void add_events(struct process *process, event_test *adds_up, struct trac
         }
         states[i].total = &totals[event];
     }
-    numbering_free(&names);
+    interner_free(&names);
 }
 
 /* perf repeats these for every CPU and thread. */
@@ -205,10 +205,10 @@ void counter_run_clear(struct counter_run *run)
 {
     free(run->tracks.items);
     free(run->points.items);
-    numbering_free(&run->track_numbers);
+    interner_free(&run->track_numbers);
     free(run->is_inside_another);
     free(run->events.items);
-    numbering_free(&run->event_numbers);
+    interner_free(&run->event_numbers);
     *run = (struct counter_run){.import = run->import};
 }
 

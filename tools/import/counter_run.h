@@ -3,7 +3,7 @@
 #define TOOLS_IMPORT_COUNTER_RUN_H
 
 #include "tools/import/importer.h"
-#include "tools/support/numbering.h"
+#include "tools/support/interner.h"
 
 #include <time.h>
 
@@ -17,12 +17,12 @@ struct counter_run {
     struct import *import;
     LIST(struct profile_track) tracks;
     LIST(struct profile_point) points;
-    struct numbering track_numbers;
+    struct interner track_numbers;
     /* Optional, and freed with it: for each track, whether another one includes its counts. */
     bool *is_inside_another;
     /* The tracks' events, each once. */
     LIST(const char *) events;
-    struct numbering event_numbers;
+    struct interner event_numbers;
 };
 
 /* The track's position. A new one is added, with copies of its texts. */

@@ -152,7 +152,7 @@ bool import_file(struct profile *profile, const char *path, int descriptor,
     }
     bool imported = import.importer && read_processes(&import);
     lines_close(&import.lines);
-    numbering_free(&import.column_names);
+    interner_free(&import.column_names);
     while (!imported && profile->processes.count > import.first_process) {
         profile_drop_last_process(profile);
     }

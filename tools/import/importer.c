@@ -32,8 +32,8 @@ const char *import_text(struct import *import, const char *text)
 
 void import_count_column(struct import *import, const char *name)
 {
-    numbering_add_text(&import->column_names, name);
-    if (numbering_finish_key(&import->column_names) >= MAX_COLUMNS && !import->lines.failed) {
+    interner_add_text(&import->column_names, name);
+    if (interner_finish_key(&import->column_names) >= MAX_COLUMNS && !import->lines.failed) {
         import->lines.failed = true;
         import_fail(import, import->lines.count, "a file may have %d different events or metrics",
                     MAX_COLUMNS);

@@ -4,7 +4,7 @@
 
 #include "tools/import/lines.h"
 #include "tools/profile/profile.h"
-#include "tools/support/numbering.h"
+#include "tools/support/interner.h"
 
 /* Zeroed is the default. */
 struct import_options {
@@ -30,7 +30,7 @@ struct import {
     int64_t skipped;
     int64_t first_skipped;
     /* Of its events and metrics. */
-    struct numbering column_names;
+    struct interner column_names;
 };
 
 struct importer {

@@ -50,16 +50,16 @@ void nsys_run_add_table(struct nsys_run *run, struct nsys_rows table[NSYS_SUBJEC
     }
 }
 
-static size_t number_operation(struct numbering *operations, const struct nvidia_event *event)
+static size_t number_operation(struct interner *operations, const struct nvidia_event *event)
 {
-    numbering_add_text(operations, event->name);
-    return numbering_finish_key(operations);
+    interner_add_text(operations, event->name);
+    return interner_finish_key(operations);
 }
 
 /* One table has the copies' times and another their sizes. Their rows keep the operation's name. */
 static void add_copies(struct nvidia_run *nvidia, const struct nsys_run *run)
 {
-    struct numbering operations = {0};
+    struct interner operations = {0};
     LIST(struct nvidia_total) copies = {0};
 
     for (enum nsys_subject subject = NSYS_COPY_SIZES; subject >= NSYS_COPY_TIMES; subject--) {
@@ -78,7 +78,7 @@ static void add_copies(struct nvidia_run *nvidia, const struct nsys_run *run)
         nvidia_run_add_total(nvidia, &copies.items[i]);
     }
     free(copies.items);
-    numbering_free(&operations);
+    interner_free(&operations);
 }
 
 static bool has_rows(const struct nsys_run *run)

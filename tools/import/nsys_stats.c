@@ -35,7 +35,7 @@ struct reader {
     bool is_in_other_table;
     struct nsys_rows rows[NSYS_SUBJECT_COUNT];
     /* The table's names that were cut short, and how many rows have had each. */
-    struct numbering cut_names;
+    struct interner cut_names;
     LIST(size_t) cut_name_uses;
 };
 
@@ -99,7 +99,7 @@ static void finish_table(struct reader *reader)
     reader->rows[NSYS_STARTED_RANGES].is_another_view = !has[NSYS_STYLE];
     nsys_run_add_table(&reader->run, reader->rows);
     reader->run.has_cut_names |= reader->cut_name_uses.count > 0;
-    numbering_free(&reader->cut_names);
+    interner_free(&reader->cut_names);
     reader->cut_name_uses.count = 0;
     reader->table.header = (struct nsys_header){0};
 }
@@ -177,8 +177,8 @@ static const char *distinct_name(struct reader *reader, const char *name)
     if (!text_ends_with(name, ELLIPSIS) || reader->table.header.places[NSYS_GRID]) {
         return import_text(import, name);
     }
-    numbering_add_text(&reader->cut_names, name);
-    size_t position = numbering_finish_key(&reader->cut_names);
+    interner_add_text(&reader->cut_names, name);
+    size_t position = interner_finish_key(&reader->cut_names);
     if (position == reader->cut_name_uses.count) {
         *LIST_PUSH(reader->cut_name_uses) = 0;
     }

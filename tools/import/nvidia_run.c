@@ -65,9 +65,9 @@ struct profile_call *nvidia_run_call(struct nvidia_run *run, const char *kind, c
     struct process *process = run->process;
     struct pool *pool = &run->import->profile->pool;
 
-    numbering_add_text(&run->call_keys, kind);
-    numbering_add_text(&run->call_keys, name);
-    size_t position = numbering_finish_key(&run->call_keys);
+    interner_add_text(&run->call_keys, kind);
+    interner_add_text(&run->call_keys, name);
+    size_t position = interner_finish_key(&run->call_keys);
     if (position == process->calls.count) {
         int64_t path = unknown_path(process);
         *LIST_PUSH(process->calls) = (struct profile_call){
@@ -96,15 +96,15 @@ struct profile_gpu_work *nvidia_run_work(struct nvidia_run *run, const struct nv
     struct index_key correlation = {(uint64_t)event->correlation, 0};
     int64_t call = (int64_t)index_find(&run->correlations, correlation) - 1;
 
-    numbering_add_text(&run->work_keys, event->kind);
-    numbering_add_text(&run->work_keys, event->name);
-    numbering_add_text(&run->work_keys, event->way);
-    numbering_add_number(&run->work_keys, call);
-    numbering_add_number(&run->work_keys, event->device);
-    numbering_add_number(&run->work_keys, event->source_device);
-    numbering_add_number(&run->work_keys, event->destination_device);
-    numbering_add_number(&run->work_keys, is_pageable(event));
-    size_t position = numbering_finish_key(&run->work_keys);
+    interner_add_text(&run->work_keys, event->kind);
+    interner_add_text(&run->work_keys, event->name);
+    interner_add_text(&run->work_keys, event->way);
+    interner_add_number(&run->work_keys, call);
+    interner_add_number(&run->work_keys, event->device);
+    interner_add_number(&run->work_keys, event->source_device);
+    interner_add_number(&run->work_keys, event->destination_device);
+    interner_add_number(&run->work_keys, is_pageable(event));
+    size_t position = interner_finish_key(&run->work_keys);
     if (position == process->gpu_work.count) {
         *LIST_PUSH(process->gpu_work) = (struct profile_gpu_work){
             .call = call,
@@ -128,11 +128,11 @@ struct profile_paging *nvidia_run_paging(struct nvidia_run *run, const struct nv
 {
     struct process *process = run->process;
 
-    numbering_add_text(&run->paging_keys, event->way);
-    numbering_add_text(&run->paging_keys, event->cause);
-    numbering_add_number(&run->paging_keys, event->speculative);
-    numbering_add_number(&run->paging_keys, event->device);
-    size_t position = numbering_finish_key(&run->paging_keys);
+    interner_add_text(&run->paging_keys, event->way);
+    interner_add_text(&run->paging_keys, event->cause);
+    interner_add_number(&run->paging_keys, event->speculative);
+    interner_add_number(&run->paging_keys, event->device);
+    size_t position = interner_finish_key(&run->paging_keys);
     if (position == process->paging.count) {
         *LIST_PUSH(process->paging) = (struct profile_paging){
             .allocation = MISSING,
@@ -187,10 +187,10 @@ static void charge_kernel(void *context, uint32_t paging, const struct launch *l
     bool is_first =
         (int64_t)launch->start_ns == process->gpu_work.items[launch->work].first_start_ns;
 
-    numbering_add_number(&run->part_keys, paging);
-    numbering_add_number(&run->part_keys, launch->work);
-    numbering_add_number(&run->part_keys, is_first);
-    size_t position = numbering_finish_key(&run->part_keys);
+    interner_add_number(&run->part_keys, paging);
+    interner_add_number(&run->part_keys, launch->work);
+    interner_add_number(&run->part_keys, is_first);
+    size_t position = interner_finish_key(&run->part_keys);
     if (position == process->kernel_paging.count) {
         *LIST_PUSH(process->kernel_paging) = (struct profile_kernel_paging){
             .paging = paging, .work = launch->work, .first = is_first};
@@ -294,10 +294,10 @@ bool nvidia_run_finish(struct nvidia_run *run)
     if (process->gpu_work.count > 0 || process->paging.count > 0) {
         process->gpu_tracing = run->is_partial ? "partial" : "complete";
     }
-    numbering_free(&run->call_keys);
-    numbering_free(&run->work_keys);
-    numbering_free(&run->paging_keys);
-    numbering_free(&run->part_keys);
+    interner_free(&run->call_keys);
+    interner_free(&run->work_keys);
+    interner_free(&run->paging_keys);
+    interner_free(&run->part_keys);
     index_clear(&run->correlations);
     bool finished = trace_writer_finish(&run->trace, process);
     *run = (struct nvidia_run){0};

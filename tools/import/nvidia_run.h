@@ -6,7 +6,7 @@
 #include "preload/support/index.h"
 #include "tools/import/importer.h"
 #include "tools/profile/trace_writer.h"
-#include "tools/support/numbering.h"
+#include "tools/support/interner.h"
 
 /* nvprof does not say on which side these happened. */
 #define PAGE_THRASHING "page-thrashing"
@@ -55,10 +55,10 @@ struct nvidia_run {
     /* Some of the GPU's records are known to be missing. */
     bool is_partial;
     /* The rest is private. */
-    struct numbering call_keys;
-    struct numbering work_keys;
-    struct numbering paging_keys;
-    struct numbering part_keys;
+    struct interner call_keys;
+    struct interner work_keys;
+    struct interner paging_keys;
+    struct interner part_keys;
     /* From a correlation id to its call's position, plus 1. Kept only for calls with a result. */
     struct index correlations;
     /* NULL until the GPU's first timed event. */

@@ -71,9 +71,9 @@ static size_t find_metric(struct nvprof_reader *reader, const struct reading *re
 {
     struct process *process = reader->run.process;
 
-    numbering_add_text(&reader->metrics.metric_keys, reading->name);
-    numbering_add_number(&reader->metrics.metric_keys, reading->is_event);
-    size_t position = numbering_finish_key(&reader->metrics.metric_keys);
+    interner_add_text(&reader->metrics.metric_keys, reading->name);
+    interner_add_number(&reader->metrics.metric_keys, reading->is_event);
+    size_t position = interner_finish_key(&reader->metrics.metric_keys);
     if (position == process->gpu_metrics.count) {
         import_count_column(reader->import, reading->name);
         const char *name = column_name(reader, reading);
@@ -94,9 +94,9 @@ static size_t find_measurement(struct nvprof_reader *reader, const struct readin
 {
     struct process *process = reader->run.process;
 
-    numbering_add_text(&reader->metrics.measurement_keys, reading->kernel);
-    numbering_add_number(&reader->metrics.measurement_keys, reading->device);
-    size_t position = numbering_finish_key(&reader->metrics.measurement_keys);
+    interner_add_text(&reader->metrics.measurement_keys, reading->kernel);
+    interner_add_number(&reader->metrics.measurement_keys, reading->device);
+    size_t position = interner_finish_key(&reader->metrics.measurement_keys);
     if (position == process->gpu_measurements.count) {
         *LIST_PUSH(process->gpu_measurements) = (struct profile_gpu_measurement){
             .call = MISSING,
@@ -116,9 +116,9 @@ static bool add_reading(struct nvprof_reader *reader, const struct reading *read
     }
     size_t metric = find_metric(reader, reading);
     size_t measurement = find_measurement(reader, reading);
-    numbering_add_number(&metrics->input_keys, (int64_t)metric);
-    numbering_add_number(&metrics->input_keys, (int64_t)measurement);
-    size_t position = numbering_finish_key(&metrics->input_keys);
+    interner_add_number(&metrics->input_keys, (int64_t)metric);
+    interner_add_number(&metrics->input_keys, (int64_t)measurement);
+    size_t position = interner_finish_key(&metrics->input_keys);
     if (position == process->gpu_inputs.count) {
         *LIST_PUSH(process->gpu_inputs) = (struct profile_gpu_input){
             .measurement = (int64_t)measurement,
@@ -216,9 +216,9 @@ void nvprof_finish_metrics(struct nvprof_reader *reader)
 {
     put_headlines_first(reader->run.process);
     LIST_SORT(reader->run.process->gpu_inputs, compare_inputs);
-    numbering_free(&reader->metrics.metric_keys);
-    numbering_free(&reader->metrics.measurement_keys);
-    numbering_free(&reader->metrics.input_keys);
+    interner_free(&reader->metrics.metric_keys);
+    interner_free(&reader->metrics.measurement_keys);
+    interner_free(&reader->metrics.input_keys);
     free(reader->metrics.launches.items);
     reader->metrics = (struct nvprof_metrics){0};
 }

@@ -6,9 +6,9 @@
 #include "tools/import/nvprof_table.h"
 
 struct nvprof_metrics {
-    struct numbering metric_keys;
-    struct numbering measurement_keys;
-    struct numbering input_keys;
+    struct interner metric_keys;
+    struct interner measurement_keys;
+    struct interner input_keys;
     /* For each input, the launches that it has rows for, with a value or not. */
     LIST(int64_t) launches;
 };

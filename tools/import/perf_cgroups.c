@@ -29,18 +29,18 @@ static struct place place_of(struct pool *pool, const struct profile_track *trac
     return (struct place){track->event, cpus, cgroup};
 }
 
-static size_t number_place(struct numbering *places, struct place place)
+static size_t number_place(struct interner *places, struct place place)
 {
-    numbering_add_text(places, place.event);
-    numbering_add_text(places, place.cpus);
-    numbering_add_text(places, place.cgroup);
-    return numbering_finish_key(places);
+    interner_add_text(places, place.event);
+    interner_add_text(places, place.cpus);
+    interner_add_text(places, place.cgroup);
+    return interner_finish_key(places);
 }
 
 bool *perf_find_inner_cgroups(const struct counter_run *run, const size_t *cgroup_lengths)
 {
     bool *is_inner = memory_allocate(run->tracks.count, sizeof *is_inner);
-    struct numbering numbers = {0};
+    struct interner numbers = {0};
     struct pool pool = {0};
     struct place *places = pool_allocate(&pool, run->tracks.count, sizeof *places);
     size_t counted = 0;
@@ -56,7 +56,7 @@ bool *perf_find_inner_cgroups(const struct counter_run *run, const size_t *cgrou
             is_inner[i] = number_place(&numbers, places[i]) < counted;
         }
     }
-    numbering_free(&numbers);
+    interner_free(&numbers);
     pool_free(&pool);
     return is_inner;
 }

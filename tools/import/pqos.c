@@ -24,7 +24,7 @@ struct reader {
     /* The clock at each sample. Until the run ends, a point's time is its sample's position. */
     LIST(int64_t) samples;
     /* Those that the last sample has a row for. */
-    struct numbering scopes;
+    struct interner scopes;
     size_t scope_count;
     int64_t first_untimed_line;
     /* A time behind the program's output, on the line before. It is pqos's if a header follows. */
@@ -134,16 +134,16 @@ static void begin_sample(struct reader *reader, int64_t clock_ns)
     }
     reader->has_restarted = false;
     *LIST_PUSH(reader->samples) = clock_ns;
-    numbering_free(&reader->scopes);
-    reader->scopes = (struct numbering){0};
+    interner_free(&reader->scopes);
+    reader->scopes = (struct interner){0};
     reader->scope_count = 0;
 }
 
 /* False if the sample has it already. */
 static bool add_scope(struct reader *reader, const char *scope)
 {
-    numbering_add_text(&reader->scopes, scope);
-    bool is_new = numbering_finish_key(&reader->scopes) == reader->scope_count;
+    interner_add_text(&reader->scopes, scope);
+    bool is_new = interner_finish_key(&reader->scopes) == reader->scope_count;
     reader->scope_count += is_new;
     return is_new;
 }
@@ -279,7 +279,7 @@ static bool read_file(struct import *import)
     }
     finish_run(&reader);
     free(reader.samples.items);
-    numbering_free(&reader.scopes);
+    interner_free(&reader.scopes);
     if (is_sound && reader.first_untimed_line > 0 &&
         import->profile->processes.count == import->first_process) {
         return import_fail(import, reader.first_untimed_line,

@@ -3,7 +3,7 @@
 
 #include "tools/profile/json_scanner.h"
 #include "tools/profile/schema.h"
-#include "tools/support/numbering.h"
+#include "tools/support/interner.h"
 #include "tools/support/text.h"
 
 #include <errno.h>
@@ -15,7 +15,7 @@ struct reader {
     struct json_scanner scanner;
     struct pool *pool;
     /* One copy of each text, since a long list repeats a few names. */
-    struct numbering text_numbers;
+    struct interner text_numbers;
     LIST(const char *) texts;
     /* The first that was wrong. Reading goes on, since the version may come last and explain it. */
     const char *bad_field;
@@ -38,8 +38,8 @@ static void refuse(struct reader *reader, struct scanned_value value, const char
 
 static const char *keep_text(struct reader *reader, const char *text)
 {
-    numbering_add_text(&reader->text_numbers, text);
-    size_t number = numbering_finish_key(&reader->text_numbers);
+    interner_add_text(&reader->text_numbers, text);
+    size_t number = interner_finish_key(&reader->text_numbers);
 
     if (number == reader->texts.count) {
         *LIST_PUSH(reader->texts) = pool_copy(reader->pool, text);
@@ -285,7 +285,7 @@ static bool judge(const struct reader *reader, size_t process_count, const char 
 static void finish(struct reader *reader)
 {
     json_scan_finish(&reader->scanner);
-    numbering_free(&reader->text_numbers);
+    interner_free(&reader->text_numbers);
     free(reader->texts.items);
 }
 

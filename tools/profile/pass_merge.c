@@ -99,14 +99,14 @@ static void add_counts(const struct merger *merger, int64_t *sums, const int64_t
 static int64_t find_call(struct positions *calls, const struct profile_call *call, int64_t path,
                          int64_t region, int64_t otherwise)
 {
-    numbering_add_number(&calls->keys, path);
-    numbering_add_number(&calls->keys, region);
-    numbering_add_text(&calls->keys, call->kind);
-    numbering_add_text(&calls->keys, call->api);
-    numbering_add_text(&calls->keys, call->direction);
-    numbering_add_text(&calls->keys, call->via);
-    numbering_add_text(&calls->keys, call->kernel);
-    return positions_find(calls, numbering_finish_key(&calls->keys), otherwise);
+    interner_add_number(&calls->keys, path);
+    interner_add_number(&calls->keys, region);
+    interner_add_text(&calls->keys, call->kind);
+    interner_add_text(&calls->keys, call->api);
+    interner_add_text(&calls->keys, call->direction);
+    interner_add_text(&calls->keys, call->via);
+    interner_add_text(&calls->keys, call->kernel);
+    return positions_find(calls, interner_finish_key(&calls->keys), otherwise);
 }
 
 /* Counts over another number of calls would give false ratios, so those stay unknown. */

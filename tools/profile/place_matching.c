@@ -2,16 +2,16 @@
 
 #include <stdlib.h>
 
-size_t place_number_frame(struct numbering *numbering, const struct profile_frame *frame)
+size_t place_number_frame(struct interner *interner, const struct profile_frame *frame)
 {
-    numbering_add_text(numbering, frame->function);
-    numbering_add_text(numbering, frame->file);
-    numbering_add_text(numbering, frame->module);
-    numbering_add_number(numbering, frame->line);
-    numbering_add_number(numbering, frame->function_line);
-    numbering_add_number(numbering, frame->offset);
-    numbering_add_number(numbering, frame->inlined);
-    return numbering_finish_key(numbering);
+    interner_add_text(interner, frame->function);
+    interner_add_text(interner, frame->file);
+    interner_add_text(interner, frame->module);
+    interner_add_number(interner, frame->line);
+    interner_add_number(interner, frame->function_line);
+    interner_add_number(interner, frame->offset);
+    interner_add_number(interner, frame->inlined);
+    return interner_finish_key(interner);
 }
 
 int64_t positions_find(struct positions *positions, size_t number, int64_t otherwise)
@@ -24,7 +24,7 @@ int64_t positions_find(struct positions *positions, size_t number, int64_t other
 
 void positions_free(struct positions *positions)
 {
-    numbering_free(&positions->keys);
+    interner_free(&positions->keys);
     free(positions->by_number.items);
 }
 
@@ -45,9 +45,9 @@ static int64_t find_frame(struct pool *pool, struct process *process, struct pos
 
 static int64_t find_path(struct positions *paths, struct profile_path path, size_t otherwise)
 {
-    numbering_add_number(&paths->keys, path.parent);
-    numbering_add_number(&paths->keys, path.frame);
-    return positions_find(paths, numbering_finish_key(&paths->keys), (int64_t)otherwise);
+    interner_add_number(&paths->keys, path.parent);
+    interner_add_number(&paths->keys, path.frame);
+    return positions_find(paths, interner_finish_key(&paths->keys), (int64_t)otherwise);
 }
 
 int64_t *place_match_paths(struct pool *pool, struct process *process, const struct process *other)

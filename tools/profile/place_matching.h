@@ -3,11 +3,11 @@
 #define TOOLS_PROFILE_PLACE_MATCHING_H
 
 #include "tools/profile/profile.h"
-#include "tools/support/numbering.h"
+#include "tools/support/interner.h"
 
 /* Each key's first position in a list whose items may share keys. Zeroed is empty. */
 struct positions {
-    struct numbering keys;
+    struct interner keys;
     LIST(int64_t) by_number;
 };
 
@@ -15,7 +15,7 @@ struct positions {
 int64_t positions_find(struct positions *positions, size_t number, int64_t otherwise);
 void positions_free(struct positions *positions);
 
-size_t place_number_frame(struct numbering *numbering, const struct profile_frame *frame);
+size_t place_number_frame(struct interner *interner, const struct profile_frame *frame);
 /* For each of the other's paths, the process's, which is added if need be. Free the array. */
 int64_t *place_match_paths(struct pool *pool, struct process *process, const struct process *other);
 

@@ -2,7 +2,7 @@
 
 #include "include/recording_gpu.h"
 #include "tools/profile/schema.h"
-#include "tools/profile/shelf.h"
+#include "tools/profile/spill.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>
@@ -232,7 +232,7 @@ void profile_drop_last_process(struct profile *profile)
 
 void profile_free(struct profile *profile)
 {
-    shelf_free(profile);
+    spill_free(profile);
     while (profile->processes.count > 0) {
         profile_drop_last_process(profile);
     }

@@ -420,7 +420,7 @@ struct process {
     struct file_content unsaved_trace;
     /* The file that this was read from. Not saved. */
     const char *input;
-    /* Where its long lists are, if it is shelved: see shelf.h. */
+    /* Where its long lists are, if it is spilled: see spill.h. */
     const struct parcel *parcel;
     LIST(struct profile_event) events;
     LIST(struct profile_metric) metrics;
@@ -454,7 +454,7 @@ struct profile {
     LIST(struct process) processes;
     /* Owns every text and events array. */
     struct pool pool;
-    struct shelf *shelf;
+    struct spill *spill;
 };
 
 /* One too large to be true is missing. */

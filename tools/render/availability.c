@@ -51,7 +51,7 @@ static void print_refused(const struct table *table, size_t why_not, size_t firs
 void availability_print(const struct table *table, const char *const *headings, FILE *stream)
 {
     size_t why_not = (size_t)table_find_column(table, WHY_NOT_COLUMN);
-    struct numbering reasons = {0};
+    struct interner reasons = {0};
     size_t reason_count = 0;
 
     print_available(table, why_not, headings, stream);
@@ -59,11 +59,11 @@ void availability_print(const struct table *table, const char *const *headings, 
         if (table->rows.items[i][why_not].state != CELL_VALUE) {
             continue;
         }
-        numbering_add_text(&reasons, table->rows.items[i][why_not].text);
-        if (numbering_finish_key(&reasons) == reason_count) {
+        interner_add_text(&reasons, table->rows.items[i][why_not].text);
+        if (interner_finish_key(&reasons) == reason_count) {
             reason_count++;
             print_refused(table, why_not, i, stream);
         }
     }
-    numbering_free(&reasons);
+    interner_free(&reasons);
 }

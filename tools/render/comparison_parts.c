@@ -53,19 +53,19 @@ struct rows screen_narrow(struct screen *screen, struct rows rows, const char *c
 struct rows screen_distinct(struct screen *screen, struct rows rows, const char *column)
 {
     struct rows kept = no_rows(screen, rows.count);
-    struct numbering seen = {0};
+    struct interner seen = {0};
 
     for (size_t i = 0; i < rows.count; i++) {
         const char *text = text_in(rows.items[i], column);
         if (!text) {
             continue;
         }
-        numbering_add_text(&seen, text);
-        if (numbering_finish_key(&seen) == kept.count) {
+        interner_add_text(&seen, text);
+        if (interner_finish_key(&seen) == kept.count) {
             kept.items[kept.count++] = rows.items[i];
         }
     }
-    numbering_free(&seen);
+    interner_free(&seen);
     return kept;
 }
 

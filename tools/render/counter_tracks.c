@@ -56,14 +56,14 @@ void counter_tracks_write(const struct process *process, counter_writer *write, 
     struct process copy = *process;
     struct profile alone = {.processes = {&copy, 1}};
     struct table table = tables_build(tables_find("series"), &alone);
-    struct numbering numbers = {0};
+    struct interner numbers = {0};
     LIST(struct track) tracks = {0};
 
     for (size_t i = 0; i < table.rows.count; i++) {
         struct row row = {&table, table.rows.items[i]};
-        numbering_add_text(&numbers, text_in(row, "scope"));
-        numbering_add_text(&numbers, text_in(row, "event"));
-        size_t number = numbering_finish_key(&numbers);
+        interner_add_text(&numbers, text_in(row, "scope"));
+        interner_add_text(&numbers, text_in(row, "event"));
+        size_t number = interner_finish_key(&numbers);
         if (number >= tracks.count) {
             LIST_PUSH(tracks)->name = track_name(&table.pool, row);
         }
@@ -77,6 +77,6 @@ void counter_tracks_write(const struct process *process, counter_writer *write, 
         }
     }
     free(tracks.items);
-    numbering_free(&numbers);
+    interner_free(&numbers);
     table_free(&table);
 }

@@ -3,7 +3,7 @@
 
 #include "tools/analyze/call_kinds.h"
 #include "tools/analyze/own_time.h"
-#include "tools/profile/shelf.h"
+#include "tools/profile/spill.h"
 #include "tools/render/gpu_event_names.h"
 #include "tools/support/text.h"
 
@@ -77,7 +77,7 @@ struct table folded_table(const struct profile *profile, enum folded_weight weig
     table_add_columns(&table, columns, COUNT_OF(columns));
     for (size_t i = 0; i < profile->processes.count; i++) {
         struct pool scratch = {0};
-        add_process(&table, shelf_fetch(profile, i), weight, &scratch);
+        add_process(&table, spill_fetch(profile, i), weight, &scratch);
         pool_free(&scratch);
     }
     return table;

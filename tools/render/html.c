@@ -3,7 +3,7 @@
 #include "tools/analyze/definitions.h"
 #include "tools/analyze/rank_runs.h"
 #include "tools/analyze/tables.h"
-#include "tools/profile/shelf.h"
+#include "tools/profile/spill.h"
 #include "tools/render/exports.h"
 #include "tools/render/html_data.h"
 #include "tools/render/html_page.h"
@@ -157,7 +157,7 @@ static void write_memory_map(const void *subject, FILE *stream)
     size_t count = 0;
 
     for (size_t i = 0; i < profile->processes.count; i++) {
-        struct process process = *shelf_fetch(profile, i);
+        struct process process = *spill_fetch(profile, i);
         struct profile alone = {.processes = {&process, 1}};
         if (memory_map_has_boxes(&alone) && count++ < MOST_MAPS) {
             memory_map_draw(&alone, &(struct map_marks){0}, stream);

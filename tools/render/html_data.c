@@ -31,7 +31,7 @@ static const char *const type_names[] = {
 };
 
 struct frame_names {
-    struct numbering numbering;
+    struct interner interner;
     json_t *names;
 };
 
@@ -75,8 +75,8 @@ static json_t *json_of_path(const char *path, struct frame_names *frames)
 
     for (char *rest = copy; rest;) {
         const char *name = strsep(&rest, ";");
-        numbering_add_text(&frames->numbering, name);
-        size_t number = numbering_finish_key(&frames->numbering);
+        interner_add_text(&frames->interner, name);
+        size_t number = interner_finish_key(&frames->interner);
         if (number == json_array_size(frames->names)) {
             json_array_append_new(frames->names, json_of_text(name));
         }
@@ -175,7 +175,7 @@ static void add_rows(struct html_data *data, const char *name, const struct tabl
     fprintf(data->stream, "],\"omitted\":%zu,\"frames\":", writer.omitted);
     write_json(writer.frames.names, data->stream);
     fputc('}', data->stream);
-    numbering_free(&writer.frames.numbering);
+    interner_free(&writer.frames.interner);
 }
 
 struct html_data html_data_begin(const char *kind, FILE *stream)

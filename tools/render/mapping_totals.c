@@ -1,7 +1,7 @@
 #include "tools/render/mapping_totals.h"
 
 #include "tools/analyze/units.h"
-#include "tools/profile/shelf.h"
+#include "tools/profile/spill.h"
 #include "tools/render/grid.h"
 #include "tools/render/views.h"
 #include "tools/support/text.h"
@@ -26,7 +26,7 @@ static struct totals add_up(const struct profile *profile)
         if (!process->mapping_basis) {
             continue;
         }
-        process = process->mapping_sums.count > 0 ? shelf_fetch(profile, i) : process;
+        process = process->mapping_sums.count > 0 ? spill_fetch(profile, i) : process;
         totals.processes++;
         totals.kept = amount_sum(totals.kept, process_summed_mappings(process));
         totals.made = amount_sum(totals.made, process->mappings_made);

@@ -32,7 +32,7 @@ struct writer {
     /* The rest is of the trace being written. */
     const struct trace *trace;
     int64_t pid;
-    struct numbering track_numbers;
+    struct interner track_numbers;
     LIST(struct track) tracks;
 };
 
@@ -122,9 +122,9 @@ static int64_t find_track(struct writer *writer, const char *name,
                           const struct traced_gpu_event *event)
 {
     for (int64_t lane = 0;; lane++) {
-        numbering_add_text(&writer->track_numbers, name);
-        numbering_add_number(&writer->track_numbers, lane);
-        size_t number = numbering_finish_key(&writer->track_numbers);
+        interner_add_text(&writer->track_numbers, name);
+        interner_add_number(&writer->track_numbers, lane);
+        size_t number = interner_finish_key(&writer->track_numbers);
         if (number >= writer->tracks.count) {
             LIST_PUSH(writer->tracks)->tid = writer->next_id;
             write_name(writer, "thread_name", writer->next_id++, name);
@@ -266,8 +266,8 @@ static void write_process(struct writer *writer)
     for (size_t i = 0; i < writer->trace->gpu_events.count; i++) {
         write_gpu_event(writer, &writer->trace->gpu_events.items[i]);
     }
-    numbering_free(&writer->track_numbers);
-    writer->track_numbers = (struct numbering){0};
+    interner_free(&writer->track_numbers);
+    writer->track_numbers = (struct interner){0};
     writer->tracks.count = 0;
     pool_free(&pool);
 }

@@ -44,17 +44,17 @@ static void add_reading(struct tally *tally, const struct profile_point *point)
     }
 }
 
-static size_t number_of(struct numbering *numbering, const char *text)
+static size_t number_of(struct interner *interner, const char *text)
 {
-    numbering_add_text(numbering, text);
-    return numbering_finish_key(numbering);
+    interner_add_text(interner, text);
+    return interner_finish_key(interner);
 }
 
 static void tally_points(struct view *view)
 {
     const struct process *process = view->process;
-    struct numbering events = {0};
-    struct numbering scopes = {0};
+    struct interner events = {0};
+    struct interner scopes = {0};
 
     for (size_t i = 0; i < process->points.count; i++) {
         const struct profile_point *point = &process->points.items[i];
@@ -72,8 +72,8 @@ static void tally_points(struct view *view)
             add_reading(&view->cells[scope][event], point);
         }
     }
-    numbering_free(&events);
-    numbering_free(&scopes);
+    interner_free(&events);
+    interner_free(&scopes);
 }
 
 static int64_t whole_number(double value)

@@ -22,7 +22,7 @@ struct summary {
     const struct profile *profile;
     struct table totals;
     /* Lines that several processes share are printed once. */
-    struct numbering lines;
+    struct interner lines;
     size_t line_count;
     size_t width;
     struct pool pool;
@@ -31,8 +31,8 @@ struct summary {
 
 static bool is_new(struct summary *summary, const char *line)
 {
-    numbering_add_text(&summary->lines, line);
-    bool is_first = numbering_finish_key(&summary->lines) == summary->line_count;
+    interner_add_text(&summary->lines, line);
+    bool is_first = interner_finish_key(&summary->lines) == summary->line_count;
 
     summary->line_count += is_first;
     return is_first;
@@ -184,7 +184,7 @@ static void finish_with_footnotes(struct summary *summary, bool at_exit)
     }
     print_notes(summary, at_exit);
     table_free(&summary->totals);
-    numbering_free(&summary->lines);
+    interner_free(&summary->lines);
     pool_free(&summary->pool);
 }
 

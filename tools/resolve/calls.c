@@ -127,16 +127,16 @@ static void merge(const struct resolver *resolver, struct profile_call *sum,
     sum->unfinished = unfinished;
 }
 
-static size_t number_call(struct numbering *numbering, const struct profile_call *call)
+static size_t number_call(struct interner *interner, const struct profile_call *call)
 {
-    numbering_add_number(numbering, call->path);
-    numbering_add_number(numbering, call->region);
-    numbering_add_text(numbering, call->kind);
-    numbering_add_text(numbering, call->api);
-    numbering_add_text(numbering, call->direction);
-    numbering_add_text(numbering, call->via);
-    numbering_add_text(numbering, call->kernel);
-    return numbering_finish_key(numbering);
+    interner_add_number(interner, call->path);
+    interner_add_number(interner, call->region);
+    interner_add_text(interner, call->kind);
+    interner_add_text(interner, call->api);
+    interner_add_text(interner, call->direction);
+    interner_add_text(interner, call->via);
+    interner_add_text(interner, call->kernel);
+    return interner_finish_key(interner);
 }
 
 /* From a call's record to the name of a kernel that it launched. */
@@ -180,7 +180,7 @@ void resolve_calls(struct resolver *resolver)
     const struct recording *recording = resolver->recording;
     struct process *process = resolver->process;
     struct index kernels = index_launched_kernels(recording);
-    struct numbering numbering = {0};
+    struct interner interner = {0};
 
     FOR_EACH_RECORD (ref, recording, RECORD_CALL) {
         const struct record_call *record = recording_record(recording, ref);
@@ -195,7 +195,7 @@ void resolve_calls(struct resolver *resolver)
         if (record->kind == CALL_MAIN && call.unfinished) {
             end_main(resolver, record, &call);
         }
-        size_t number = number_call(&numbering, &call);
+        size_t number = number_call(&interner, &call);
         if (number == process->calls.count) {
             LIST_PUSH(process->calls)->calls = 0;
         }
@@ -203,6 +203,6 @@ void resolve_calls(struct resolver *resolver)
         resolver_place(resolver, ref, number);
     }
     resolve_parts(resolver);
-    numbering_free(&numbering);
+    interner_free(&interner);
     index_clear(&kernels);
 }

@@ -41,7 +41,7 @@ static void add(struct resolver *resolver, struct profile_function *sum,
 void resolve_instrumented(struct resolver *resolver)
 {
     struct process *process = resolver->process;
-    struct numbering numbering = {0};
+    struct interner interner = {0};
     LIST(const char *) symbols = {0};
 
     FOR_EACH_RECORD (ref, resolver->recording, RECORD_CALL) {
@@ -53,8 +53,8 @@ void resolve_instrumented(struct resolver *resolver)
             &resolver->places, recording_record(resolver->recording, record->frame));
         const char *symbol = start->scopes[0].symbol ? start->scopes[0].symbol : "";
         struct profile_function function = measure(resolver, record, start);
-        numbering_add_number(&numbering, function.frame);
-        size_t number = numbering_finish_key(&numbering);
+        interner_add_number(&interner, function.frame);
+        size_t number = interner_finish_key(&interner);
         if (number >= symbols.count) {
             *LIST_PUSH(process->functions) = function;
             *LIST_PUSH(symbols) = symbol;
@@ -71,5 +71,5 @@ void resolve_instrumented(struct resolver *resolver)
                        "coroutine was suspended inside one; their counts and samples hold");
     }
     free(symbols.items);
-    numbering_free(&numbering);
+    interner_free(&interner);
 }

@@ -126,16 +126,16 @@ static struct scope function_in_file(struct places *places, const struct place *
 {
     bool needs_distinction = symbol && !inlined && source->function_line == 0;
 
-    numbering_add_number(&places->function_keys, (intptr_t)place->module);
-    numbering_add_text(&places->function_keys, symbol);
-    numbering_add_text(&places->function_keys, source->name);
-    numbering_add_text(&places->function_keys, source->file);
-    numbering_add_number(&places->function_keys, source->is_qualified);
-    numbering_add_number(&places->function_keys, source->is_fortran);
-    numbering_add_number(&places->function_keys, (symbol || source->name) && !needs_distinction
-                                                     ? 0
-                                                     : (int64_t)place->function_start);
-    size_t number = numbering_finish_key(&places->function_keys);
+    interner_add_number(&places->function_keys, (intptr_t)place->module);
+    interner_add_text(&places->function_keys, symbol);
+    interner_add_text(&places->function_keys, source->name);
+    interner_add_text(&places->function_keys, source->file);
+    interner_add_number(&places->function_keys, source->is_qualified);
+    interner_add_number(&places->function_keys, source->is_fortran);
+    interner_add_number(&places->function_keys, (symbol || source->name) && !needs_distinction
+                                                    ? 0
+                                                    : (int64_t)place->function_start);
+    size_t number = interner_finish_key(&places->function_keys);
 
     if (number == places->functions.count) {
         struct scope function = new_function(places, place, source, symbol, needs_distinction);
@@ -290,6 +290,6 @@ void places_free(struct places *places)
     memo_free(&places->modules_by_record);
     memo_free(&places->known);
     free(places->functions.items);
-    numbering_free(&places->function_keys);
+    interner_free(&places->function_keys);
     pool_free(&places->pool);
 }

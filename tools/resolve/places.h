@@ -7,7 +7,7 @@
 #include "tools/resolve/memo.h"
 #include "tools/resolve/owners.h"
 #include "tools/resolve/recording_reader.h"
-#include "tools/support/numbering.h"
+#include "tools/support/interner.h"
 
 struct code_module {
     const struct record_module *record;
@@ -60,7 +60,7 @@ struct places {
     struct memo modules_by_record;
     struct memo known;
     LIST(struct scope) functions;
-    struct numbering function_keys;
+    struct interner function_keys;
     struct pool pool;
 };
 

@@ -32,7 +32,7 @@ static void fit_to_total(struct process *process, int64_t event, int64_t total)
 void resolve_samples(struct resolver *resolver)
 {
     struct process *process = resolver->process;
-    struct numbering numbering = {0};
+    struct interner interner = {0};
 
     FOR_EACH_RECORD (ref, resolver->recording, RECORD_SAMPLE) {
         const struct record_sample *record = recording_record(resolver->recording, ref);
@@ -43,8 +43,8 @@ void resolve_samples(struct resolver *resolver)
             .cpu_ns = resolver_count(record->cpu_ns),
             .events = resolver_events(resolver, record->events),
         };
-        numbering_add_number(&numbering, sample.path);
-        size_t number = numbering_finish_key(&numbering);
+        interner_add_number(&interner, sample.path);
+        size_t number = interner_finish_key(&interner);
         if (number == process->samples.count) {
             *LIST_PUSH(process->samples) = sample;
         } else {
@@ -54,7 +54,7 @@ void resolve_samples(struct resolver *resolver)
             resolver_add_events(resolver, sum->events, sample.events);
         }
     }
-    numbering_free(&numbering);
+    interner_free(&interner);
     fit_to_total(process, MISSING, process->cpu_ns);
     for (size_t event = 0; event < process->events.count; event++) {
         fit_to_total(process, (int64_t)event, process_event_total(process, event));

@@ -8,14 +8,14 @@
 
 static int64_t number_frame(struct user_paths *paths, const struct profile_frame *frame)
 {
-    numbering_add_text(&paths->frames, frame->function);
-    numbering_add_text(&paths->frames, frame->file);
-    numbering_add_text(&paths->frames, frame->module);
-    numbering_add_number(&paths->frames, frame->line);
-    numbering_add_number(&paths->frames, frame->function_line);
-    numbering_add_number(&paths->frames, frame->offset);
-    numbering_add_number(&paths->frames, frame->inlined);
-    size_t number = numbering_finish_key(&paths->frames);
+    interner_add_text(&paths->frames, frame->function);
+    interner_add_text(&paths->frames, frame->file);
+    interner_add_text(&paths->frames, frame->module);
+    interner_add_number(&paths->frames, frame->line);
+    interner_add_number(&paths->frames, frame->function_line);
+    interner_add_number(&paths->frames, frame->offset);
+    interner_add_number(&paths->frames, frame->inlined);
+    size_t number = interner_finish_key(&paths->frames);
     if (number == paths->process->frames.count) {
         *LIST_PUSH(paths->process->frames) = *frame;
     }
@@ -24,9 +24,9 @@ static int64_t number_frame(struct user_paths *paths, const struct profile_frame
 
 static int64_t extend(struct user_paths *paths, int64_t parent, int64_t frame)
 {
-    numbering_add_number(&paths->paths, parent);
-    numbering_add_number(&paths->paths, frame);
-    size_t number = numbering_finish_key(&paths->paths);
+    interner_add_number(&paths->paths, parent);
+    interner_add_number(&paths->paths, frame);
+    size_t number = interner_finish_key(&paths->paths);
     if (number == paths->process->paths.count) {
         *LIST_PUSH(paths->process->paths) = (struct profile_path){parent, frame};
     }
@@ -245,8 +245,8 @@ int64_t user_paths_frame_of_function(struct user_paths *paths, const struct plac
 
 void user_paths_free(struct user_paths *paths)
 {
-    numbering_free(&paths->frames);
-    numbering_free(&paths->paths);
+    interner_free(&paths->frames);
+    interner_free(&paths->paths);
     memo_free(&paths->module_names);
 }
 

@@ -3,14 +3,14 @@
 #define TOOLS_RESOLVE_USER_PATHS_H
 
 #include "tools/resolve/stacks.h"
-#include "tools/support/numbering.h"
+#include "tools/support/interner.h"
 
 /* Set the first two members, and zero the rest. */
 struct user_paths {
     struct process *process;
     struct places *places;
-    struct numbering frames;
-    struct numbering paths;
+    struct interner frames;
+    struct interner paths;
     /* Such as "[libm.so.6]". */
     struct memo module_names;
 };

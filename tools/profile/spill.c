@@ -1,4 +1,4 @@
-#include "tools/profile/shelf.h"
+#include "tools/profile/spill.h"
 
 #include "preload/support/system.h"
 #include "tools/profile/schema.h"
@@ -18,7 +18,7 @@ struct parcel {
     size_t bytes;
 };
 
-struct shelf {
+struct spill {
     int file;
     bool has_room;
     off_t end;
@@ -66,16 +66,16 @@ static int64_t **events_of(const struct field *list, char *items, size_t positio
     return NULL;
 }
 
-static void share_texts(struct shelf *shelf, const struct field *fields, void *item)
+static void share_texts(struct spill *spill, const struct field *fields, void *item)
 {
     for (const struct field *field = fields; field->type != FIELD_END; field++) {
         if (field->type == FIELD_TEXT) {
             const char **text = (const char **)((char *)item + field->offset);
-            *text = text_set_keep(&shelf->texts, *text);
+            *text = text_set_keep(&spill->texts, *text);
         } else if (field->type == FIELD_LIST) {
             struct any_list list = list_of(item, field);
             for (size_t i = 0; i < list.count; i++) {
-                share_texts(shelf, field->item_fields, list.items + i * field->item_bytes);
+                share_texts(spill, field->item_fields, list.items + i * field->item_bytes);
             }
         }
     }
@@ -111,7 +111,7 @@ static char *unpack_list(struct process *process, const struct field *field, cha
 }
 
 /* NULL if it could not be written. */
-static struct parcel *write_parcel(struct shelf *shelf, const struct process *process)
+static struct parcel *write_parcel(struct spill *spill, const struct process *process)
 {
     char *bytes = NULL;
     size_t length = 0;
@@ -124,25 +124,25 @@ static struct parcel *write_parcel(struct shelf *shelf, const struct process *pr
     }
     bool is_packed = !ferror(stream);
     bool is_written = fclose(stream) == 0 && is_packed &&
-                      system_file_may_grow(shelf->file, length) &&
-                      system_write_all(shelf->file, bytes, length);
+                      system_file_may_grow(spill->file, length) &&
+                      system_write_all(spill->file, bytes, length);
     free(bytes);
     if (!is_written) {
         return NULL;
     }
-    struct parcel *parcel = pool_allocate(&shelf->pool, 1, sizeof *parcel);
-    *parcel = (struct parcel){shelf->end, length};
-    shelf->end += (off_t)length;
+    struct parcel *parcel = pool_allocate(&spill->pool, 1, sizeof *parcel);
+    *parcel = (struct parcel){spill->end, length};
+    spill->end += (off_t)length;
     return parcel;
 }
 
-static void keep_events(struct shelf *shelf, struct process *process, const struct field *field)
+static void keep_events(struct spill *spill, struct process *process, const struct field *field)
 {
     struct any_list list = list_of(process, field);
 
     for (size_t i = 0; i < list.count && events_of(field, list.items, i); i++) {
         int64_t **events = events_of(field, list.items, i);
-        int64_t *copy = pool_allocate(&shelf->pool, process->events.count, sizeof *copy);
+        int64_t *copy = pool_allocate(&spill->pool, process->events.count, sizeof *copy);
         for (size_t event = 0; event < process->events.count; event++) {
             copy[event] = (*events)[event];
         }
@@ -150,17 +150,17 @@ static void keep_events(struct shelf *shelf, struct process *process, const stru
     }
 }
 
-static bool put_process(struct shelf *shelf, struct process *process)
+static bool put_process(struct spill *spill, struct process *process)
 {
-    share_texts(shelf, process_fields, process);
-    process->parcel = write_parcel(shelf, process);
+    share_texts(spill, process_fields, process);
+    process->parcel = write_parcel(spill, process);
     for (const struct field *field = process_fields; process->parcel && field->type != FIELD_END;
          field++) {
         if (is_long_list(field)) {
             free(list_of(process, field).items);
             set_items(process, field, NULL);
         } else if (field->type == FIELD_LIST) {
-            keep_events(shelf, process, field);
+            keep_events(spill, process, field);
         }
     }
     return process->parcel != NULL;
@@ -184,43 +184,43 @@ static int open_nameless_file(void)
     return file;
 }
 
-void shelf_put(struct profile *profile, size_t first, size_t pool_blocks)
+void spill_put(struct profile *profile, size_t first, size_t pool_blocks)
 {
-    if (!profile->shelf) {
-        profile->shelf = memory_allocate(1, sizeof *profile->shelf);
-        profile->shelf->file = open_nameless_file();
-        profile->shelf->has_room = profile->shelf->file >= 0;
+    if (!profile->spill) {
+        profile->spill = memory_allocate(1, sizeof *profile->spill);
+        profile->spill->file = open_nameless_file();
+        profile->spill->has_room = profile->spill->file >= 0;
     }
-    struct shelf *shelf = profile->shelf;
-    for (size_t i = first; i < profile->processes.count && shelf->has_room; i++) {
-        shelf->has_room = put_process(shelf, &profile->processes.items[i]);
+    struct spill *spill = profile->spill;
+    for (size_t i = first; i < profile->processes.count && spill->has_room; i++) {
+        spill->has_room = put_process(spill, &profile->processes.items[i]);
     }
-    while (shelf->has_room && profile->pool.blocks.count > pool_blocks) {
+    while (spill->has_room && profile->pool.blocks.count > pool_blocks) {
         free(profile->pool.blocks.items[--profile->pool.blocks.count]);
     }
 }
 
 static void put_back(const struct profile *profile)
 {
-    struct shelf *shelf = profile->shelf;
+    struct spill *spill = profile->spill;
 
     for (const struct field *field = process_fields;
-         shelf->fetched_bytes && field->type != FIELD_END; field++) {
+         spill->fetched_bytes && field->type != FIELD_END; field++) {
         if (is_long_list(field)) {
-            set_items(&profile->processes.items[shelf->fetched], field, NULL);
+            set_items(&profile->processes.items[spill->fetched], field, NULL);
         }
     }
-    free(shelf->fetched_bytes);
-    shelf->fetched_bytes = NULL;
+    free(spill->fetched_bytes);
+    spill->fetched_bytes = NULL;
 }
 
-static char *read_parcel(const struct shelf *shelf, const struct parcel *parcel)
+static char *read_parcel(const struct spill *spill, const struct parcel *parcel)
 {
     char *bytes = memory_allocate(parcel->bytes, 1);
 
     for (size_t done = 0; done < parcel->bytes;) {
         ssize_t got =
-            pread(shelf->file, bytes + done, parcel->bytes - done, parcel->offset + (off_t)done);
+            pread(spill->file, bytes + done, parcel->bytes - done, parcel->offset + (off_t)done);
         if (got <= 0) {
             complain("cannot read a temporary file back: %s", strerror(got < 0 ? errno : EIO));
             exit(EXIT_FAILURE);
@@ -230,18 +230,18 @@ static char *read_parcel(const struct shelf *shelf, const struct parcel *parcel)
     return bytes;
 }
 
-const struct process *shelf_fetch(const struct profile *profile, size_t position)
+const struct process *spill_fetch(const struct profile *profile, size_t position)
 {
     struct process *process = &profile->processes.items[position];
-    struct shelf *shelf = profile->shelf;
+    struct spill *spill = profile->spill;
 
     if (!process->parcel) {
         return process;
     }
     put_back(profile);
-    shelf->fetched = position;
-    shelf->fetched_bytes = read_parcel(shelf, process->parcel);
-    char *next = shelf->fetched_bytes;
+    spill->fetched = position;
+    spill->fetched_bytes = read_parcel(spill, process->parcel);
+    char *next = spill->fetched_bytes;
     for (const struct field *field = process_fields; field->type != FIELD_END; field++) {
         if (is_long_list(field)) {
             next = unpack_list(process, field, next);
@@ -250,18 +250,18 @@ const struct process *shelf_fetch(const struct profile *profile, size_t position
     return process;
 }
 
-void shelf_free(struct profile *profile)
+void spill_free(struct profile *profile)
 {
-    struct shelf *shelf = profile->shelf;
+    struct spill *spill = profile->spill;
 
-    if (!shelf) {
+    if (!spill) {
         return;
     }
     put_back(profile);
-    if (shelf->file >= 0) {
-        close(shelf->file);
+    if (spill->file >= 0) {
+        close(spill->file);
     }
-    text_set_free(&shelf->texts);
-    pool_free(&shelf->pool);
-    free(shelf);
+    text_set_free(&spill->texts);
+    pool_free(&spill->pool);
+    free(spill);
 }

@@ -1,11 +1,11 @@
 /* Numbers distinct keys 0, 1, 2 and so on. A key is built part by part. Zeroed is empty. */
-#ifndef TOOLS_SUPPORT_NUMBERING_H
-#define TOOLS_SUPPORT_NUMBERING_H
+#ifndef TOOLS_SUPPORT_INTERNER_H
+#define TOOLS_SUPPORT_INTERNER_H
 
 #include "preload/support/index.h"
 #include "tools/support/memory.h"
 
-struct numbering {
+struct interner {
     /* The distinct keys as texts, one after another, and then the one being built. */
     char *keys;
     size_t finished_length;
@@ -17,10 +17,10 @@ struct numbering {
 };
 
 /* NULL is a value of its own. */
-void numbering_add_text(struct numbering *numbering, const char *text);
-void numbering_add_number(struct numbering *numbering, int64_t number);
+void interner_add_text(struct interner *interner, const char *text);
+void interner_add_number(struct interner *interner, int64_t number);
 /* The number of the key built since the last call. A new key gets the count of those before it. */
-size_t numbering_finish_key(struct numbering *numbering);
-void numbering_free(struct numbering *numbering);
+size_t interner_finish_key(struct interner *interner);
+void interner_free(struct interner *interner);
 
 #endif
