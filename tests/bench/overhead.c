@@ -2,13 +2,17 @@
  * What a call costs beside the clock reads that it needs, and what samples cost a compute loop.
  * Usage: overhead LIBRARY. Each case runs this program again as a child, with default settings.
  */
+#include <fcntl.h>
 #include <gnu/libc-version.h>
+#include <linux/perf_event.h>
 #include <profshim.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -34,10 +38,14 @@ struct workload {
     /* For a compute loop: the length of a turn, and the CPU time to use before the first. */
     double turn_ns;
     double lead_ns;
+    /* It runs without the library, under the kernel's timer at 200 Hz, which may send a signal. */
+    bool is_bare;
+    bool has_handler;
 };
 
 static volatile unsigned sink;
 static int steps = 10000;
+static int bare_timer = -1;
 
 static double now_ns(clockid_t clock)
 {
@@ -118,6 +126,29 @@ static double median(double *values, int count)
     return values[count / 2];
 }
 
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+static void start_bare_timer(bool has_handler)
+{
+    struct perf_event_attr attributes = {
+        .type = PERF_TYPE_SOFTWARE,
+        .size = sizeof attributes,
+        .config = PERF_COUNT_SW_TASK_CLOCK,
+        .sample_period = 5000000,
+        .exclude_kernel = true,
+    };
+
+    signal(SIGURG, do_nothing);
+    bare_timer = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, 0);
+    if (fcntl(bare_timer, F_SETOWN, getpid()) != 0 || fcntl(bare_timer, F_SETSIG, SIGURG) != 0 ||
+        fcntl(bare_timer, F_SETFL, has_handler ? O_ASYNC : 0) != 0) {
+        exit(EXIT_FAILURE);
+    }
+}
+
 /* The library pauses its samples while their signal is blocked by name. */
 static double time_unsampled_loop(void)
 {
@@ -126,7 +157,9 @@ static double time_unsampled_loop(void)
     sigemptyset(&samples);
     sigaddset(&samples, SIGURG);
     sigprocmask(SIG_BLOCK, &samples, NULL);
+    ioctl(bare_timer, PERF_EVENT_IOC_DISABLE, 0);
     double ns = time_action(compute);
+    ioctl(bare_timer, PERF_EVENT_IOC_ENABLE, 0);
     sigprocmask(SIG_UNBLOCK, &samples, NULL);
     return ns;
 }
@@ -140,6 +173,9 @@ static void play(const struct workload *workload)
     bool is_loop = workload->action == compute;
     int rounds = workload->rounds;
 
+    if (workload->is_bare) {
+        start_bare_timer(workload->has_handler);
+    }
     if (is_loop) {
         steps = (int)(steps * workload->turn_ns / (time_unsampled_loop() * SITES * TURNS));
     }
@@ -153,7 +189,7 @@ static void play(const struct workload *workload)
     }
     printf("%-36s %8.1f ns  %6.4f x %s (%.1f ns)%s\n", workload->name, median(costs, rounds),
            median(ratios, rounds), is_loop ? "unsampled" : "two clock_gettime",
-           median(yardsticks, rounds), is_loop ? "; target: 1.005" : "");
+           median(yardsticks, rounds), is_loop && !workload->is_bare ? "; target: 1.005" : "");
 }
 
 static const struct workload workloads[] = {
@@ -161,6 +197,9 @@ static const struct workload workloads[] = {
     {"wrapped call", library_call, .rounds = MAX_ROUNDS},
     {"instrumented function", instrumented, .rounds = MAX_ROUNDS},
     {"compute loop, in its first second", compute, .rounds = 39, .turn_ns = 25e6},
+    {"the same under the timer alone", compute, .rounds = 101, .turn_ns = 25e6, .is_bare = true},
+    {"the same with an empty handler", compute, .rounds = 101, .turn_ns = 25e6, .is_bare = true,
+     .has_handler = true},
     {"compute loop, after five seconds", compute, .rounds = 101, .turn_ns = 100e6, .lead_ns = 5e9},
 };
 
@@ -169,7 +208,7 @@ static bool run(const char *library, const struct workload *workload)
     int status = -1;
 
     if (fork() == 0) {
-        setenv("LD_PRELOAD", library, true);
+        setenv("LD_PRELOAD", workload->is_bare ? "" : library, true);
         setenv("PROFSHIM_OUTPUT", "/dev/null", true);
         setenv("PROFSHIM_REPORT", "/dev/null", true);
         if (workload->action == library_call) {
