@@ -210,7 +210,7 @@ void counter_set_close(struct counter_set *set)
 void counter_set_forget_mappings(struct counter_set *set)
 {
     change_mapping(set, MAPPING_IMPOSSIBLE);
-    set->mapped = (struct mapped_counters){0};
+    mapped_counters_blank(&set->mapped);
 }
 
 void counter_set_abandon(struct counter_set *set)

@@ -1,5 +1,7 @@
 #include "preload/counters/mapped_counters.h"
 
+#include <sys/mman.h>
+
 #if defined(__x86_64__)
 #define HAS_USER_COUNTERS true
 static uint64_t read_register(uint32_t number)
@@ -81,6 +83,22 @@ void mapped_counters_close(struct mapped_counters *mapped)
         perf_unmap(mapped->pages[i], 0);
     }
     *mapped = (struct mapped_counters){0};
+}
+
+static void blank(counter_page *page, size_t page_count)
+{
+    if (page) {
+        syscall(SYS_mmap, page, page_count * (size_t)getpagesize(), PROT_READ,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+    }
+}
+
+void mapped_counters_blank(const struct mapped_counters *mapped)
+{
+    blank(mapped->fault_ring, 2);
+    for (int i = 0; i < mapped->count; i++) {
+        blank(mapped->pages[i], 1);
+    }
 }
 
 bool mapped_counters_read(const struct mapped_counters *mapped, uint64_t *counts)

@@ -27,6 +27,9 @@ struct mapped_counters {
 bool mapped_counters_open(struct mapped_counters *mapped, const struct perf_group *group,
                           const struct perf_event_attr *const *counters, bool counts_faults);
 void mapped_counters_close(struct mapped_counters *mapped);
+/* For a fork's child, which may resume halfway through a reading: puts zeroes where the pages were.
+ */
+void mapped_counters_blank(const struct mapped_counters *mapped);
 /* False while a hardware counter is off the PMU. Page faults are left at 0. */
 bool mapped_counters_read(const struct mapped_counters *mapped, uint64_t *counts);
 

@@ -70,7 +70,8 @@ TEST(without_sampling_cpu_time_by_function_is_unknown)
 
 TEST(a_program_killed_before_its_first_sample_has_no_cpu_time)
 {
-    preload("PROFSHIM_SAMPLE_HZ=1 $PROGRAMS/endings kill");
+    /* The first sample comes at random, so it is held back. */
+    shell("env --block-signal=URG PROFSHIM_OUTPUT=p.json LD_PRELOAD=$SHIM $PROGRAMS/endings kill");
     row(table_of("processes", "p.rec"), "cpu_ns=|page-faults=");
 }
 
