@@ -124,6 +124,20 @@ TEST(every_table_has_a_row)
     assert_string_equal(shell("%s | " ROW_HEADS SORTED, of_compare).out, real_tables("compare"));
 }
 
+/* This also reaches optional columns, and lines that no other test runs. */
+TEST(every_column_that_the_source_reads_by_name_exists)
+{
+    struct outcome unknown =
+        shell("cd \"$SOURCE\"\n"
+              "names=$(grep -rohE '(cell|text)_in\\([^,\"]+, \"[^\"]+\"' tools | cut -d'\"' -f2 | "
+              "sort -u)\n"
+              "for name in ${names:-nothing-found}; do\n"
+              "grep -rqE \"\\{\\\"${name#base_}\\\", \" tools/analyze tools/compare "
+              "tools/render/html preload/counters || echo $name; done");
+
+    assert_string_equal(unknown.out, "");
+}
+
 TEST(every_column_is_explained)
 {
     const char *pages = shell("cd \"$SOURCE/docs\"; cat tables.md gpu-memory.md mappings.md "
@@ -261,6 +275,7 @@ int main(void)
         COMMAND_TEST(every_flag_has_a_row),
         E2E_TEST(every_setting_has_a_row_with_its_flag),
         E2E_TEST(every_table_has_a_row),
+        E2E_TEST(every_column_that_the_source_reads_by_name_exists),
         E2E_TEST(every_column_is_explained),
         E2E_TEST(each_files_newest_format_is_listed),
         E2E_TEST(the_quick_start_works),

@@ -3,9 +3,9 @@
 #include "preload/support/system.h"
 #include "tools/profile/json_reader.h"
 #include "tools/profile/json_writer.h"
-#include "tools/render/exports.h"
-#include "tools/render/formats.h"
-#include "tools/render/summary.h"
+#include "tools/render/export/exports.h"
+#include "tools/render/screen/summary.h"
+#include "tools/table/formats.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,7 +53,7 @@ void fuzzing_use(struct profile *profile)
 
     if (profile->processes.count > 0) {
         summary_print(profile, false, nowhere);
-        format_all_as_json(profile, nowhere);
+        export_all_tables(profile, nowhere);
         export_folded(profile, WEIGHT_API, nowhere);
         export_folded(profile, WEIGHT_GPU, nowhere);
         check_that_it_reads_back(profile);

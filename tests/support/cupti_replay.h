@@ -7,8 +7,9 @@
 
 #include "preload/cuda/activity_records.h"
 #include "preload/cuda/paging.h"
-#include "tools/render/formats.h"
+#include "tools/render/export/exports.h"
 #include "tools/resolve/resolve.h"
+#include "tools/table/formats.h"
 
 #include <jansson.h>
 
@@ -31,7 +32,7 @@ static inline json_t *finish_replay(void)
     resolve_recording(&profile, &opened, NULL);
 
     FILE *stream = open_memstream(&report, &length);
-    format_all_as_json(&profile, stream);
+    export_all_tables(&profile, stream);
     fclose(stream);
     json_t *tables = json_loads(report, 0, NULL);
     free(report);

@@ -4,10 +4,10 @@
 #include "tools/analyze/tables.h"
 #include "tools/profile/json_reader.h"
 #include "tools/profile/json_writer.h"
-#include "tools/render/exports.h"
-#include "tools/render/formats.h"
-#include "tools/render/summary.h"
+#include "tools/render/export/exports.h"
+#include "tools/render/screen/summary.h"
 #include "tools/resolve/resolve.h"
+#include "tools/table/formats.h"
 
 #include <unistd.h>
 
@@ -48,7 +48,7 @@ static char *report_on(struct file_content content)
     if (load(&profile, content)) {
         FILE *stream = open_memstream(&report, &length);
         summary_print(&profile, false, stream);
-        format_all_as_json(&profile, stream);
+        export_all_tables(&profile, stream);
         fclose(stream);
     }
     profile_free(&profile);

@@ -3,7 +3,8 @@
 
 #include "tools/profile/json_reader.h"
 #include "tools/profile/json_scanner.h"
-#include "tools/render/formats.h"
+#include "tools/render/export/exports.h"
+#include "tools/table/formats.h"
 
 #include <jansson.h>
 
@@ -48,7 +49,7 @@ static const char *tables_of(const json_t *document, size_t layout)
     FILE *stream = open_memstream(&tables, &length);
 
     assert_string_equal(read_into(&profile, json, strlen(json)), "");
-    format_all_as_json(&profile, stream);
+    export_all_tables(&profile, stream);
     fclose(stream);
     profile_free(&profile);
     return pool_adopt(&pool, tables);

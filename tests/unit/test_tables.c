@@ -1,9 +1,14 @@
 /* How rows merge, and how they are shown. */
 #include "tests/support/testing.h"
 
-#include "tools/analyze/units.h"
-#include "tools/render/grid.h"
 #include "tools/support/text.h"
+#include "tools/table/formats.h"
+#include "tools/table/grid.h"
+#include "tools/table/units.h"
+
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static const struct column columns[] = {
     {"name", COLUMN_TEXT, MERGE_KEY, false},
@@ -48,6 +53,27 @@ TEST(an_unknown_part_makes_a_sum_unknown_and_an_empty_one_does_not)
     cell_add(&sum, cell_measured(MISSING));
     cell_add(&sum, cell_measured(7));
     assert_int_equal(sum.state, CELL_UNKNOWN);
+}
+
+TEST(a_misspelt_column_ends_the_tool)
+{
+    struct table table = {0};
+    int status = 0;
+
+    table_add_columns(&table, columns, COUNT_OF(columns));
+    add(&table, "a", 1, cell_measured(5));
+    struct row row = {&table, table.rows.items[0]};
+    assert_int_equal(cell_number(cell_in(row, "total")), 5);
+    assert_int_equal(optional_cell_in(row, "totl").state, CELL_EMPTY);
+    if (fork() == 0) {
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        close(STDERR_FILENO);
+        cell_in(row, "totl");
+        _exit(EXIT_SUCCESS);
+    }
+    wait(&status);
+    assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
+    table_free(&table);
 }
 
 TEST(amounts_get_human_units)
@@ -100,6 +126,57 @@ TEST(a_grid_drops_then_shortens_then_splits)
                 "ünïcode_na..ty_letters  22,222\n");
 }
 
+#define ACUTE "\xcc\x81"
+
+TEST(wide_and_combining_characters_line_up_in_a_grid)
+{
+    struct grid grid = {.row_count = 3};
+    char *printed = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&printed, &length);
+    const char **names = grid_add_column(&grid, "Name", true);
+    const char **counts = grid_add_column(&grid, "N", false);
+
+    names[0] = "計算😀";
+    names[1] = "cafe" ACUTE;
+    names[2] = "a一二三四五六七八九十一二三四五六七八九十b";
+    counts[0] = counts[1] = counts[2] = "1";
+    grid_print(&grid, 25, stream);
+    fclose(stream);
+    assert_string_equal(printed, "Name                    N\n"
+                                 "計算😀                  1\n"
+                                 "cafe" ACUTE "                    1\n"
+                                 "a一二三四..七八九十b    1\n");
+    free(printed);
+}
+
+TEST(an_accent_stays_with_its_letter_when_a_name_is_abridged)
+{
+    struct pool pool = {0};
+
+    assert_string_equal(grid_abridge(&pool, "ae" ACUTE "bcde" ACUTE "fe" ACUTE, 2, 2),
+                        "ae" ACUTE "..fe" ACUTE);
+    assert_string_equal(grid_abridge(&pool, "一二三", 2, 2), "一二三");
+    pool_free(&pool);
+}
+
+TEST(wide_and_combining_characters_line_up_in_a_whole_table)
+{
+    struct table table = {0};
+    char *printed = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&printed, &length);
+
+    table_add_columns(&table, columns, 2);
+    add(&table, "計算中", 1, (struct cell){0});
+    add(&table, "cafe" ACUTE, 2, (struct cell){0});
+    format_table(&table, FORMAT_TEXT, stream);
+    fclose(stream);
+    assert_string_equal(printed, "name    line\n計算中     1\ncafe" ACUTE "       2\n");
+    free(printed);
+    table_free(&table);
+}
+
 TEST(what_is_not_utf8_is_replaced)
 {
     struct pool pool = {0};
@@ -114,8 +191,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_merge_by_key_and_sort_largest_first),
         cmocka_unit_test(an_unknown_part_makes_a_sum_unknown_and_an_empty_one_does_not),
+        cmocka_unit_test(a_misspelt_column_ends_the_tool),
         cmocka_unit_test(amounts_get_human_units),
         cmocka_unit_test(a_grid_drops_then_shortens_then_splits),
+        cmocka_unit_test(wide_and_combining_characters_line_up_in_a_grid),
+        cmocka_unit_test(an_accent_stays_with_its_letter_when_a_name_is_abridged),
+        cmocka_unit_test(wide_and_combining_characters_line_up_in_a_whole_table),
         cmocka_unit_test(what_is_not_utf8_is_replaced),
     };
 

@@ -18,11 +18,11 @@ void builder_put_site(struct builder *builder, const struct profile_frame *site)
     const struct table *table = builder->table;
 
     if (site) {
-        builder->row[table_find_column(table, "function")] = cell_text(site->function);
-        builder->row[table_find_column(table, "file")] = cell_text(site->file);
-        builder->row[table_find_column(table, "line")] = cell_label(site->line);
-        builder->row[table_find_column(table, "module")] = cell_text(site->module);
-        builder->row[table_find_column(table, "offset")] = cell_label(site->offset);
+        builder->row[table_column(table, "function")] = cell_text(site->function);
+        builder->row[table_column(table, "file")] = cell_text(site->file);
+        builder->row[table_column(table, "line")] = cell_label(site->line);
+        builder->row[table_column(table, "module")] = cell_text(site->module);
+        builder->row[table_column(table, "offset")] = cell_label(site->offset);
     }
 }
 

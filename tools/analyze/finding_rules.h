@@ -2,7 +2,7 @@
 #ifndef TOOLS_ANALYZE_FINDING_RULES_H
 #define TOOLS_ANALYZE_FINDING_RULES_H
 
-#include "tools/analyze/table.h"
+#include "tools/table/table.h"
 
 struct finding {
     const char *rule;

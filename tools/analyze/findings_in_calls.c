@@ -2,8 +2,8 @@
  */
 #include "tools/analyze/finding_rules.h"
 #include "tools/analyze/gpu_totals.h"
-#include "tools/analyze/units.h"
 #include "tools/support/text.h"
+#include "tools/table/units.h"
 
 #include <stdlib.h>
 

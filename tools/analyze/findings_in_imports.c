@@ -1,8 +1,8 @@
 /* The rules on unified memory for other tools' files, which do not say whose memory it was. */
 #include "tools/analyze/finding_rules.h"
 #include "tools/analyze/paging_flow.h"
-#include "tools/analyze/units.h"
 #include "tools/support/text.h"
+#include "tools/table/units.h"
 
 static void add(struct flow *flow, const struct profile_paging *paging)
 {

@@ -1,7 +1,7 @@
 /* The rules on OpenACC's present table. They need only the mappings, which logs give too. */
 #include "tools/analyze/finding_rules.h"
-#include "tools/analyze/units.h"
 #include "tools/support/text.h"
+#include "tools/table/units.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

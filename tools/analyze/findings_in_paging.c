@@ -5,8 +5,8 @@
 #include "tools/analyze/finding_rules.h"
 #include "tools/analyze/paging_flow.h"
 #include "tools/analyze/shared_pages.h"
-#include "tools/analyze/units.h"
 #include "tools/support/text.h"
+#include "tools/table/units.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef TOOLS_ANALYZE_GPU_IDENTITY_H
 #define TOOLS_ANALYZE_GPU_IDENTITY_H
 
-#include "tools/analyze/table.h"
+#include "tools/table/table.h"
 
 enum gpu_identity_cell {
     GPU_IDENTITY_UUID,

@@ -2,7 +2,7 @@
 #ifndef TOOLS_ANALYZE_GPU_TOTALS_H
 #define TOOLS_ANALYZE_GPU_TOTALS_H
 
-#include "tools/analyze/table.h"
+#include "tools/table/table.h"
 
 struct gpu_total {
     /* For a region, that of all the calls inside it. */

@@ -66,7 +66,7 @@ static void add_peer_copies(struct builder *builder, const struct profile_gpu_wo
 static void put_times(struct builder *builder, struct interner *devices, int64_t device)
 {
     const struct profile_gpu *gpu = process_gpu(builder->process, device);
-    size_t known_count = devices->starts.count;
+    size_t known_count = devices->keys.count;
     struct cell *row = builder->row;
 
     interner_add_number(devices, device);

@@ -2,7 +2,7 @@
 #ifndef TOOLS_ANALYZE_KERNEL_METRICS_H
 #define TOOLS_ANALYZE_KERNEL_METRICS_H
 
-#include "tools/analyze/table.h"
+#include "tools/table/table.h"
 
 /* Zeroed is empty. */
 struct kernel_metrics {

@@ -2,8 +2,8 @@
 #ifndef TOOLS_ANALYZE_METRIC_SET_H
 #define TOOLS_ANALYZE_METRIC_SET_H
 
-#include "tools/analyze/table.h"
 #include "tools/catalog/formula.h"
+#include "tools/table/table.h"
 
 /* An event's count in the row, or its duration, as a real. */
 typedef struct cell metric_input(const char *name, void *context);

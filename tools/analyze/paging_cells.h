@@ -2,7 +2,7 @@
 #ifndef TOOLS_ANALYZE_PAGING_CELLS_H
 #define TOOLS_ANALYZE_PAGING_CELLS_H
 
-#include "tools/analyze/table.h"
+#include "tools/table/table.h"
 
 enum paging_cell {
     PAGING_CELL_H2D,

@@ -123,8 +123,7 @@ struct rank_columns *rank_columns_add(struct table *table, const struct profile 
                                      .rank = MISSING,
                                      .runs = rank_runs_of(profile)};
     for (size_t i = 0; i < COUNT_OF(definition->rank_times) && definition->rank_times[i]; i++) {
-        LIST_PUSH(columns->measures)->column =
-            (size_t)table_find_column(table, definition->rank_times[i]);
+        LIST_PUSH(columns->measures)->column = table_column(table, definition->rank_times[i]);
     }
     for (size_t i = 0; i < COUNT_OF(added_columns); i++) {
         table_add_column(table, added_columns[i],

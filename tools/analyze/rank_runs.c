@@ -1,7 +1,7 @@
 #include "tools/analyze/rank_runs.h"
 
 #include "tools/analyze/rank_columns.h"
-#include "tools/analyze/row.h"
+#include "tools/table/table.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef TOOLS_ANALYZE_RANK_RUNS_H
 #define TOOLS_ANALYZE_RANK_RUNS_H
 
-#include "tools/analyze/table.h"
+#include "tools/table/table.h"
 
 struct rank_runs {
     int64_t rank;

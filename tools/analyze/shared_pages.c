@@ -1,9 +1,9 @@
 #include "tools/analyze/shared_pages.h"
 
 #include "tools/analyze/site_numbers.h"
-#include "tools/analyze/units.h"
 #include "tools/support/interner.h"
 #include "tools/support/text.h"
+#include "tools/table/units.h"
 
 #include <stdlib.h>
 
@@ -99,7 +99,7 @@ static size_t site_of(const struct neighbourhood *all, int64_t allocation)
 static void add_neighbour(struct neighbourhood *all, int64_t allocation, int64_t neighbour)
 {
     size_t site = site_of(all, allocation);
-    size_t known_count = all->pairs.starts.count;
+    size_t known_count = all->pairs.keys.count;
 
     if (site == site_of(all, neighbour)) {
         return;

@@ -2,7 +2,7 @@
 #ifndef TOOLS_ANALYZE_SIZE_CELLS_H
 #define TOOLS_ANALYZE_SIZE_CELLS_H
 
-#include "tools/analyze/table.h"
+#include "tools/table/table.h"
 
 enum size_cell {
     SIZE_CELL_EVENTS,

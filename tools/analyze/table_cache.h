@@ -2,7 +2,7 @@
 #ifndef TOOLS_ANALYZE_TABLE_CACHE_H
 #define TOOLS_ANALYZE_TABLE_CACHE_H
 
-#include "tools/analyze/table.h"
+#include "tools/table/table.h"
 
 /* Set the profile, and zero the rest. */
 struct table_cache {

@@ -2,7 +2,7 @@
 #ifndef TOOLS_ANALYZE_TABLE_DEFINITION_H
 #define TOOLS_ANALYZE_TABLE_DEFINITION_H
 
-#include "tools/analyze/table.h"
+#include "tools/table/table.h"
 
 struct builder;
 

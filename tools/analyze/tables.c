@@ -91,6 +91,24 @@ struct table tables_build(const struct table_definition *definition, const struc
     return table;
 }
 
+static void list_rows(const struct table *table, row_visitor *visit, void *context)
+{
+    struct table columns = *table;
+    struct event_columns events = {0};
+    struct metric_columns metrics = {0};
+    struct builder builder = {
+        .table = &columns,
+        .events = &events,
+        .metrics = &metrics,
+        .visit = visit,
+        .context = context,
+    };
+
+    add_processes(&builder, table->definition, table->profile);
+    event_columns_free(&events);
+    metric_columns_free(&metrics);
+}
+
 struct table tables_open(const struct table_definition *definition, const struct profile *profile)
 {
     if (!definition->is_listing) {
@@ -99,7 +117,8 @@ struct table tables_open(const struct table_definition *definition, const struct
     struct table table = {
         .name = definition->name,
         .first_event_column = definition->column_count,
-        .listing = definition,
+        .list_rows = list_rows,
+        .definition = definition,
         .profile = profile,
     };
     table_add_columns(&table, definition->columns, definition->column_count);
@@ -107,26 +126,4 @@ struct table tables_open(const struct table_definition *definition, const struct
         definition->add_columns(&table, profile);
     }
     return table;
-}
-
-void tables_for_each_row(const struct table *table, row_visitor *visit, void *context)
-{
-    for (size_t i = 0; i < table->rows.count; i++) {
-        visit(table, table->rows.items[i], context);
-    }
-    if (table->listing) {
-        struct table columns = *table;
-        struct event_columns events = {0};
-        struct metric_columns metrics = {0};
-        struct builder builder = {
-            .table = &columns,
-            .events = &events,
-            .metrics = &metrics,
-            .visit = visit,
-            .context = context,
-        };
-        add_processes(&builder, table->listing, table->profile);
-        event_columns_free(&events);
-        metric_columns_free(&metrics);
-    }
 }

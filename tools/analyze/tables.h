@@ -11,9 +11,7 @@ extern const struct table_definition *const table_definitions[];
 const struct table_definition *tables_find(const char *name);
 /* The table borrows texts from the profile. */
 struct table tables_build(const struct table_definition *definition, const struct profile *profile);
-/* The same, for a table whose rows are read only by tables_for_each_row, and need not be kept. */
+/* The same, for a table whose rows are read only by table_for_each_row, and need not be kept. */
 struct table tables_open(const struct table_definition *definition, const struct profile *profile);
-/* For any table. A row lasts only until the visitor returns. */
-void tables_for_each_row(const struct table *table, row_visitor *visit, void *context);
 
 #endif

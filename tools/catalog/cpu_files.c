@@ -60,7 +60,12 @@ static bool is_modest(const char *id)
 
 static bool compile_id(regex_t *pattern, const char *id)
 {
-    return regcomp(pattern, id, REG_EXTENDED | REG_ICASE) == 0;
+    int error = regcomp(pattern, id, REG_EXTENDED | REG_ICASE);
+
+    if (error == REG_ESPACE) {
+        memory_run_out();
+    }
+    return error == 0;
 }
 
 static const char *add_models(struct reading *reading, const char *path, const json_t *models)

@@ -1,8 +1,7 @@
 #include "tools/commands/address_query.h"
 
-#include "tools/analyze/units.h"
-#include "tools/render/grid.h"
-#include "tools/render/views.h"
+#include "tools/table/grid.h"
+#include "tools/table/units.h"
 
 #include <inttypes.h>
 

@@ -9,8 +9,8 @@
 #include "tools/commands/usage.h"
 #include "tools/compare/comparison.h"
 #include "tools/launch/strays.h"
-#include "tools/render/comparison_screen.h"
-#include "tools/render/html.h"
+#include "tools/render/comparison/comparison_screen.h"
+#include "tools/render/html/html.h"
 #include "tools/support/text.h"
 
 #include <getopt.h>
@@ -68,11 +68,14 @@ static enum load_outcome load(struct profile *profile, char **paths, void *conte
 
 static void print_all_as_json(const struct comparison *comparison, FILE *stream)
 {
+    struct json_stream json = {.file = stream, .style = format_json_style};
+
+    json_begin_object(&json, NULL);
     for (size_t i = 0; i < COMPARISON_TABLE_COUNT; i++) {
-        fprintf(stream, "%s \"%s\": ", i == 0 ? "{" : ",", comparison_table_names[i]);
-        format_table(&comparison->tables[i], FORMAT_JSON, stream);
+        format_json_put_table(&json, comparison_table_names[i], &comparison->tables[i]);
     }
-    fputs("}\n", stream);
+    json_end_object(&json);
+    json_finish(&json, "\n");
 }
 
 static void render(const struct comparison *comparison, const struct compare_request *request,

@@ -2,7 +2,7 @@
 #define TOOLS_COMMANDS_COMPARE_H
 
 #include "tools/commands/catalog_choice.h"
-#include "tools/render/formats.h"
+#include "tools/table/formats.h"
 
 struct compare_request {
     enum format format;

@@ -12,6 +12,7 @@
 #include "tools/commands/usage.h"
 #include "tools/launch/launcher.h"
 #include "tools/resolve/binary.h"
+#include "tools/support/files.h"
 #include "tools/support/text.h"
 
 #include <fcntl.h>
@@ -44,7 +45,7 @@ static bool check_trial_run(const char *library)
     char *command[] = {shell, flag, script, NULL};
     char output[PATH_MAX];
     struct profile profile = {0};
-    int descriptor = launcher_temporary_file(output);
+    int descriptor = file_create_temporary(output);
 
     if (descriptor < 0) {
         return show("trial run", "no temporary file can be made", "export TMPDIR=WRITABLE_FOLDER");

@@ -3,8 +3,8 @@
 #include "tools/commands/output.h"
 #include "tools/commands/usage.h"
 #include "tools/profile/mapping_filter.h"
-#include "tools/render/exports.h"
-#include "tools/render/memory_map.h"
+#include "tools/render/export/exports.h"
+#include "tools/render/memory_map/memory_map.h"
 #include "tools/support/text.h"
 
 #include <getopt.h>

@@ -1,9 +1,8 @@
 #include "tools/commands/gate.h"
 
-#include "tools/analyze/row.h"
-#include "tools/render/grid.h"
-#include "tools/render/views.h"
 #include "tools/support/text.h"
+#include "tools/table/grid.h"
+#include "tools/table/table.h"
 
 /* So that 110 ns against 100 ns is not above 10%. */
 #define ROUNDING 1e-9

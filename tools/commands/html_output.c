@@ -1,6 +1,6 @@
 #include "tools/commands/html_output.h"
 
-#include "tools/render/html_page.h"
+#include "tools/render/html/html_page.h"
 #include "tools/support/text.h"
 
 #include <limits.h>

@@ -2,7 +2,7 @@
 #ifndef TOOLS_COMMANDS_HTML_OUTPUT_H
 #define TOOLS_COMMANDS_HTML_OUTPUT_H
 
-#include "tools/render/formats.h"
+#include "tools/table/formats.h"
 
 #define HTML_HAS_EVERY_TABLE "HTML has every table; to choose rows or a table, use another format"
 

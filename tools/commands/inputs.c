@@ -22,13 +22,13 @@
 enum {
     START_BYTES = 4096,
     /* Inputs of no more than this together are not worth a temporary file. */
-    SHELVING_THRESHOLD_BYTES = 2 << 20,
+    SPILL_THRESHOLD_BYTES = 2 << 20,
 };
 
 struct loader {
     struct profile *profile;
     struct import_options options;
-    bool may_shelve;
+    bool may_spill;
     off_t loaded_bytes;
 };
 
@@ -123,7 +123,7 @@ static bool load_file(struct loader *loader, const char *path)
         process->command = text_without_secrets(&profile->pool, process->command);
         process->program = text_without_secrets(&profile->pool, process->program);
     }
-    if (loader->may_shelve && loader->loaded_bytes > SHELVING_THRESHOLD_BYTES &&
+    if (loader->may_spill && loader->loaded_bytes > SPILL_THRESHOLD_BYTES &&
         are_our_own(profile, first_new)) {
         spill_put(profile, first_new, pool_blocks);
     }
@@ -231,6 +231,6 @@ int inputs_load(struct profile *profile, char **inputs, const char *command, con
 int inputs_load_spilled(struct profile *profile, char **inputs, const char *command,
                         const char *output)
 {
-    return load_all(&(struct loader){.profile = profile, .may_shelve = true}, inputs, command,
+    return load_all(&(struct loader){.profile = profile, .may_spill = true}, inputs, command,
                     output);
 }

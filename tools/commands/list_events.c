@@ -5,7 +5,7 @@
 #include "preload/counters/papi_library.h"
 #include "preload/counters/papi_source.h"
 #include "tools/commands/event_trial.h"
-#include "tools/render/availability.h"
+#include "tools/render/screen/availability.h"
 #include "tools/support/text.h"
 
 enum {

@@ -1,12 +1,11 @@
 #include "tools/commands/list_gpu_metrics.h"
 
-#include "tools/analyze/units.h"
 #include "tools/catalog/gpu_catalog.h"
 #include "tools/catalog/gpu_passes.h"
 #include "tools/commands/usage.h"
-#include "tools/render/grid.h"
-#include "tools/render/views.h"
 #include "tools/support/text.h"
+#include "tools/table/grid.h"
+#include "tools/table/units.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #ifndef TOOLS_COMMANDS_LIST_GPU_METRICS_H
 #define TOOLS_COMMANDS_LIST_GPU_METRICS_H
 
-#include "tools/render/formats.h"
+#include "tools/table/formats.h"
 
 /* The chip may be NULL. The names end with NULL; without any, lists all. Returns the exit status.
  */

@@ -4,10 +4,9 @@
 #include "tools/catalog/cpu_formulas.h"
 #include "tools/commands/event_trial.h"
 #include "tools/profile/profile.h"
-#include "tools/render/availability.h"
-#include "tools/render/grid.h"
-#include "tools/render/views.h"
+#include "tools/render/screen/availability.h"
 #include "tools/support/text.h"
+#include "tools/table/grid.h"
 
 #define NOT_FOR_THIS_CPU "not defined for this CPU; with --format csv, `cpus` says for which"
 

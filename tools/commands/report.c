@@ -7,9 +7,10 @@
 #include "tools/commands/later_metrics.h"
 #include "tools/commands/output.h"
 #include "tools/commands/usage.h"
-#include "tools/render/formats.h"
-#include "tools/render/html.h"
-#include "tools/render/summary.h"
+#include "tools/render/export/exports.h"
+#include "tools/render/html/html.h"
+#include "tools/render/screen/summary.h"
+#include "tools/table/formats.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -56,7 +57,7 @@ static void render(struct profile *profile, const struct request *request, FILE 
     } else if (!request->table && request->format == FORMAT_TEXT) {
         summary_print(profile, false, stream);
     } else if (!request->table && request->format == FORMAT_JSON) {
-        format_all_as_json(profile, stream);
+        export_all_tables(profile, stream);
     } else {
         struct table table =
             tables_open(request->table ? request->table : tables_find("functions"), profile);

@@ -81,7 +81,7 @@ static void add_side(struct study *study, struct table *table, const struct side
 
     for (size_t i = 0; i < TOTAL_COUNT; i++) {
         totals[i] = pair_of(study, side, WHOLE_RUN, i);
-        row[table_find_column(table, total_definitions[i].name)] = totals[i].value;
+        row[table_column(table, total_definitions[i].name)] = totals[i].value;
     }
     row[BENCHMARK] = cell_text(side->benchmark);
     row[VARIANT] = cell_text(side->variant);

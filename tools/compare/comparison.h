@@ -2,7 +2,7 @@
 #ifndef TOOLS_COMPARE_COMPARISON_H
 #define TOOLS_COMPARE_COMPARISON_H
 
-#include "tools/analyze/table.h"
+#include "tools/table/table.h"
 
 enum comparison_table {
     /*

@@ -1,6 +1,6 @@
-#include "tools/analyze/row.h"
 #include "tools/compare/pairs.h"
 #include "tools/support/text.h"
+#include "tools/table/table.h"
 
 #include <math.h>
 

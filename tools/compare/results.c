@@ -2,6 +2,7 @@
 
 #include "tools/catalog/json_problems.h"
 #include "tools/support/files.h"
+#include "tools/support/json_stream.h"
 #include "tools/support/text.h"
 
 #include <errno.h>
@@ -57,84 +58,93 @@ bool results_run_is_finished(const char *run_folder)
     return holds_file(run_folder, RESULTS_RUN_FILE);
 }
 
-static bool write_file(const json_t *document, const char *path)
+static void begin_document(struct json_stream *json, const char *format)
 {
-    FILE *stream = fopen(path, "we");
-
-    if (!stream) {
-        return false;
-    }
-    bool written = json_dumpf(document, stream, JSON_INDENT(2)) == 0 && fputc('\n', stream) != EOF;
-    return fclose(stream) == 0 && written;
+    json_begin_object(json, NULL);
+    json_put_text(json, "format", format);
+    json_put_integer(json, "version", FORMAT_VERSION);
 }
 
-/* Frees the document, which is NULL if a name could not be put into it. */
-static bool save(json_t *document, const char *folder, const char *name)
+/* Names are also folders' names, so one that was changed would not be found again. */
+static const char *end_document(struct json_stream *json)
+{
+    json_end_object(json);
+    json_finish(json, "\n");
+    return json->has_replaced_bytes ? "a name is not UTF-8" : NULL;
+}
+
+static void put_description(struct json_stream *json, const char *key, const char *text)
 {
     struct pool pool = {0};
-    const char *path = pool_format(&pool, "%s/%s", folder, name);
-    const char *draft = pool_format(&pool, "%s.part", path);
-    bool saved = document && write_file(document, draft) && rename(draft, path) == 0;
 
-    if (!saved) {
-        complain("cannot save %s: %s", path, document ? strerror(errno) : "a name is not UTF-8");
-        unlink(draft);
+    json_put_text(json, key, text_as_utf8(&pool, text));
+    pool_free(&pool);
+}
+
+static const char *write_suite(const void *subject, FILE *stream)
+{
+    const struct results_suite *suite = subject;
+    struct json_stream json = {.file = stream, .style.is_indented = true};
+
+    begin_document(&json, SUITE_FORMAT);
+    json_begin_array(&json, "variants");
+    for (size_t i = 0; i < suite->variants.count; i++) {
+        json_put_text(&json, NULL, suite->variants.items[i].name);
     }
-    json_decref(document);
+    json_end_array(&json);
+    json_begin_object(&json, "baselines");
+    for (size_t i = 0; i < suite->variants.count; i++) {
+        json_put_text(&json, suite->variants.items[i].name, suite->variants.items[i].baseline);
+    }
+    json_end_object(&json);
+    json_begin_array(&json, "benchmarks");
+    for (size_t i = 0; i < suite->benchmarks.count; i++) {
+        json_put_text(&json, NULL, suite->benchmarks.items[i]);
+    }
+    json_end_array(&json);
+    json_put_integer(&json, "repeat", suite->repeat);
+    json_begin_object(&json, "machine");
+    for (size_t i = 0; i < MACHINE_FACT_COUNT; i++) {
+        put_description(&json, machine_fact_names[i], suite->machine[i]);
+    }
+    json_end_object(&json);
+    return end_document(&json);
+}
+
+static const char *write_run(const void *subject, FILE *stream)
+{
+    const struct results_run *run = subject;
+    struct json_stream json = {.file = stream, .style.is_indented = true};
+
+    begin_document(&json, RUN_FORMAT);
+    json_put_text(&json, "variant", run->variant);
+    json_put_text(&json, "benchmark", run->benchmark);
+    json_put_text(&json, "kind", kind_names[run->kind]);
+    json_put_text(&json, "status", run_status_names[run->status]);
+    if (run->wall_ns != MISSING) {
+        json_put_integer(&json, "wall_ns", run->wall_ns);
+    }
+    put_description(&json, "message", run->message);
+    return end_document(&json);
+}
+
+static bool save(const char *folder, const char *name, file_writer *write, const void *subject)
+{
+    struct pool pool = {0};
+    bool saved = file_save(pool_format(&pool, "%s/%s", folder, name), FILE_SHARED, write, subject);
+
     pool_free(&pool);
     return saved;
 }
 
 bool results_write_suite(const char *results, const struct results_suite *suite)
 {
-    json_t *variants = memory_or_die(json_array());
-    json_t *baselines = memory_or_die(json_object());
-    json_t *benchmarks = memory_or_die(json_array());
-    json_t *machine = memory_or_die(json_object());
-    struct pool pool = {0};
-    int errors = 0;
-
-    for (size_t i = 0; i < suite->variants.count; i++) {
-        const struct results_variant *variant = &suite->variants.items[i];
-        errors |= json_array_append_new(variants, json_string(variant->name));
-        if (variant->baseline) {
-            errors |= json_object_set_new(baselines, variant->name, json_string(variant->baseline));
-        }
-    }
-    for (size_t i = 0; i < suite->benchmarks.count; i++) {
-        errors |= json_array_append_new(benchmarks, json_string(suite->benchmarks.items[i]));
-    }
-    for (size_t i = 0; i < MACHINE_FACT_COUNT; i++) {
-        if (suite->machine[i]) {
-            json_object_set_new(machine, machine_fact_names[i],
-                                json_string(text_as_utf8(&pool, suite->machine[i])));
-        }
-    }
-    pool_free(&pool);
-
-    json_t *document =
-        json_pack("{s:s, s:i, s:o, s:o, s:o, s:I, s:o}", "format", SUITE_FORMAT, "version",
-                  FORMAT_VERSION, "variants", variants, "baselines", baselines, "benchmarks",
-                  benchmarks, "repeat", (json_int_t)suite->repeat, "machine", machine);
-    if (errors != 0) {
-        json_decref(document);
-        document = NULL;
-    }
-    return save(document, results, RESULTS_SUITE_FILE);
+    return save(results, RESULTS_SUITE_FILE, write_suite, suite);
 }
 
 bool results_write_run(const char *run_folder, const struct results_run *run)
 {
-    struct pool pool = {0};
-    json_t *wall_ns = run->wall_ns == MISSING ? NULL : json_integer(run->wall_ns);
-    json_t *document =
-        json_pack("{s:s, s:i, s:s, s:s, s:s, s:s, s:o*, s:s*}", "format", RUN_FORMAT, "version",
-                  FORMAT_VERSION, "variant", run->variant, "benchmark", run->benchmark, "kind",
-                  kind_names[run->kind], "status", run_status_names[run->status], "wall_ns",
-                  wall_ns, "message", text_as_utf8(&pool, run->message));
-
-    pool_free(&pool);
-    return save(document, run_folder, RESULTS_RUN_FILE);
+    return save(run_folder, RESULTS_RUN_FILE, write_run, run);
 }
 
 static const char *text_at(const json_t *object, const char *key)

@@ -6,11 +6,11 @@
 
 #include "tools/analyze/definitions.h"
 #include "tools/analyze/event_columns.h"
-#include "tools/analyze/row.h"
 #include "tools/analyze/tables.h"
 #include "tools/compare/remarks.h"
 #include "tools/compare/run_totals.h"
 #include "tools/support/text.h"
+#include "tools/table/table.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -88,9 +88,9 @@ static int64_t quantity_of(struct job *job, const struct table *table, size_t po
 
 static struct subject subject_of(struct row row, enum section section, struct pool *pool)
 {
-    struct subject subject = {section, text_in(row, "function"), text_in(row, "kind"),
-                              text_in(row, "api")};
-    const char *via = text_in(row, "via");
+    struct subject subject = {section, optional_text_in(row, "function"),
+                              optional_text_in(row, "kind"), optional_text_in(row, "api")};
+    const char *via = optional_text_in(row, "via");
 
     if (section == SECTION_KERNELS) {
         subject.name = text_in(row, "kernel");
@@ -110,7 +110,7 @@ static void read_table(struct job *job, struct table *table, enum section sectio
     }
     for (size_t i = 0; i < table->rows.count; i++) {
         struct row row = {table, table->rows.items[i]};
-        if (text_equals(text_in(row, "kind"), "main")) {
+        if (text_equals(optional_text_in(row, "kind"), "main")) {
             continue;
         }
         size_t subject = study_subject(job->study, subject_of(row, section, &table->pool));

@@ -4,12 +4,12 @@
 #include "tools/analyze/gpu_totals.h"
 #include "tools/analyze/launches.h"
 #include "tools/analyze/paging_cells.h"
-#include "tools/analyze/row.h"
 #include "tools/analyze/size_cells.h"
 #include "tools/analyze/tables.h"
 #include "tools/compare/run_time.h"
 #include "tools/import/combine_nsys.h"
 #include "tools/support/text.h"
+#include "tools/table/table.h"
 
 const struct total_definition total_definitions[] = {
     [TOTAL_WALL] = {"wall_ns", "Wall time", COLUMN_NS},

@@ -2,7 +2,7 @@
 #ifndef TOOLS_COMPARE_RUN_TOTALS_H
 #define TOOLS_COMPARE_RUN_TOTALS_H
 
-#include "tools/analyze/table.h"
+#include "tools/table/table.h"
 
 /* These are also the numbers of a study's first quantities. */
 enum total {

@@ -1,4 +1,4 @@
-// The tables, as tools/render/html_data.c writes them.
+// The tables, as tools/render/html/html_data.c writes them.
 
 /**
  * null is empty, where there is nothing to measure; false is unknown, where it was not measured.

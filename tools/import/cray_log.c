@@ -1,7 +1,7 @@
 /* What a log's ranks share: its texts, and what has to be said about it. */
-#include "tools/analyze/units.h"
 #include "tools/import/cray_run.h"
 #include "tools/support/text.h"
+#include "tools/table/units.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

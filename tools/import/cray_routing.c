@@ -1,6 +1,6 @@
 /* Passes one rank's messages on to its calls and its present table. */
-#include "tools/analyze/units.h"
 #include "tools/import/cray_run.h"
+#include "tools/table/units.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,9 +3,9 @@
 #include "preload/support/descriptors.h"
 #include "preload/support/state_folder.h"
 #include "tools/profile/json_writer.h"
-#include "tools/render/grid.h"
-#include "tools/render/summary.h"
+#include "tools/render/screen/summary.h"
 #include "tools/support/text.h"
+#include "tools/table/grid.h"
 
 #include <errno.h>
 #include <libgen.h>

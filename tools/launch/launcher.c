@@ -15,10 +15,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum {
-    TEMPORARY_FILE_BYTES = 256 << 10
-};
-
 bool launcher_find_library(char path[PATH_MAX])
 {
     static const char *const places[] = {"libprofshim.so", "../lib/libprofshim.so"};
@@ -208,44 +204,4 @@ struct launch_result launcher_run(char *const *command)
     }
     unblock_requests(&original);
     return result;
-}
-
-/* The room is claimed at once where the file system can, since the command may fill the folder. */
-static bool claim_room(int descriptor)
-{
-    if (system_file_may_grow(descriptor, TEMPORARY_FILE_BYTES) &&
-        fallocate(descriptor, FALLOC_FL_KEEP_SIZE, 0, TEMPORARY_FILE_BYTES) == 0) {
-        return true;
-    }
-    return system_disk_can_spare(descriptor, TEMPORARY_FILE_BYTES);
-}
-
-/* The command may archive or empty its working folder. */
-static bool is_working_folder(const char *path)
-{
-    char real[PATH_MAX];
-    char here[PATH_MAX];
-
-    return realpath(path, real) && getcwd(here, sizeof here) && text_equals(real, here);
-}
-
-int launcher_temporary_file(char path[PATH_MAX])
-{
-    const char *folders[] = {getenv("TMPDIR"), "/tmp", "/dev/shm", "/var/tmp"};
-
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        if (!text_starts_with(folders[i], "/") || is_working_folder(folders[i])) {
-            continue;
-        }
-        snprintf(path, PATH_MAX, "%s/profshim-XXXXXX", folders[i]);
-        int descriptor = mkostemp(path, O_CLOEXEC);
-        if (descriptor >= 0 && claim_room(descriptor)) {
-            return descriptor;
-        }
-        if (descriptor >= 0) {
-            unlink(path);
-            close(descriptor);
-        }
-    }
-    return -1;
 }

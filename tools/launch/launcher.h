@@ -25,7 +25,4 @@ bool launcher_preload(const char *library);
  */
 struct launch_result launcher_run(char *const *command);
 
-/* Creates an empty file in a folder for temporary files that has room. Returns it open, or -1. */
-int launcher_temporary_file(char path[PATH_MAX]);
-
 #endif

@@ -2,6 +2,7 @@
 
 #include "include/settings_table.h"
 #include "preload/support/system.h"
+#include "tools/support/files.h"
 #include "tools/support/text.h"
 
 #include <errno.h>
@@ -118,7 +119,7 @@ static void collect_listed(struct leftovers *leftovers, int list, const char *li
 struct leftovers leftovers_of_command(char *const *command, bool takes_finished)
 {
     char list_path[PATH_MAX];
-    int list = launcher_temporary_file(list_path);
+    int list = file_create_temporary(list_path);
 
     if (list < 0) {
         complain("no room in TMPDIR or /tmp, so a killed process will have no report; "

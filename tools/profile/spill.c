@@ -2,11 +2,11 @@
 
 #include "preload/support/system.h"
 #include "tools/profile/schema.h"
+#include "tools/support/files.h"
+#include "tools/support/interner.h"
 #include "tools/support/text.h"
-#include "tools/support/text_set.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +22,7 @@ struct spill {
     int file;
     bool has_room;
     off_t end;
-    struct text_set texts;
+    struct interner texts;
     /* Owns the parcels, and the events of short lists. */
     struct pool pool;
     /* The process that was fetched last, and its lists' items. */
@@ -71,7 +71,7 @@ static void share_texts(struct spill *spill, const struct field *fields, void *i
     for (const struct field *field = fields; field->type != FIELD_END; field++) {
         if (field->type == FIELD_TEXT) {
             const char **text = (const char **)((char *)item + field->offset);
-            *text = text_set_keep(&spill->texts, *text);
+            *text = interner_keep(&spill->texts, *text);
         } else if (field->type == FIELD_LIST) {
             struct any_list list = list_of(item, field);
             for (size_t i = 0; i < list.count; i++) {
@@ -166,29 +166,11 @@ static bool put_process(struct spill *spill, struct process *process)
     return process->parcel != NULL;
 }
 
-/* /var/tmp is on a disk, where /tmp may be memory. */
-static int open_nameless_file(void)
-{
-    const char *folders[] = {getenv("TMPDIR"), "/var/tmp", "/tmp"};
-    struct pool pool = {0};
-    int file = -1;
-
-    for (size_t i = 0; i < COUNT_OF(folders) && file < 0; i++) {
-        char *path = folders[i] ? pool_format(&pool, "%s/profshim-XXXXXX", folders[i]) : NULL;
-        file = path && folders[i][0] ? mkostemp(path, O_CLOEXEC) : -1;
-        if (file >= 0) {
-            unlink(path);
-        }
-    }
-    pool_free(&pool);
-    return file;
-}
-
 void spill_put(struct profile *profile, size_t first, size_t pool_blocks)
 {
     if (!profile->spill) {
         profile->spill = memory_allocate(1, sizeof *profile->spill);
-        profile->spill->file = open_nameless_file();
+        profile->spill->file = file_create_temporary(NULL);
         profile->spill->has_room = profile->spill->file >= 0;
     }
     struct spill *spill = profile->spill;
@@ -261,7 +243,7 @@ void spill_free(struct profile *profile)
     if (spill->file >= 0) {
         close(spill->file);
     }
-    text_set_free(&spill->texts);
+    interner_free(&spill->texts);
     pool_free(&spill->pool);
     free(spill);
 }

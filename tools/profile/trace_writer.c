@@ -13,10 +13,8 @@
 
 static FILE *open_nameless_file(void)
 {
-    const char *folder = getenv("TMPDIR");
-    int descriptor = open(folder ? folder : P_tmpdir, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    int descriptor = file_create_temporary(NULL);
 
-    descriptor = descriptor >= 0 ? descriptor : memfd_create("trace", MFD_CLOEXEC);
     return descriptor >= 0 ? fdopen(descriptor, "w+") : NULL;
 }
 

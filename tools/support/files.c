@@ -1,9 +1,11 @@
 #include "tools/support/files.h"
 
+#include "preload/support/system.h"
 #include "tools/support/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +17,7 @@ enum {
     FIRST_CAPACITY = 64 << 10,
     /* Keeps a mistaken /dev/zero from taking the machine's memory. */
     MAX_BYTES = 1 << 30,
+    TEMPORARY_FILE_BYTES = 256 << 10,
 };
 
 static int read_stream(FILE *stream, size_t max_bytes, struct file_content *content)
@@ -107,11 +110,86 @@ void file_unmap(struct file_content content)
     }
 }
 
-FILE *file_create_private(const char *path)
+static FILE *create(const char *path, enum file_access access)
 {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, access);
 
     return descriptor < 0 ? NULL : memory_or_die(fdopen(descriptor, "w"));
+}
+
+FILE *file_create_private(const char *path)
+{
+    return create(path, FILE_PRIVATE);
+}
+
+bool file_save(const char *path, enum file_access access, file_writer *write, const void *subject)
+{
+    struct pool pool = {0};
+    const char *draft = pool_format(&pool, "%s.part", path);
+    struct stat existing;
+    /* Renaming would replace a link or a device, such as /dev/null, instead of writing to it. */
+    bool in_place = lstat(path, &existing) == 0 && !S_ISREG(existing.st_mode);
+    FILE *stream = create(in_place ? path : draft, access);
+    const char *problem = stream ? write(subject, stream) : NULL;
+    bool is_written = stream && !ferror(stream) && !problem;
+    bool saved =
+        stream && fclose(stream) == 0 && is_written && (in_place || rename(draft, path) == 0);
+
+    if (!saved) {
+        complain("cannot save %s: %s", path, problem ? problem : strerror(errno));
+        unlink(draft);
+    }
+    pool_free(&pool);
+    return saved;
+}
+
+/* The room is claimed at once where the file system can, since the command may fill the folder. */
+static bool claim_room(int descriptor)
+{
+    if (system_file_may_grow(descriptor, TEMPORARY_FILE_BYTES) &&
+        fallocate(descriptor, FALLOC_FL_KEEP_SIZE, 0, TEMPORARY_FILE_BYTES) == 0) {
+        return true;
+    }
+    return system_disk_can_spare(descriptor, TEMPORARY_FILE_BYTES);
+}
+
+/* The command may archive or empty its working folder. */
+static bool is_working_folder(const char *path)
+{
+    char real[PATH_MAX];
+    char here[PATH_MAX];
+
+    return realpath(path, real) && getcwd(here, sizeof here) && text_equals(real, here);
+}
+
+int file_create_temporary(char *path)
+{
+    /* A large file prefers /var/tmp, which is on a disk, where /tmp may be memory. */
+    const char *folders[] = {getenv("TMPDIR"), path ? "/tmp" : "/var/tmp",
+                             path ? "/var/tmp" : "/tmp", "/dev/shm"};
+    char short_lived[PATH_MAX];
+    char *name = path ? path : short_lived;
+
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *folder = folders[i];
+        if (!folder || !folder[0] || (path && (folder[0] != '/' || is_working_folder(folder)))) {
+            continue;
+        }
+        snprintf(name, PATH_MAX, "%s/profshim-XXXXXX", folder);
+        int descriptor = mkostemp(name, O_CLOEXEC);
+        if (descriptor < 0) {
+            continue;
+        }
+        if (path && claim_room(descriptor)) {
+            return descriptor;
+        }
+        unlink(name);
+        if (!path) {
+            return descriptor;
+        }
+        close(descriptor);
+    }
+    return -1;
 }
 
 bool file_is_folder(const char *path)

@@ -1,12 +1,12 @@
 #include "tools/support/plain_file.h"
 
 #include "preload/support/system.h"
+#include "tools/support/files.h"
 #include "tools/support/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -68,14 +68,10 @@ static bool copy_utf16_as_utf8(int from, int to)
 /* Closes the original. */
 static int copied(int original, bool (*copy)(int from, int to))
 {
-    FILE *temporary = tmpfile();
-    int descriptor = temporary ? fcntl(fileno(temporary), F_DUPFD_CLOEXEC, 0) : -1;
+    int descriptor = file_create_temporary(NULL);
     bool is_copied = descriptor >= 0 && copy(original, descriptor);
     int error = errno;
 
-    if (temporary) {
-        fclose(temporary);
-    }
     if (!is_copied && descriptor >= 0) {
         close(descriptor);
     }

@@ -1,0 +1,146 @@
+#include "tools/render/screen/labels.h"
+
+#include "tools/support/text.h"
+#include "tools/table/units.h"
+
+#include <string.h>
+
+enum {
+    MAX_FULL_NAME = 32
+};
+
+/* Template arguments would crowd out the rest of a long name. The tables have them. */
+static const char *brief(struct pool *pool, const char *name)
+{
+    if (!name || strlen(name) <= MAX_FULL_NAME || strstr(name, "operator")) {
+        return name;
+    }
+    char *shorter = pool_copy(pool, name);
+    char *end = shorter;
+    /* Rust's "<Type as Trait>::method" begins with a bracket that holds no arguments. */
+    int depth = name[0] == '<' ? -1 : 0;
+
+    for (; *name; name++) {
+        depth -= *name == '>' && depth > 0;
+        if (depth <= 0) {
+            *end++ = *name;
+        }
+        depth += *name == '<';
+    }
+    *end = '\0';
+    /* Another tool may have cut the name short among the arguments. */
+    return depth > 0 ? pool_format(pool, "%s>", shorter) : shorter;
+}
+
+const char *function_label(struct pool *pool, struct row row)
+{
+    return brief(pool, text_in(row, "function"));
+}
+
+const char *kernel_label(struct pool *pool, struct row row)
+{
+    const char *kernel = brief(pool, text_in(row, "kernel"));
+
+    if (!kernel) {
+        return "n/a";
+    }
+    return strlen(kernel) > MAX_FULL_NAME ? units_kernel(pool, kernel) : kernel;
+}
+
+const char *place_label(struct pool *pool, struct row row)
+{
+    struct profile_frame site = {
+        .function = function_label(pool, row),
+        .file = text_in(row, "file"),
+        .line = cell_amount(cell_in(row, "line")),
+        .offset = cell_amount(cell_in(row, "offset")),
+    };
+
+    return site.function ? units_place(pool, &site) : "[unknown call]";
+}
+
+const char *site_label(struct pool *pool, struct row row)
+{
+    const char *place = place_label(pool, row);
+    bool has_line = text_in(row, "file") && cell_in(row, "line").state == CELL_VALUE;
+
+    return has_line ? pool_format(pool, "%s  %s", function_label(pool, row), place) : place;
+}
+
+const char *api_label(struct pool *pool, struct row row)
+{
+    const char *api = text_in(row, "api");
+    const char *kernel = brief(pool, text_in(row, "kernel"));
+    const char *via = text_in(row, "via");
+
+    if (via) {
+        return pool_format(pool, "%s > %s", via, api);
+    }
+    if (kernel && text_contains(api, "Kernel")) {
+        return pool_format(pool, "launch %s", units_kernel(pool, kernel));
+    }
+    return api;
+}
+
+const char *direction_label(struct pool *pool, struct row row)
+{
+    const char *direction = text_in(row, "direction");
+    const char *cause = text_in(row, "cause");
+    const char *way = "direction n/a";
+
+    if (text_equals(direction, "h2d")) {
+        way = "host to GPU";
+    } else if (text_equals(direction, "d2h")) {
+        way = "GPU to host";
+    } else if (text_equals(direction, "d2d") && text_equals(cause, "copy")) {
+        /* Not "within a GPU": older files and untraced runs have copies between two here too. */
+        way = "device to device";
+    } else if (text_equals(direction, "d2d") || text_equals(direction, "peer")) {
+        way = "between GPUs";
+    }
+    return pool_format(pool, "%s, %s", cause ? cause : "migration", way);
+}
+
+/* Ranks with a GPU each may all know theirs as number 0. */
+static bool has_ambiguous_number(struct row row)
+{
+    for (size_t i = 0; i < row.table->rows.count; i++) {
+        struct row other = {row.table, row.table->rows.items[i]};
+        if (cell_amount(cell_in(other, "device")) == cell_amount(cell_in(row, "device")) &&
+            !text_equals(text_in(other, "bus_id"), text_in(row, "bus_id"))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *gpu_number_label(struct pool *pool, struct row row)
+{
+    struct cell device = cell_in(row, "device");
+    const char *bus_id = text_in(row, "bus_id");
+
+    if (device.state != CELL_VALUE) {
+        return "-";
+    }
+    return bus_id && has_ambiguous_number(row) ? bus_id : units_count(pool, device.number);
+}
+
+const char *paging_event_label(struct pool *pool, struct row row)
+{
+    static const char *const names[][2] = {
+        {"gpu-fault", "GPU fault groups"},        {"cpu-fault", "CPU faults"},
+        {"gpu-thrashing", "thrashing, GPU side"}, {"cpu-thrashing", "thrashing, CPU side"},
+        {"gpu-throttling", "GPU throttled"},      {"cpu-throttling", "CPU throttled"},
+        {"page-thrashing", "thrashing"},          {"page-throttling", "throttling"},
+        {"remote-map", "remote mappings"},
+    };
+    const char *name = text_in(row, "event");
+    struct cell device = cell_in(row, "device");
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        name = text_equals(name, names[i][0]) ? names[i][1] : name;
+    }
+    return device.state == CELL_VALUE
+               ? pool_format(pool, "%s, GPU %s", name, gpu_number_label(pool, row))
+               : name;
+}

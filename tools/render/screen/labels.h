@@ -1,0 +1,19 @@
+/* Short names for a table's rows, as the one-screen report shows them. Results live in the pool. */
+#ifndef TOOLS_RENDER_SCREEN_LABELS_H
+#define TOOLS_RENDER_SCREEN_LABELS_H
+
+#include "tools/table/table.h"
+
+const char *function_label(struct pool *pool, struct row row);
+const char *kernel_label(struct pool *pool, struct row row);
+/* "saxpy.cu:22" */
+const char *place_label(struct pool *pool, struct row row);
+/* "main  saxpy.cu:22" */
+const char *site_label(struct pool *pool, struct row row);
+const char *api_label(struct pool *pool, struct row row);
+const char *direction_label(struct pool *pool, struct row row);
+/* Its bus id, where another GPU in the table has the same number. */
+const char *gpu_number_label(struct pool *pool, struct row row);
+const char *paging_event_label(struct pool *pool, struct row row);
+
+#endif

@@ -1,0 +1,255 @@
+#include "tools/render/screen/views.h"
+
+#include "tools/analyze/rank_columns.h"
+#include "tools/analyze/table_cache.h"
+#include "tools/analyze/tables.h"
+#include "tools/render/screen/labels.h"
+#include "tools/render/screen/mapping_totals.h"
+#include "tools/render/screen/metric_tree.h"
+#include "tools/render/screen/rank_view.h"
+#include "tools/render/screen/view_list.h"
+#include "tools/support/text.h"
+#include "tools/table/grid.h"
+#include "tools/table/units.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_FINDINGS = 3,
+    NOTABLE_PART_NS = 1000 * 1000,
+    /* nvprof may have been asked for all that it has. */
+    MAX_IMPORTED_METRICS = 10,
+};
+
+/* A zero says no more than a dash, and a dash is easier to read past. */
+static struct cell without_zero(const struct column *column, struct cell cell)
+{
+    bool is_amount = !column_holds_text(column) && column->type != COLUMN_LABEL &&
+                     column->type != COLUMN_GPU_METRIC && column->type != COLUMN_METRIC;
+    bool is_zero = column_holds_reals(column) ? cell.real == 0 : cell.number == 0;
+
+    return cell.state == CELL_VALUE && is_amount && is_zero ? (struct cell){0} : cell;
+}
+
+/* An event that nothing could count gets no column, nor does what an imported file never has. */
+static void add_column(struct grid *grid, const struct row *rows, size_t position,
+                       const char *heading, bool is_imported)
+{
+    const struct table *table = rows[0].table;
+    const struct column *column = &table->columns.items[position];
+    bool is_event = position >= table->first_event_column;
+    bool says_something = false;
+
+    for (size_t i = 0; i < grid->row_count; i++) {
+        enum cell_state state = without_zero(column, rows[i].cells[position]).state;
+        says_something |=
+            state == CELL_VALUE || (state == CELL_UNKNOWN && !is_event && !is_imported);
+    }
+    if (says_something) {
+        const char **texts = grid_add_column(grid, heading, column_holds_text(column));
+        for (size_t i = 0; i < grid->row_count; i++) {
+            struct cell cell = without_zero(column, rows[i].cells[position]);
+            bool is_event_count =
+                is_event && column->type == COLUMN_COUNT && cell.state == CELL_VALUE;
+            texts[i] = is_event_count ? units_short_count(&grid->pool, cell.number)
+                                      : units_in_column(&grid->pool, table, position, cell);
+        }
+    }
+}
+
+static void add_labels(struct grid *grid, const struct row *rows, const struct view_column *column)
+{
+    const char **texts = grid_add_column(grid, column->heading, true);
+
+    for (size_t i = 0; i < grid->row_count; i++) {
+        texts[i] = column->label(&grid->pool, rows[i]);
+    }
+}
+
+static const char *metric_heading(struct pool *pool, const struct profile *profile,
+                                  const char *name)
+{
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        for (size_t j = 0; j < process->gpu_metrics.count; j++) {
+            const struct profile_gpu_metric *metric = &process->gpu_metrics.items[j];
+            bool needs_unit =
+                text_equals(metric->unit, "percent") || text_ends_with(metric->unit, "/s");
+            if (needs_unit && text_equals(metric->name, name)) {
+                return pool_format(pool, "%s, %s", name,
+                                   text_equals(metric->unit, "percent") ? "%" : metric->unit);
+            }
+        }
+    }
+    return name;
+}
+
+static bool is_all_imported(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        if (!profile->processes.items[i].imported_from) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool lack_sites(const struct row *rows, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *function = text_in(rows[i], "function");
+        if (function && !text_equals(function, UNKNOWN_CALL) &&
+            !text_equals(function, UNATTRIBUTED)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void print_how_many_more(size_t count, size_t shown, const char *table, FILE *stream)
+{
+    if (count > shown) {
+        fprintf(stream, "and %zu more: profshim report --table %s\n", count - shown, table);
+    }
+}
+
+static void print_rows(const struct view *view, const struct profile *profile,
+                       const struct row *rows, size_t count, FILE *stream)
+{
+    const struct table *table = rows[0].table;
+    struct grid grid = {.row_count = count};
+    size_t essential_columns = SIZE_MAX;
+    bool is_imported = is_all_imported(profile);
+    size_t max_metrics = is_imported ? MAX_IMPORTED_METRICS : SIZE_MAX;
+    size_t metric_count = 0;
+
+    for (const struct view_column *column = view->columns; column->heading; column++) {
+        essential_columns = column->if_room ? grid.columns.count : essential_columns;
+        if (is_imported && (column->label == site_label || column->label == place_label) &&
+            lack_sites(rows, count)) {
+            continue;
+        }
+        if (column->label) {
+            add_labels(&grid, rows, column);
+        } else {
+            add_column(&grid, rows, table_column(table, column->source), column->heading,
+                       is_imported);
+        }
+    }
+    essential_columns = essential_columns == SIZE_MAX ? grid.columns.count : essential_columns;
+    for (size_t i = table->first_event_column; i < table->columns.count; i++) {
+        const struct column *column = &table->columns.items[i];
+        const struct column_traits *traits = &table->traits.items[i];
+        const char *mark = view->events == EVENTS_ESTIMATED || traits->estimated ? "~" : "";
+        bool is_metric = column->type == COLUMN_GPU_METRIC;
+        bool shows_metric = is_metric && view->events == GPU_METRICS;
+        metric_count += shows_metric;
+        if (shows_metric && metric_count <= max_metrics) {
+            add_column(&grid, rows, i, metric_heading(&grid.pool, profile, column->name), false);
+        } else if (!is_metric && !traits->quiet && !metric_tree_has(table, i)) {
+            add_column(&grid, rows, i, pool_format(&grid.pool, "%s%s", mark, column->name), false);
+        }
+    }
+    if (view->events == EVENTS_IF_ROOM) {
+        grid.optional_columns = grid.columns.count - essential_columns;
+    }
+    fputc('\n', stream);
+    grid_print(&grid, SCREEN_WIDTH, stream);
+    print_how_many_more(metric_count, max_metrics, view->table, stream);
+}
+
+static void print_view(const struct view *view, struct table_cache *tables, FILE *stream)
+{
+    const struct profile *profile = tables->profile;
+    const struct table *table = table_cache_get(tables, view->table);
+    struct row *rows = memory_allocate(table->rows.count, sizeof *rows);
+    size_t count = 0;
+
+    for (size_t i = 0; i < table->rows.count; i++) {
+        rows[count] = (struct row){table, table->rows.items[i]};
+        count += !view->shows || view->shows(rows[count]);
+    }
+    if (view->subject == OF_SITES && is_all_imported(profile) && lack_sites(rows, count)) {
+        count = 0;
+    }
+    /* The first few of many ranks say less than their imbalance does. */
+    if (view->subject == OF_PROCESSES && count > view->max_rows && ranks_count(profile) > 1) {
+        fputs("Each process: profshim report --table processes\n", stream);
+        count = 0;
+    }
+    if (count > 0) {
+        print_rows(view, profile, rows, count < view->max_rows ? count : view->max_rows, stream);
+    }
+    print_how_many_more(count, view->max_rows, view->table, stream);
+    free(rows);
+}
+
+/* A part of the calls' time that is not their own, with the call that has most of it. */
+static void print_part(const struct table *sites, const char *column, const char *what,
+                       FILE *stream)
+{
+    struct row largest = {0};
+    struct pool pool = {0};
+    int64_t total_ns = 0;
+    int64_t largest_ns = 0;
+
+    for (size_t i = 0; i < sites->rows.count; i++) {
+        struct row row = {sites, sites->rows.items[i]};
+        int64_t ns = cell_number(cell_in(row, column));
+        total_ns = amount_sum(total_ns, ns);
+        largest = ns > largest_ns ? row : largest;
+        largest_ns = ns > largest_ns ? ns : largest_ns;
+    }
+    if (total_ns >= NOTABLE_PART_NS) {
+        const char *place = lack_sites(&largest, 1)
+                                ? ""
+                                : pool_format(&pool, " at %s", place_label(&pool, largest));
+        print_wrapped(pool_format(&pool, "Of these calls' time, %s went on %s (%s in %s%s).",
+                                  units_time(&pool, total_ns), what, units_time(&pool, largest_ns),
+                                  text_in(largest, "api"), place),
+                      SCREEN_WIDTH, stream);
+    }
+    pool_free(&pool);
+}
+
+static void print_findings(const struct profile *profile, FILE *stream)
+{
+    struct table table = tables_build(tables_find("findings"), profile);
+    struct pool *pool = &table.pool;
+
+    fputs(table.rows.count > 0 ? "\nFindings\n" : "", stream);
+    for (size_t i = 0; i < table.rows.count && i < MAX_FINDINGS; i++) {
+        struct row row = {&table, table.rows.items[i]};
+        struct cell saves = cell_in(row, "saves_ns");
+        const char *saving = saves.state == CELL_VALUE ? pool_format(pool, " (saves up to %s)",
+                                                                     units_time(pool, saves.number))
+                                                       : "";
+        const char *place = is_all_imported(profile) && lack_sites(&row, 1)
+                                ? text_in(row, "rule")
+                                : place_label(pool, row);
+        print_wrapped(pool_format(pool, "%s%s: %s", place, saving, text_in(row, "message")),
+                      SCREEN_WIDTH, stream);
+    }
+    print_how_many_more(table.rows.count, MAX_FINDINGS, table.name, stream);
+    table_free(&table);
+}
+
+void views_print(const struct profile *profile, FILE *stream)
+{
+    struct table_cache tables = {.profile = profile};
+
+    rank_view_print(&tables, stream);
+    for (const struct view *view = views; view->table; view++) {
+        print_view(view, &tables, stream);
+        if (view->subject == OF_CALLS) {
+            const struct table *sites = table_cache_get(&tables, view->table);
+            print_part(sites, "startup_ns", "starting CUDA and loading code", stream);
+            print_part(sites, "queue_wait_ns", "waiting for the GPU, whose queue was full", stream);
+        }
+    }
+    table_cache_free(&tables);
+    mapping_totals_print(profile, stream);
+    metric_tree_print(profile, stream);
+    print_findings(profile, stream);
+}
