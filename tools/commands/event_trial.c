@@ -7,10 +7,18 @@
 
 #include <stdlib.h>
 
+enum {
+    /* More than PAPI and its own libraries take. */
+    PAPI_BYTES = 16 << 20
+};
+
 static bool wants_event_sets;
 
 const char *event_trial_load_papi(void)
 {
+    /* PAPI crashes if memory runs out while it starts, so the tool runs out first. */
+    free(memory_allocate(1, PAPI_BYTES));
+
     const char *library = getenv(SETTING_PREFIX "PAPI_LIB");
     const char *no_papi =
         plan_load_papi(library && library[0] ? library : NULL, papi_components_is_usable);

@@ -8,8 +8,13 @@
 
 enum {
     INDENT_WIDTH = 2,
-    /* Enough for any number, and for any character's escapes. */
-    PIECE_BYTES = 32,
+    MAX_NUMBER_BYTES = 32,
+    /*
+     * Room is checked once for each value, bracket, level of indentation and character of a string.
+     * This is more than can be written between two checks.
+     */
+    SPARE_BYTES = 64,
+    FULL_BYTES = JSON_STREAM_BUFFER_BYTES - SPARE_BYTES,
 };
 
 static void flush(struct json_stream *json)
@@ -18,34 +23,31 @@ static void flush(struct json_stream *json)
     json->used = 0;
 }
 
-/* Returns where the next PIECE_BYTES can be written. */
-static char *make_room(struct json_stream *json)
+static void make_room(struct json_stream *json)
 {
-    if (json->used > sizeof json->buffer - PIECE_BYTES) {
+    if (json->used >= FULL_BYTES) {
         flush(json);
     }
-    return json->buffer + json->used;
 }
 
 static void put_byte(struct json_stream *json, char byte)
 {
-    *make_room(json) = byte;
-    json->used++;
+    json->buffer[json->used++] = byte;
 }
 
 static void put_piece(struct json_stream *json, const char *bytes, size_t count)
 {
-    memcpy(make_room(json), bytes, count);
+    memcpy(json->buffer + json->used, bytes, count);
     json->used += count;
 }
 
 static void put_code_unit(struct json_stream *json, unsigned unit)
 {
-    json->used += (size_t)snprintf(make_room(json), PIECE_BYTES, "\\u%04X", unit);
+    json->used += (size_t)snprintf(json->buffer + json->used, sizeof "\\uFFFF", "\\u%04X", unit);
 }
 
 /* Writes the text's first character, and returns its length. */
-static size_t put_character(struct json_stream *json, const char *text)
+__attribute__((noinline)) static size_t put_character(struct json_stream *json, const char *text)
 {
     static const char escaped[] = "\"\\\b\f\n\r\t";
     static const char letters[] = "\"\\bfnrt";
@@ -82,28 +84,34 @@ static bool is_plain(unsigned char byte)
 static inline void put_string(struct json_stream *json, const char *text)
 {
     put_byte(json, '"');
-    while (*text) {
-        size_t used = json->used;
-        while (is_plain((unsigned char)*text) && used < sizeof json->buffer) {
-            json->buffer[used++] = *text++;
+    for (;;) {
+        char *next = json->buffer + json->used;
+        while (is_plain((unsigned char)*text) && next < json->buffer + FULL_BYTES) {
+            *next++ = *text++;
         }
-        json->used = used;
-        text += *text ? put_character(json, text) : 0;
+        json->used = (size_t)(next - json->buffer);
+        if (*text == '\0') {
+            break;
+        }
+        make_room(json);
+        text += put_character(json, text);
     }
     put_byte(json, '"');
 }
 
-static void start_line(struct json_stream *json)
+__attribute__((noinline)) static void start_line(struct json_stream *json)
 {
     json->needs_line_break = false;
     put_byte(json, '\n');
     for (int level = 0; json->style.is_indented && level < json->depth; level++) {
+        make_room(json);
         put_piece(json, "  ", INDENT_WIDTH);
     }
 }
 
-static void begin_value(struct json_stream *json, const char *key)
+static inline void begin_value(struct json_stream *json, const char *key)
 {
+    make_room(json);
     if (json->needs_comma) {
         put_byte(json, ',');
     }
@@ -128,6 +136,7 @@ static void open_bracket(struct json_stream *json, const char *key, char bracket
 
 static void close_bracket(struct json_stream *json, char bracket)
 {
+    make_room(json);
     json->depth--;
     if (json->needs_line_break || (json->style.is_indented && json->needs_comma)) {
         start_line(json);
@@ -174,8 +183,9 @@ void json_put_bool(struct json_stream *json, const char *key, bool value)
 
 void json_put_integer(struct json_stream *json, const char *key, int64_t value)
 {
-    char digits[PIECE_BYTES];
-    char *first = digits + sizeof digits;
+    char digits[2 * MAX_NUMBER_BYTES];
+    char *end = digits + MAX_NUMBER_BYTES;
+    char *first = end;
     uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
 
     do {
@@ -186,13 +196,15 @@ void json_put_integer(struct json_stream *json, const char *key, int64_t value)
         *--first = '-';
     }
     begin_value(json, key);
-    put_piece(json, first, (size_t)(digits + sizeof digits - first));
+    /* A copy of a fixed size needs no call, and numbers are most of a profile. */
+    memcpy(json->buffer + json->used, first, MAX_NUMBER_BYTES);
+    json->used += (size_t)(end - first);
 }
 
 void json_put_real(struct json_stream *json, const char *key, double value)
 {
     int digits = json->style.significant_digits;
-    char text[PIECE_BYTES];
+    char text[MAX_NUMBER_BYTES];
 
     if (!isfinite(value)) {
         json_put_null(json, key);
