@@ -33,15 +33,15 @@ SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -I. $(CUDA_CPPFLAGS) $(CPPFLAGS)
 SHIM := $(BUILD)/libprofshim.so
 TOOL := $(BUILD)/profshim
 
-CUDA_LEFT_OUT := preload/cuda/left_out.c
-CUDA_SOURCES := $(filter-out $(CUDA_LEFT_OUT),$(wildcard preload/cuda/*.c))
-SHIM_SOURCES := $(filter-out preload/cuda/%,$(wildcard preload/*/*.c preload/*/*.S)) \
-                $(if $(HAVE_CUDA),$(CUDA_SOURCES),$(CUDA_LEFT_OUT))
+PRELOAD_SOURCES := $(sort $(shell find preload -name '*.[cS]'))
+CUDA_LEFT_OUT := preload/runtimes/cuda/left_out.c
+CUDA_SOURCES := $(filter-out $(CUDA_LEFT_OUT),$(filter preload/runtimes/cuda/%,$(PRELOAD_SOURCES)))
+SHIM_SOURCES := $(filter-out $(if $(HAVE_CUDA),$(CUDA_LEFT_OUT),$(CUDA_SOURCES)),$(PRELOAD_SOURCES))
 EMBEDDED_FILES := $(sort $(wildcard catalog/*/*.json $(addprefix tools/html/*.,html css js)))
 EMBEDDED_SOURCE := $(BUILD)/generated/embedded_files.c
 # The tool asks the shim's own code what can be counted, so that the two cannot disagree.
 TOOL_SOURCES := $(wildcard tools/*.c tools/*/*.c tools/*/*/*.c preload/counters/*.c preload/gpu/*.c \
-                           preload/support/*.[cS]) preload/cuda/metric_host.c $(EMBEDDED_SOURCE)
+                           preload/support/*.[cS]) preload/runtimes/cuda/metrics/host.c $(EMBEDDED_SOURCE)
 TOOL_LIBS := -ldw -lelf -linih -ljansson -lsqlite3 -lutf8proc -lz -lstdc++ -lm -ldl -pthread
 
 SHIM_OBJECTS := $(SHIM_SOURCES:%=$(BUILD)/shim/%.o)
@@ -78,10 +78,12 @@ $(EMBEDDED_SOURCE): tools/catalog/embed.sh $(EMBEDDED_FILES) $(sort $(dir $(EMBE
 	@sh $< $(EMBEDDED_FILES) > $@
 
 # now: lazy binding must not run inside a signal handler. nodelete: exit handlers point into it.
+link_shim = $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F),-z,now,-z,nodelete,-z,defs,--as-needed \
+    -Wl,--version-script=preload/hidden.map $(1) -ldl -lrt -pthread -o $@
+
 $(SHIM): $(SHIM_OBJECTS) preload/hidden.map
 	@echo "  LINK  $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(@F),-z,now,-z,nodelete,-z,defs,--as-needed \
-	    -Wl,--version-script=preload/hidden.map $(SHIM_OBJECTS) -ldl -lrt -pthread -o $@
+	@$(call link_shim,$(SHIM_OBJECTS))
 
 $(TOOL): $(TOOL_OBJECTS)
 	@echo "  LINK  $@"

@@ -14,10 +14,8 @@
 
 enum {
     RECORDING_MAGIC_BYTES = 8,
-    RECORDING_VERSION = 2,
+    RECORDING_VERSION = 3,
     RECORDING_MAX_EVENTS = 64,
-    /* A recording says version 1 if it has no groups of events, and no more slots than this. */
-    RECORDING_1_MAX_EVENTS = 16,
     RECORDING_MAX_BUILD_ID = 32,
     RECORDING_THREAD_NAME_BYTES = 16,
 };
@@ -220,6 +218,7 @@ struct record_frame {
 
 enum call_kind {
     CALL_MAIN = 0,
+    /* Formats 1 and 2 have these two in place of CALL_API. */
     CALL_CUDA = 1,
     CALL_OPENACC = 2,
     CALL_REGION = 3,
@@ -227,6 +226,8 @@ enum call_kind {
     CALL_WRAP = 4,
     /* A function that was compiled with -finstrument-functions. */
     CALL_FUNCTION = 5,
+    /* A call of the runtime that the record's tail names. */
+    CALL_API = 6,
 };
 
 enum call_role {
@@ -293,17 +294,22 @@ struct record_call {
 };
 
 /*
- * Follows a record_call's events, where the record is long enough.
+ * Follows a record_call's events, as far as the record goes.
  *
  * A CALL_FUNCTION record stands for all of one thread's calls of the function that starts at its
  * frame. They are counted as they begin; its events leave out the functions that it called, and its
  * total time counts only the outermost call of a recursion.
  */
-union record_call_tail {
-    /* The part of total_ticks that API calls and wrapped calls inside these have as well. */
-    uint64_t nested_ticks;
-    /* CALL_FUNCTION: the time during which it was the innermost. */
-    uint64_t self_ticks;
+struct record_call_tail {
+    union {
+        /* The part of total_ticks that API calls and wrapped calls inside these have as well. */
+        uint64_t nested_ticks;
+        /* CALL_FUNCTION: the time during which it was the innermost. */
+        uint64_t self_ticks;
+    };
+    /* These two are from format 3 on. The second is a text. */
+    record_ref thread;
+    record_ref runtime;
 };
 
 /* As a sample's count: the thread counted the event, but could not tell where it happened. */
@@ -314,7 +320,8 @@ struct record_sample {
     struct record_head head;
     /* None for time in the shim's own bookkeeping. */
     record_ref frame;
-    uint32_t reserved;
+    /* None before format 3. */
+    record_ref thread;
     uint64_t samples;
     uint64_t cpu_ns;
     uint64_t events[];

@@ -16,6 +16,7 @@
     X(CATALOG, "catalog", "PATH", "folder or file with more CPU metrics")                          \
     X(CPU, "cpu", "MODEL", "take the catalog's events for this CPU model")                         \
     X(WRAP, "wrap", "LIST", "shared-library functions to measure; * and ? match")                  \
+    X(RUNTIMES, "runtimes", "LIST", "runtimes to follow; -NAME leaves one out")                    \
     X(INTERVAL_MS, "interval-ms", "N", "period of the time series of events and metrics")          \
     X(RESCTRL, "resctrl", "GROUP", "resctrl monitoring group for that series")                     \
     X(SAMPLE_HZ, "sample-hz", "N", "CPU stack samples a second per thread; 0 is off")              \

@@ -59,7 +59,7 @@ $(call arm_program,extents,aarch64/extents.c,$(ARM_GCC) $(CUDA_CPPFLAGS),cudart)
 endif
 
 # `make lint` sees these files as empty.
-ARM_TIDIED := $(patsubst %,$(BUILD)/lint-aarch64/%.tidy,$(wildcard preload/*/*_aarch64.c))
+ARM_TIDIED := $(patsubst %,$(BUILD)/lint-aarch64/%.tidy,$(filter %_aarch64.c,$(PRELOAD_SOURCES)))
 $(BUILD)/lint-aarch64/%.tidy: % $(filter %.h,$(ALL_CODE)) .clang-tidy
 	@mkdir -p $(@D)
 	@echo "  TIDY  $< for aarch64"

@@ -35,10 +35,9 @@ SAMPLE_TESTS := $(filter $(BUILD)/tests/e2e/test_samples_% %/test_cuda_replay %/
 TESTS := $(filter-out $(if $(SAMPLES),,$(SAMPLE_TESTS)),$(ALL_TESTS))
 STANDIN_TEST := $(if $(STANDIN_LIBS),$(BUILD)/tests/unit/test_standin)
 
-# An archive, so that a test gets only what it uses, and none of the wrappers or constructors.
-UNIT_SOURCES := $(filter-out tools/main.c,$(TOOL_SOURCES)) tests/support/harness.c \
-    $(filter preload/core/% preload/unwind/% preload/wrap/%.S %/gomp_arguments.c,$(SHIM_SOURCES)) \
-    $(if $(HAVE_CUDA),$(filter-out %/wrappers.c %/injection.c %/cupti_claims.c,$(CUDA_SOURCES)))
+# An archive, so that a test gets only what it uses, and nothing that would intercept its own calls.
+UNIT_SOURCES := $(sort $(filter-out tools/main.c,$(TOOL_SOURCES)) tests/support/harness.c \
+    $(filter-out preload/process/% preload/regions/% %/loading.c,$(SHIM_SOURCES)))
 UNIT_OBJECTS := $(UNIT_SOURCES:%=$(BUILD)/tool/%.o)
 UNITS := $(BUILD)/tests/libunits.a
 

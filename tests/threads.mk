@@ -5,8 +5,8 @@ THREADS_BUILD := $(BUILD)/threads
 THREADS_FLAGS := -g -O1 -fsanitize=thread -w
 # Of what is intercepted, only what ThreadSanitizer can have in front of it.
 THREADS_SOURCES := tests/threads/threaded_recorder.c \
-    $(filter $(addprefix preload/,core/% unwind/% counters/% support/% regions/header_api.c \
-    process/thread_creation.c process/unloading.c),$(SHIM_SOURCES))
+    $(addprefix preload/,regions/header_api.c process/thread_creation.c process/unloading.c) \
+    $(filter-out $(addprefix preload/,intercept/% process/% regions/% runtimes/%),$(SHIM_SOURCES))
 THREADS_OBJECTS := $(THREADS_SOURCES:%=$(THREADS_BUILD)/%.o)
 THREADS_TEST := $(BUILD)/tests/threads/test_threads
 

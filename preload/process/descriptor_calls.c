@@ -1,5 +1,5 @@
 /* To a program that looks at or closes descriptors it never opened, ours are not there. */
-#include "preload/core/notes.h"
+#include "preload/state/notes.h"
 #include "preload/support/descriptors.h"
 #include "preload/support/libc.h"
 #include "preload/support/system.h"

@@ -1,6 +1,6 @@
 /* Gives every child a recording of its own, however libc makes it. */
-#include "preload/core/series.h"
-#include "preload/core/session.h"
+#include "preload/session/series.h"
+#include "preload/session/session.h"
 #include "preload/support/libc.h"
 
 #include <errno.h>

@@ -1,5 +1,6 @@
 /* The variables by which runtimes find us give way to the program's own defaults for them. */
-#include "preload/core/reporter.h"
+#include "preload/output/reporter.h"
+#include "preload/state/runtime.h"
 #include "preload/support/libc.h"
 #include "preload/support/system.h"
 
@@ -7,11 +8,8 @@
 
 static bool holds_only_us(const char *name)
 {
-    static const char *const injected[] = {"ACC_PROFLIB", "CUDA_INJECTION64_PATH",
-                                           "NVTX_INJECTION64_PATH"};
-
-    for (size_t i = 0; name && i < sizeof injected / sizeof *injected; i++) {
-        if (strcmp(name, injected[i]) == 0) {
+    FOR_EACH_RUNTIME (runtime) {
+        if (name && runtime->variable && strcmp(name, runtime->variable) == 0) {
             const char *value = libc()->getenv(name);
             return value && value[0] != '\0' && strcmp(value, reporter_library_path()) == 0;
         }

@@ -1,9 +1,9 @@
 /* The beginning of the program, and its ways of ending. */
-#include "preload/core/ending.h"
-#include "preload/core/overhead.h"
-#include "preload/core/recorder.h"
-#include "preload/core/session.h"
+#include "preload/output/ending.h"
 #include "preload/process/environment.h"
+#include "preload/recorder/calibration.h"
+#include "preload/recorder/recorder.h"
+#include "preload/session/session.h"
 #include "preload/support/libc.h"
 
 #include <errno.h>
@@ -20,7 +20,10 @@ __attribute__((constructor)) static void start_shim(void)
 {
     if (session_start()) {
         at_quick_exit(finish_at_quick_exit);
-        overhead_measure_common_kinds();
+        calibrate_common_kinds();
+    }
+    FOR_EACH_RUNTIME (runtime) {
+        session_start_runtime(runtime);
     }
 }
 

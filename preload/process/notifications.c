@@ -1,5 +1,5 @@
 /* libc starts the threads of SIGEV_THREAD by itself, so we meet them in the program's function. */
-#include "preload/core/session.h"
+#include "preload/session/session.h"
 #include "preload/support/libc.h"
 
 typedef void notify_function(union sigval value);

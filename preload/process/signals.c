@@ -1,7 +1,7 @@
 /* Lets the program use the sampler's signal as if it were its own. */
-#include "preload/core/sampler.h"
-#include "preload/core/shared_signal.h"
-#include "preload/core/signal_stack.h"
+#include "preload/sampler/sampler.h"
+#include "preload/sampler/shared_signal.h"
+#include "preload/sampler/signal_stack.h"
 #include "preload/support/libc.h"
 #include "preload/unwind/libunwind_probe.h"
 

@@ -1,6 +1,6 @@
 /* Has every new thread measured from its first instruction. */
-#include "preload/core/session.h"
-#include "preload/core/unseen_threads.h"
+#include "preload/sampler/unseen_threads.h"
+#include "preload/session/session.h"
 #include "preload/support/libc.h"
 
 #include <errno.h>

@@ -1,9 +1,10 @@
 /* dlopen is left alone: it looks at its caller to expand $ORIGIN and to find the run path. */
-#include "preload/core/module_records.h"
-#include "preload/core/running_flag.h"
-#include "preload/core/thread_state.h"
+#include "preload/state/module_records.h"
+#include "preload/state/running_flag.h"
 #include "preload/support/libc.h"
 #include "preload/support/system.h"
+#include "preload/thread/overhead.h"
+#include "preload/thread/thread_state.h"
 #include "preload/unwind/modules.h"
 
 /* The page faults and other events of copying a file are ours, not the program's. */
@@ -22,7 +23,7 @@ static void run_uncounted(void (*action)(void))
     }
     action();
     if (thread) {
-        thread_discount_since(thread, events);
+        overhead_discount_since(thread, events);
     }
     system_change_signal_mask(SIG_SETMASK, mask);
     errno = saved_errno;

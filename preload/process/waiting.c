@@ -1,5 +1,5 @@
 /* Only a parent learns how its child ended. Outside a suite, these calls are just passed on. */
-#include "preload/core/process_log.h"
+#include "preload/output/process_log.h"
 #include "preload/support/libc.h"
 #include "preload/support/system.h"
 

@@ -1,6 +1,6 @@
 /* What profshim.h calls. */
-#include "preload/core/regions.h"
-#include "preload/core/session.h"
+#include "preload/recorder/regions.h"
+#include "preload/session/session.h"
 
 EXPORTED void profshim_region_begin(const char *name);
 EXPORTED void profshim_region_end(void);

@@ -1,8 +1,8 @@
 /* What code that was compiled with -finstrument-functions calls. */
-#include "preload/core/function_calls.h"
-#include "preload/core/notes.h"
-#include "preload/core/overhead.h"
-#include "preload/core/session.h"
+#include "preload/recorder/calibration.h"
+#include "preload/recorder/function_calls.h"
+#include "preload/session/session.h"
+#include "preload/state/notes.h"
 #include "preload/support/libc.h"
 
 #include <errno.h>
@@ -143,6 +143,6 @@ static void make_empty_call(void)
 __attribute__((constructor)) static void measure_overhead(void)
 {
     if (session_start()) {
-        overhead_measure(CALL_FUNCTION, make_empty_call);
+        calibrate(CALL_FUNCTION, make_empty_call);
     }
 }

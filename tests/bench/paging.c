@@ -2,11 +2,11 @@
  * What it costs to charge a unified-memory record, among few live allocations and among many.
  * Each case runs in a child of its own, and its best of several rounds is shown.
  */
-#include "preload/cuda/paging.h"
-#include "preload/core/recording.h"
-#include "preload/cuda/allocations.h"
-#include "preload/cuda/device_times.h"
-#include "preload/cuda/gpu_work.h"
+#include "preload/runtimes/cuda/memory/paging.h"
+#include "preload/runtimes/cuda/cupti/device_times.h"
+#include "preload/runtimes/cuda/cupti/gpu_work.h"
+#include "preload/runtimes/cuda/memory/allocations.h"
+#include "preload/state/recording.h"
 
 #include <stdio.h>
 #include <stdlib.h>

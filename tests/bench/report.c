@@ -3,6 +3,7 @@
  * Usage: report LIBRARY TOOL PROGRAM, each an absolute path.
  */
 #include "preload/support/index.h"
+#include "tools/ownership/own_code.h"
 #include "tools/profile/json_reader.h"
 #include "tools/resolve/recording_reader.h"
 #include "tools/support/text.h"
@@ -193,6 +194,7 @@ static size_t check_profile(struct bench *bench)
 
     read_answers(bench);
     if (profile_load(&profile, PROFILE)) {
+        own_code_reduce_all(&profile);
         sites = compare_sites(bench, &profile.processes.items[0]);
     }
     profile_free(&profile);

@@ -1,7 +1,7 @@
 /* `profshim list gpu-metrics`, and with it the catalog, against NVIDIA's own CUPTI. */
 #include "tests/support/harness.h"
 
-#include "preload/cuda/metric_host.h"
+#include "preload/runtimes/cuda/metrics/host.h"
 
 #include <unistd.h>
 

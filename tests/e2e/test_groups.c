@@ -68,7 +68,6 @@ TEST(events_that_fit_are_exact_and_unmarked)
     assert_estimates_within(row(table("sites"), "api=first"), 0);
     assert_null(json_object_get(row(table("processes"), ""), "coverage_pct"));
     assert_lacks(run.err, "took turns");
-    assert_contains(shell("cat p.json").out, "\"version\":1");
 }
 
 TEST(a_group_that_had_no_turn_is_unknown_not_zero)

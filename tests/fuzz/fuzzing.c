@@ -1,6 +1,7 @@
 #include "tests/fuzz/fuzzing.h"
 
 #include "preload/support/system.h"
+#include "tools/ownership/own_code.h"
 #include "tools/profile/json_reader.h"
 #include "tools/profile/json_writer.h"
 #include "tools/render/export/exports.h"
@@ -52,11 +53,12 @@ void fuzzing_use(struct profile *profile)
     FILE *nowhere = memory_or_die(fopen("/dev/null", "we"));
 
     if (profile->processes.count > 0) {
+        check_that_it_reads_back(profile);
+        own_code_reduce_all(profile);
         summary_print(profile, false, nowhere);
         export_all_tables(profile, nowhere);
         export_folded(profile, WEIGHT_API, nowhere);
         export_folded(profile, WEIGHT_GPU, nowhere);
-        check_that_it_reads_back(profile);
     }
     fclose(nowhere);
     profile_free(profile);

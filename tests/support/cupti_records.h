@@ -2,8 +2,8 @@
 #ifndef TESTS_SUPPORT_CUPTI_RECORDS_H
 #define TESTS_SUPPORT_CUPTI_RECORDS_H
 
-#include "preload/core/recording.h"
-#include "preload/cuda/cupti_library.h"
+#include "preload/runtimes/cuda/cupti/library.h"
+#include "preload/state/recording.h"
 #include "preload/support/libc.h"
 
 #include <cupti_version.h>

@@ -5,8 +5,9 @@
 #include "tests/support/cupti_records.h"
 #include "tests/support/testing.h"
 
-#include "preload/cuda/activity_records.h"
-#include "preload/cuda/paging.h"
+#include "preload/runtimes/cuda/activity_records.h"
+#include "preload/runtimes/cuda/memory/paging.h"
+#include "tools/ownership/own_code.h"
 #include "tools/render/export/exports.h"
 #include "tools/resolve/resolve.h"
 #include "tools/table/formats.h"
@@ -30,6 +31,7 @@ static inline json_t *finish_replay(void)
     content.length = recording->used_bytes;
     assert_true(recording_open(&opened, content, "the replay"));
     resolve_recording(&profile, &opened, NULL);
+    own_code_reduce_all(&profile);
 
     FILE *stream = open_memstream(&report, &length);
     export_all_tables(&profile, stream);

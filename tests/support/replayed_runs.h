@@ -6,7 +6,7 @@
 #ifndef TESTS_SUPPORT_REPLAYED_RUNS_H
 #define TESTS_SUPPORT_REPLAYED_RUNS_H
 
-#include "preload/cuda/call_table.h"
+#include "preload/runtimes/cuda/api/call_table.h"
 #include "tests/support/harness.h"
 #include "tools/resolve/names.h"
 

@@ -2,10 +2,10 @@
  * Linked with the recorder's own code, which it drives from several threads. Its arguments are two
  * plugins; with RACE set, two threads share a state, as they never may.
  */
-#include "preload/core/recorder.h"
-#include "preload/core/regions.h"
-#include "preload/core/session.h"
-#include "preload/core/wrapped_calls.h"
+#include "preload/recorder/recorder.h"
+#include "preload/recorder/regions.h"
+#include "preload/recorder/wrapped_calls.h"
+#include "preload/session/session.h"
 #include "tests/programs/program.h"
 #include "tests/threads/workload.h"
 
@@ -38,14 +38,14 @@ static NOINLINE void wrapped_call(struct thread_state *thread)
 static NOINLINE void make_calls(struct thread_state *thread,
                                 int depth) /* NOLINT(misc-no-recursion) */
 {
-    static const struct operation operation = {.name = "api", .id = 3, .kind = CALL_CUDA};
+    static const struct operation operation = {.name = "api", .id = 3, .kind = CALL_API};
 
     if (depth > 0) {
         make_calls(thread, depth - 1);
     } else {
         empty_region("region");
         CHECK(recorder_enter(thread, &operation, (struct call_origin){0}));
-        recorder_leave(thread, (struct call_outcome){.bytes = 8});
+        recorder_leave(thread, NULL, (struct call_outcome){.bytes = 8});
         wrapped_call(thread);
     }
     sink++;

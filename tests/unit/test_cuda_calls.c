@@ -1,7 +1,7 @@
 /* The call table against NVIDIA's headers and the real CUPTI. Built for each CUDA version. */
 #include "tests/support/testing.h"
 
-#include "preload/cuda/calls.h"
+#include "preload/runtimes/cuda/api/calls.h"
 
 #include <cuda_runtime_api.h>
 #include <cupti.h>
@@ -150,9 +150,9 @@ static uintptr_t size_of(const struct arguments *arguments, const char *name)
         .bytes;
 }
 
-DEFINE_INTERCEPTOR(wrapped_malloc_3d, NULL, size_of, "cudaMalloc3D")
-DEFINE_INTERCEPTOR(wrapped_memset_3d, NULL, size_of, "cudaMemset3DAsync")
-DEFINE_INTERCEPTOR(wrapped_mipmap, NULL, size_of, "cudaMallocMipmappedArray")
+DEFINE_INTERCEPTOR(NULL, wrapped_malloc_3d, NULL, size_of, "cudaMalloc3D")
+DEFINE_INTERCEPTOR(NULL, wrapped_memset_3d, NULL, size_of, "cudaMemset3DAsync")
+DEFINE_INTERCEPTOR(NULL, wrapped_mipmap, NULL, size_of, "cudaMallocMipmappedArray")
 
 TEST(wrappers_find_structures_that_are_passed_by_value)
 {

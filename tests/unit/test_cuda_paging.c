@@ -2,10 +2,10 @@
 #include "tests/support/cupti_replay.h"
 #include "tests/support/harness.h"
 
-#include "preload/cuda/allocations.h"
-#include "preload/cuda/managed_ranges.h"
 #include "preload/gpu/launch_times.h"
 #include "preload/gpu/running_kernels.h"
+#include "preload/runtimes/cuda/memory/allocations.h"
+#include "preload/runtimes/cuda/memory/managed_ranges.h"
 #include "preload/support/clock.h"
 
 #define COUNTER(name) CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_##name

@@ -3,8 +3,8 @@
 #include "tests/support/cupti_records.h"
 #include "tests/support/testing.h"
 
-#include "preload/cuda/activity_records.h"
-#include "preload/cuda/gpu_work.h"
+#include "preload/runtimes/cuda/activity_records.h"
+#include "preload/runtimes/cuda/cupti/gpu_work.h"
 
 enum {
     LAUNCH = 800,

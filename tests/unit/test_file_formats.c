@@ -2,6 +2,7 @@
 #include "tests/support/testing.h"
 
 #include "tools/analyze/tables.h"
+#include "tools/ownership/own_code.h"
 #include "tools/profile/json_reader.h"
 #include "tools/profile/json_writer.h"
 #include "tools/render/export/exports.h"
@@ -47,6 +48,7 @@ static char *report_on(struct file_content content)
 
     if (load(&profile, content)) {
         FILE *stream = open_memstream(&report, &length);
+        own_code_reduce_all(&profile);
         summary_print(&profile, false, stream);
         export_all_tables(&profile, stream);
         fclose(stream);

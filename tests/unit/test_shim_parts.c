@@ -1,9 +1,9 @@
 /* The library's parts that need no process around them. */
 #include "tests/support/testing.h"
 
-#include "preload/core/path_pattern.h"
 #include "preload/counters/event_names.h"
-#include "preload/openacc/gomp_arguments.h"
+#include "preload/output/path_pattern.h"
+#include "preload/runtimes/openacc/gomp_arguments.h"
 #include "preload/support/index.h"
 
 #include <linux/perf_event.h>

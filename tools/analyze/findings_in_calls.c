@@ -45,7 +45,7 @@ struct site {
 
 static bool is_users_own(const struct profile_call *call)
 {
-    return text_equals(call->kind, "cuda") && !call->via;
+    return call_has(call, CALL_MAY_USE_GPU) && !call_has(call, CALL_MAPS_DATA) && !call->via;
 }
 
 static void add_call(struct tally *tally, const struct profile_call *call)
@@ -87,11 +87,11 @@ static void tally_calls(const struct process *process, const size_t *numbers, st
         if (!is_users_own(call)) {
             continue;
         }
-        if (text_equals(call->role, "copy")) {
+        if (call_has(call, CALL_COPIES)) {
             add_call(&site->copies, call);
-        } else if (text_equals(call->role, "synchronise")) {
+        } else if (call_has(call, CALL_WAITS_FOR_GPU)) {
             add_call(&site->waits, call);
-        } else if (text_equals(call->role, "allocate") && !is_asynchronous) {
+        } else if (call_has(call, CALL_ALLOCATES) && !is_asynchronous) {
             add_call(&site->allocations, call);
         }
         if (is_pageable[i] && is_asynchronous) {

@@ -1,8 +1,6 @@
-#include "tools/analyze/call_kinds.h"
 #include "tools/analyze/definitions.h"
 #include "tools/analyze/gpu_totals.h"
 #include "tools/analyze/launches.h"
-#include "tools/analyze/own_time.h"
 #include "tools/analyze/paging_cells.h"
 
 #include <stdlib.h>
@@ -201,7 +199,7 @@ static void add_calls(struct builder *builder)
 
     for (size_t i = 0; i < process->calls.count; i++) {
         const struct profile_call *call = &process->calls.items[i];
-        if (call_is_api(call)) {
+        if (call_has(call, CALL_IS_API)) {
             put_key(builder, process_frame_of(process, call->path));
             builder->row[API_CALLS] = cell_measured(call->calls);
             builder->row[API] = cell_measured(call_own_ns(call));

@@ -1,6 +1,5 @@
 #include "tools/analyze/gpu_totals.h"
 
-#include "tools/analyze/call_kinds.h"
 #include "tools/analyze/paging_cells.h"
 #include "tools/support/text.h"
 
@@ -16,7 +15,7 @@ bool gpu_records_may_be_missing(const struct process *process)
 
 bool gpu_work_follows_calls(const struct profile_call *call)
 {
-    return call->calls_in_capture <= 0 && !text_equals(call->role, "graph-launch");
+    return call->calls_in_capture <= 0 && !call_has(call, CALL_LAUNCHES_GRAPH);
 }
 
 static bool has_untimed_work(const struct process *process, int64_t device)
@@ -82,13 +81,11 @@ static bool gives_gpu_work(const struct process *process, const struct profile_c
         return false;
     }
     /* With no GPU in sight, OpenACC ran on the host. */
-    if (text_equals(call->kind, "openacc")) {
+    if (call_has(call, CALL_MAPS_DATA)) {
         bool has_gpu = process->gpus.count > 0 || !text_equals(process->gpu_tracing, "off");
-        return has_gpu && (text_equals(call->role, "launch") || (!call->role && call->bytes != 0));
+        return has_gpu && (call_has(call, CALL_LAUNCHES) || (!call->role && call->bytes != 0));
     }
-    return text_equals(call->role, "copy") || text_equals(call->role, "set") ||
-           text_equals(call->role, "launch") || text_equals(call->role, "graph-launch") ||
-           text_equals(call->role, "decompress");
+    return call_has(call, CALL_GIVES_GPU_WORK);
 }
 
 static void add_work(struct gpu_total *total, const struct profile_gpu_work *work)
@@ -112,9 +109,9 @@ static void fill_without_records(const struct process *process, const struct pro
         return;
     }
     total->gpu_ns = cell_measured(MISSING);
-    if (text_equals(call->role, "copy") && !text_equals(call->direction, "h2h")) {
+    if (call_has(call, CALL_COPIES) && !text_equals(call->direction, "h2h")) {
         total->moved = cell_measured(gpu_work_follows_calls(call) ? call->bytes : MISSING);
-    } else if (text_equals(call->kind, "openacc") || text_equals(call->role, "graph-launch")) {
+    } else if (call_has(call, CALL_MAPS_DATA | CALL_LAUNCHES_GRAPH)) {
         total->moved = cell_measured(MISSING);
     }
 }
@@ -138,7 +135,7 @@ static void add_migrations(const struct process *process, struct gpu_total *tota
     }
     for (size_t i = 0; i < process->calls.count && are_unknown; i++) {
         const struct profile_call *call = &process->calls.items[i];
-        if (text_ends_with(call->role, "launch") && gives_gpu_work(process, call)) {
+        if (call_has(call, CALL_LAUNCHES | CALL_LAUNCHES_GRAPH) && gives_gpu_work(process, call)) {
             totals[i].moved = cell_measured(MISSING);
         }
     }
@@ -157,7 +154,7 @@ struct gpu_total *gpu_totals_of(const struct process *process)
     /* A region comes before the calls inside it, so this has each complete before passing it on. */
     for (size_t i = count; i-- > 0;) {
         const struct profile_call *call = &process->calls.items[i];
-        if (call_is_api(call) && !totals[i].has_records) {
+        if (call_has(call, CALL_IS_API) && !totals[i].has_records) {
             fill_without_records(process, call, &totals[i]);
         }
         if (call->region != MISSING) {

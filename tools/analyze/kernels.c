@@ -128,7 +128,7 @@ static void add_untimed_launches(struct builder *builder)
 
     for (size_t i = 0; i < process->calls.count; i++) {
         const struct profile_call *call = &process->calls.items[i];
-        bool is_graph = text_equals(call->role, "graph-launch");
+        bool is_graph = call_has(call, CALL_LAUNCHES_GRAPH);
         if ((call->kernel || is_graph) && !totals[i].has_records && call->calls > call->errors) {
             put_untimed(builder,
                         gpu_work_follows_calls(call) ? call->calls - call->errors : MISSING);

@@ -1,4 +1,3 @@
-#include "tools/analyze/call_kinds.h"
 #include "tools/analyze/definitions.h"
 #include "tools/analyze/gpu_totals.h"
 

@@ -1,4 +1,3 @@
-#include "tools/analyze/call_kinds.h"
 #include "tools/analyze/definitions.h"
 #include "tools/analyze/gpu_totals.h"
 #include "tools/analyze/process_events.h"
@@ -37,7 +36,7 @@ static struct cell total_gpu_ns(const struct process *process)
     struct cell sum = totals[process->calls.count].gpu_ns;
 
     for (size_t i = 0; i < process->calls.count; i++) {
-        if (call_is_api(&process->calls.items[i])) {
+        if (call_has(&process->calls.items[i], CALL_IS_API)) {
             cell_add(&sum, totals[i].gpu_ns);
         }
     }

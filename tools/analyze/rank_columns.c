@@ -136,7 +136,7 @@ static bool calls_a_gpu(const struct process *process)
 {
     for (size_t i = 0; i < process->calls.count; i++) {
         const char *kind = process->calls.items[i].kind;
-        if (text_equals(kind, "cuda") || text_equals(kind, "openacc")) {
+        if (kind_has(kind, CALL_MAY_USE_GPU)) {
             return true;
         }
     }

@@ -1,5 +1,4 @@
 #include "preload/support/index.h"
-#include "tools/analyze/call_kinds.h"
 #include "tools/analyze/definitions.h"
 #include "tools/analyze/gpu_totals.h"
 #include "tools/support/text.h"
@@ -76,7 +75,7 @@ static void add_call(struct builder *builder, const struct profile_call *call,
                      const struct gpu_total *gpu, bool is_repeated)
 {
     struct cell *row = builder->row;
-    bool has_size = call_is_api(call) && !text_equals(call->kind, "wrap");
+    bool has_size = call_has(call, CALL_OF_RUNTIME);
 
     builder_put_site(builder, process_frame_of(builder->process, call->path));
     row[KIND] = cell_text(call->kind);
@@ -87,7 +86,7 @@ static void add_call(struct builder *builder, const struct profile_call *call,
     row[UNFINISHED] = cell_measured(call->unfinished);
     row[GPU] = is_repeated ? (struct cell){0} : gpu->gpu_ns;
     row[KERNEL] = cell_text(gpu->kernel);
-    if (text_equals(call->kind, "openacc")) {
+    if (call_has(call, CALL_MAPS_DATA)) {
         row[H2D] = cell_measured(call->h2d_bytes);
         row[D2H] = cell_measured(call->d2h_bytes);
         row[BASIS] = cell_text(builder->process->mapping_basis);
@@ -156,15 +155,15 @@ static bool *find_recursions(const struct process *process)
 
     for (size_t i = 0; i < process->calls.count; i++) {
         const struct profile_call *call = &process->calls.items[i];
-        if (text_equals(call->kind, "wrap") && call->nested_ns > 0) {
+        if (call_has(call, CALL_IS_WRAPPED) && call->nested_ns > 0) {
             index_insert(&enclosing, key_of_site(process, call), 1);
         }
     }
     for (size_t i = 0; i < process->calls.count; i++) {
         const struct profile_call *call = &process->calls.items[i];
-        if (text_equals(call->kind, "region")) {
+        if (call_has(call, CALL_IS_REGION)) {
             is_repeated[i] = is_inside_same_region(process, call);
-        } else if (text_equals(call->kind, "wrap")) {
+        } else if (call_has(call, CALL_IS_WRAPPED)) {
             is_repeated[i] = index_find(&enclosing, key_of_site(process, call)) &&
                              has_own_site_on_path(process, call);
         }

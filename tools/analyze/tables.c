@@ -7,6 +7,7 @@
 #include "tools/profile/spill.h"
 #include "tools/support/text.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 const struct table_definition *const table_definitions[] = {
@@ -37,6 +38,7 @@ static void add_processes(struct builder *builder, const struct table_definition
     for (size_t turn = 0; turn < profile->processes.count; turn++) {
         size_t i = order ? order[turn] : turn;
         builder->process = spill_fetch(profile, i);
+        assert(!builder->process->has_whole_stacks);
         rank_columns_select(builder->ranks, builder->process);
         event_columns_select(builder->events, builder->process);
         metric_columns_select(builder->metrics, i);

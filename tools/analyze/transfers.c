@@ -43,7 +43,7 @@ static void add_untimed_copies(struct builder *builder)
 
     for (size_t i = 0; i < process->calls.count; i++) {
         const struct profile_call *call = &process->calls.items[i];
-        bool may_copy = text_equals(call->role, "copy") || text_equals(call->role, "graph-launch");
+        bool may_copy = call_has(call, CALL_COPIES | CALL_LAUNCHES_GRAPH);
         bool is_counted = gpu_work_follows_calls(call);
         if (may_copy && !totals[i].has_records && call->calls > call->errors) {
             add_copies(builder, &(struct profile_gpu_work){

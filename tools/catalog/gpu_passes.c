@@ -3,7 +3,7 @@
 #include "include/cupti_search.h"
 #include "include/recording_gpu_metrics.h"
 #include "include/settings_table.h"
-#include "preload/cuda/metric_host.h"
+#include "preload/runtimes/cuda/metrics/host.h"
 #include "tools/support/text.h"
 
 #include <dlfcn.h>

@@ -144,9 +144,8 @@ static bool write_target(struct profile *profile, const struct request *request)
 static int export(const struct request *request, char **inputs)
 {
     struct profile profile = {0};
-    int status = request->target == TO_FOLDED
-                     ? inputs_load_spilled(&profile, inputs, "export", request->output)
-                     : inputs_load(&profile, inputs, "export", request->output);
+    int status = inputs_load_as(&profile, inputs, "export", request->output,
+                                (struct input_options){.may_spill = request->target == TO_FOLDED});
 
     if (status != EXIT_USAGE && profile.processes.count > 0) {
         status = write_target(&profile, request) ? status : EXIT_FAILURE;

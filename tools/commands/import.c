@@ -35,7 +35,9 @@ static bool is_taken(const char *path)
 static int import(char **files, struct import_options options, const char *output)
 {
     struct profile profile = {0};
-    int status = inputs_load_as(&profile, files, "import", output, options);
+    int status =
+        inputs_load_as(&profile, files, "import", output,
+                       (struct input_options){.import = options, .keeps_whole_stacks = true});
 
     if (status == EXIT_SUCCESS && is_taken(output)) {
         complain("%s exists, and a profile is never overwritten; remove it or choose another name",

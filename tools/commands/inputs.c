@@ -27,8 +27,7 @@ enum {
 
 struct loader {
     struct profile *profile;
-    struct import_options options;
-    bool may_spill;
+    struct input_options options;
     off_t loaded_bytes;
 };
 
@@ -114,16 +113,20 @@ static bool load_file(struct loader *loader, const char *path)
     if (descriptor < 0) {
         return false;
     }
-    bool loaded = is_ours(descriptor) ? load_ours(profile, path, descriptor)
-                                      : import_file(profile, path, descriptor, loader->options);
+    bool loaded = is_ours(descriptor)
+                      ? load_ours(profile, path, descriptor)
+                      : import_file(profile, path, descriptor, loader->options.import);
     for (size_t i = first_new; i < profile->processes.count; i++) {
         struct process *process = &profile->processes.items[i];
         process->input = path;
         /* Other tools and older versions kept secrets, and perf's only name is the command. */
         process->command = text_without_secrets(&profile->pool, process->command);
         process->program = text_without_secrets(&profile->pool, process->program);
+        if (!loader->options.keeps_whole_stacks) {
+            own_code_reduce(loader->options.own, process, &profile->pool);
+        }
     }
-    if (loader->may_spill && loader->loaded_bytes > SPILL_THRESHOLD_BYTES &&
+    if (loader->options.may_spill && loader->loaded_bytes > SPILL_THRESHOLD_BYTES &&
         are_our_own(profile, first_new)) {
         spill_put(profile, first_new, pool_blocks);
     }
@@ -217,20 +220,18 @@ static int load_all(struct loader *loader, char **inputs, const char *command, c
 }
 
 int inputs_load_as(struct profile *profile, char **inputs, const char *command, const char *output,
-                   struct import_options options)
+                   struct input_options options)
 {
-    return load_all(&(struct loader){.profile = profile, .options = options}, inputs, command,
-                    output);
+    struct own_code by_catalog = {0};
+
+    options.own = options.own ? options.own : &by_catalog;
+    int status =
+        load_all(&(struct loader){.profile = profile, .options = options}, inputs, command, output);
+    own_code_finish(&by_catalog);
+    return status;
 }
 
 int inputs_load(struct profile *profile, char **inputs, const char *command, const char *output)
 {
-    return load_all(&(struct loader){.profile = profile}, inputs, command, output);
-}
-
-int inputs_load_spilled(struct profile *profile, char **inputs, const char *command,
-                        const char *output)
-{
-    return load_all(&(struct loader){.profile = profile, .may_spill = true}, inputs, command,
-                    output);
+    return inputs_load_as(profile, inputs, command, output, (struct input_options){0});
 }

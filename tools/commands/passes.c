@@ -29,8 +29,8 @@ static struct pass run_pass(char *const *command, int64_t number)
     struct pass pass = {.leftovers = leftovers_of_command(command, true)};
     pass.profiles = memory_allocate(pass.leftovers.list.count, sizeof *pass.profiles);
     for (size_t i = 0; i < pass.leftovers.list.count; i++) {
-        resolve_recording(&pass.profiles[i], &pass.leftovers.list.items[i].recording,
-                          leftovers_end(&pass.leftovers, i));
+        resolve_pass(&pass.profiles[i], &pass.leftovers.list.items[i].recording,
+                     leftovers_end(&pass.leftovers, i));
     }
     return pass;
 }

@@ -23,18 +23,21 @@ struct request {
     const char *metrics;
     struct catalog_choice catalog;
     struct mapping_filter filter;
+    struct own_code *own;
 };
 
 static int print_help(void)
 {
     puts("Usage: profshim report [--table NAME] [--format text|csv|json|html] [-o FILE]\n"
-         "                       [--address HEX] [--host-max HEX]\n"
+         "                       [--address HEX] [--host-max HEX] [--own GLOB] [--library GLOB]\n"
          "                       [--metrics LIST [--catalog PATH] [--cpu MODEL]] INPUT...\n\n"
          "An INPUT is a profile, a recording, or a folder of them. Several are merged.\n"
          "Without --table, text is the one-screen report, JSON every table, and CSV `functions`.\n"
          "--metrics works out other CPU metrics from the events that were counted.\n"
          "--address shows the `mappings` that held a host or device address; --host-max leaves\n"
-         "out those above a host address, such as the stack's.\n");
+         "out those above a host address, such as the stack's.\n"
+         "--own and --library take the modules or source files that match for your own code, or\n"
+         "for a library's, whose time and calls go to the function that called it.\n");
     fputs("Tables:", stdout);
     for (size_t i = 0; table_definitions[i]; i++) {
         printf(" %s", table_definitions[i]->name);
@@ -81,9 +84,9 @@ static int report(const struct request *request, char **inputs)
 {
     struct profile profile = {0};
     /* The address query edits the processes' lists. */
-    int status = request->table == &mappings_table
-                     ? inputs_load(&profile, inputs, "report", request->output)
-                     : inputs_load_spilled(&profile, inputs, "report", request->output);
+    struct input_options options = {.own = request->own,
+                                    .may_spill = request->table != &mappings_table};
+    int status = inputs_load_as(&profile, inputs, "report", request->output, options);
     int metrics_status = EXIT_SUCCESS;
 
     if (status != EXIT_USAGE && request->metrics) {
@@ -99,19 +102,21 @@ static int report(const struct request *request, char **inputs)
     return status;
 }
 
-int command_report(int argc, char **argv)
+static int run(struct own_code *own, int argc, char **argv)
 {
     static const struct option options[] = {
         {"table", required_argument, NULL, 't'},   {"format", required_argument, NULL, 'f'},
         {"output", required_argument, NULL, 'o'},  {"metrics", required_argument, NULL, 'm'},
         {"catalog", required_argument, NULL, 'a'}, {"cpu", required_argument, NULL, 'c'},
         {"address", required_argument, NULL, 'd'}, {"host-max", required_argument, NULL, 'x'},
+        {"own", required_argument, NULL, 'w'},     {"library", required_argument, NULL, 'l'},
         {"help", no_argument, NULL, 'h'},          {0},
     };
     struct request request = {
         .format = FORMAT_TEXT,
         .catalog = catalog_choice_from_settings(),
         .filter = MAPPING_FILTER_NONE,
+        .own = own,
     };
 
     for (int option; (option = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
@@ -146,6 +151,11 @@ int command_report(int argc, char **argv)
                 return usage_error(argv[0], "\"%s\" is not a hexadecimal address", optarg);
             }
             break;
+        case 'w':
+        case 'l':
+            *LIST_PUSH(own->patterns) =
+                (struct own_pattern){.glob = optarg, .is_own = option == 'w'};
+            break;
         case 'h':
             return print_help();
         default:
@@ -162,4 +172,13 @@ int command_report(int argc, char **argv)
         return usage_error(argv[0], HTML_HAS_EVERY_TABLE);
     }
     return report(&request, argv + optind);
+}
+
+int command_report(int argc, char **argv)
+{
+    struct own_code own = {0};
+    int status = run(&own, argc, argv);
+
+    own_code_finish(&own);
+    return status;
 }

@@ -1,6 +1,6 @@
 /*
  * Takes a chip and a list of names, and prints a line for each name, with tabs between the fields.
- * preload/cuda/metric_plan.c reads them.
+ * preload/runtimes/cuda/metrics/plan.c reads them.
  *
  *     name, unit, total or mean, exact or approximate, why there is no formula, formula, inputs...
  *

@@ -1,6 +1,6 @@
 /*
  * Takes a list of metrics, the catalog's paths, the CPU's id and the model that was asked for, and
- * prints lines with tabs between their fields. preload/core/metric_request.c reads them.
+ * prints lines with tabs between their fields. preload/events/metric_request.c reads them.
  *
  *     warning, text
  *     event, name, what to count, shown or input, first of its bundle or not, the word that led to

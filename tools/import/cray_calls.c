@@ -46,6 +46,7 @@ static int64_t call_of(struct cray_run *run, enum call_sort sort, int64_t path)
         struct process *process = cray_run_process(run);
         key->value = (int64_t)process->calls.count;
         *LIST_PUSH(process->calls) = (struct profile_call){
+            .thread = MISSING,
             .path = path,
             .region = MISSING,
             .kind = "openacc",

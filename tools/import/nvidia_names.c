@@ -1,6 +1,6 @@
 #include "tools/import/nvidia_names.h"
 
-#include "preload/cuda/call_table.h"
+#include "preload/runtimes/cuda/api/call_table.h"
 #include "tools/resolve/names.h"
 #include "tools/support/text.h"
 

@@ -71,6 +71,7 @@ struct profile_call *nvidia_run_call(struct nvidia_run *run, const char *kind, c
     if (position == process->calls.count) {
         int64_t path = unknown_path(process);
         *LIST_PUSH(process->calls) = (struct profile_call){
+            .thread = MISSING,
             .path = path,
             .region = MISSING,
             .kind = kind,

@@ -2,6 +2,7 @@
 
 #include "preload/support/descriptors.h"
 #include "preload/support/state_folder.h"
+#include "tools/ownership/own_code.h"
 #include "tools/profile/json_writer.h"
 #include "tools/render/screen/summary.h"
 #include "tools/support/text.h"
@@ -178,6 +179,7 @@ void finish_report(struct profile *profile, const struct recording *recording, s
     if (text_equals(destination, "none")) {
         return;
     }
+    own_code_reduce_all(profile);
     FILE *stream = memory_or_die(open_memstream(&text, &length));
     fputc('\n', stream);
     summary_print(profile, true, stream);

@@ -81,16 +81,10 @@ static const char *write_document(const void *subject, FILE *stream)
 {
     const struct profile *profile = subject;
     struct json_stream json = {.file = stream};
-    int version = PROFILE_FORMAT_WITHOUT_GROUPS;
 
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        if (process_group_count(&profile->processes.items[i]) > 0) {
-            version = PROFILE_FORMAT_VERSION;
-        }
-    }
     json_begin_object(&json, NULL);
     json_put_text(&json, "format", PROFILE_FORMAT_NAME);
-    json_put_integer(&json, "version", version);
+    json_put_integer(&json, "version", PROFILE_FORMAT_VERSION);
     json_put_text(&json, "profshim", PROFSHIM_VERSION);
     json_begin_array(&json, "processes");
     for (size_t i = 0; i < profile->processes.count; i++) {

@@ -1,6 +1,6 @@
 #include "tools/profile/pass_merge.h"
 
-#include "tools/profile/place_matching.h"
+#include "tools/profile/path_tree.h"
 #include "tools/support/text.h"
 
 #include <inttypes.h>
@@ -16,7 +16,8 @@ struct merger {
     struct process *first;
     const struct process *pass;
     int64_t group;
-    /* For each of the pass's paths, the first's. */
+    /* For each of the pass's frames and paths, the first's. */
+    int64_t *frames;
     int64_t *paths;
 };
 
@@ -96,17 +97,27 @@ static void add_counts(const struct merger *merger, int64_t *sums, const int64_t
     }
 }
 
-static int64_t find_call(struct positions *calls, const struct profile_call *call, int64_t path,
-                         int64_t region, int64_t otherwise)
+static void match_paths(struct merger *merger)
 {
-    interner_add_number(&calls->keys, path);
-    interner_add_number(&calls->keys, region);
-    interner_add_text(&calls->keys, call->kind);
-    interner_add_text(&calls->keys, call->api);
-    interner_add_text(&calls->keys, call->direction);
-    interner_add_text(&calls->keys, call->via);
-    interner_add_text(&calls->keys, call->kernel);
-    return positions_find(calls, interner_finish_key(&calls->keys), otherwise);
+    const struct process *pass = merger->pass;
+    struct path_tree tree = path_tree_resume(merger->first);
+
+    merger->frames = memory_allocate(pass->frames.count, sizeof *merger->frames);
+    merger->paths = memory_allocate(pass->paths.count, sizeof *merger->paths);
+    for (size_t i = 0; i < pass->frames.count; i++) {
+        struct profile_frame frame = pass->frames.items[i];
+        frame.function = pool_copy(merger->pool, frame.function);
+        frame.file = pool_copy(merger->pool, frame.file);
+        frame.module = pool_copy(merger->pool, frame.module);
+        merger->frames[i] = path_tree_add_frame(&tree, &frame);
+    }
+    for (size_t i = 0; i < pass->paths.count; i++) {
+        struct profile_path path = pass->paths.items[i];
+        merger->paths[i] =
+            path_tree_add(&tree, path.parent == MISSING ? MISSING : merger->paths[path.parent],
+                          merger->frames[path.frame]);
+    }
+    path_tree_free(&tree);
 }
 
 /* Counts over another number of calls would give false ratios, so those stay unknown. */
@@ -115,21 +126,21 @@ static void merge_calls(struct merger *merger)
     struct process *first = merger->first;
     const struct process *pass = merger->pass;
     int64_t *matches = memory_allocate(pass->calls.count, sizeof *matches);
-    int64_t unmatched = (int64_t)first->calls.count;
-    struct positions calls = {0};
+    struct interner calls = {0};
     size_t merged = 0;
 
     for (size_t i = 0; i < first->calls.count; i++) {
-        const struct profile_call *call = &first->calls.items[i];
-        find_call(&calls, call, call->path, call->region, (int64_t)i);
+        call_number(&calls, &first->calls.items[i]);
     }
     for (size_t i = 0; i < pass->calls.count; i++) {
-        const struct profile_call *call = &pass->calls.items[i];
-        int64_t region = call->region == MISSING ? MISSING : matches[call->region];
-        matches[i] = find_call(&calls, call, merger->paths[call->path], region, unmatched);
-        if (matches[i] != unmatched && first->calls.items[matches[i]].calls == call->calls) {
+        struct profile_call call = pass->calls.items[i];
+        call.path = merger->paths[call.path];
+        call.region = call.region == MISSING ? MISSING : matches[call.region];
+        matches[i] = (int64_t)call_number(&calls, &call);
+        if (matches[i] < (int64_t)first->calls.count &&
+            first->calls.items[matches[i]].calls == call.calls) {
             add_counts(merger, first->calls.items[matches[i]].events, NULL);
-            add_counts(merger, first->calls.items[matches[i]].events, call->events);
+            add_counts(merger, first->calls.items[matches[i]].events, call.events);
             merged++;
         }
     }
@@ -139,7 +150,7 @@ static void merge_calls(struct merger *merger)
              "events are n/a",
              merger->group, first->calls.count - merged);
     }
-    positions_free(&calls);
+    interner_free(&calls);
     free(matches);
 }
 
@@ -147,23 +158,20 @@ static void merge_functions(struct merger *merger)
 {
     struct process *first = merger->first;
     const struct process *pass = merger->pass;
-    struct positions functions = {0};
+    int64_t *function_at = memory_allocate(first->frames.count, sizeof *function_at);
 
     for (size_t i = 0; i < first->functions.count; i++) {
-        const struct profile_frame *frame = &first->frames.items[first->functions.items[i].frame];
-        positions_find(&functions, place_number_frame(&functions.keys, frame), (int64_t)i);
+        function_at[first->functions.items[i].frame] = (int64_t)i + 1;
     }
     for (size_t i = 0; i < pass->functions.count; i++) {
         const struct profile_function *function = &pass->functions.items[i];
-        int64_t match = positions_find(
-            &functions, place_number_frame(&functions.keys, &pass->frames.items[function->frame]),
-            MISSING);
+        int64_t match = function_at[merger->frames[function->frame]] - 1;
         if (match != MISSING && first->functions.items[match].calls == function->calls) {
             add_counts(merger, first->functions.items[match].events, NULL);
             add_counts(merger, first->functions.items[match].events, function->events);
         }
     }
-    positions_free(&functions);
+    free(function_at);
 }
 
 /* The pass's samples bring only its group's counts, and no time. */
@@ -182,6 +190,7 @@ static void merge_samples(struct merger *merger)
         if (sample_at[path] == 0) {
             *LIST_PUSH(first->samples) = (struct profile_sample){
                 .path = path,
+                .thread = MISSING,
                 .events = pool_allocate(merger->pool, first->events.count, sizeof(int64_t)),
             };
             sample_at[path] = (int64_t)first->samples.count;
@@ -239,12 +248,13 @@ void pass_merge_add(struct pool *pool, struct process *first, const struct proce
              group);
         return;
     }
-    merger.paths = place_match_paths(pool, first, pass);
+    match_paths(&merger);
     merge_calls(&merger);
     merge_functions(&merger);
     merge_samples(&merger);
     merge_threads(&merger);
     note_drift(&merger);
     first->passes++;
+    free(merger.frames);
     free(merger.paths);
 }

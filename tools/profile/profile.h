@@ -81,18 +81,30 @@ struct profile_point {
 };
 
 #define UNKNOWN_CALL "[unknown call]"
+#define UNKNOWN_CALLERS "[unknown callers]"
+#define UNKNOWN_PLACE "[unknown]"
+#define OWN_TIME "[profshim]"
 
-/* A place in the user's code. Rows such as "[CUDA calls]" have only a function. */
+/* A place in the code. Rows such as "[CUDA calls]" have only a function. */
 struct profile_frame {
     const char *function;
     const char *file;
     int64_t line;
     /* Where the function is defined, which tells overloads apart. */
     int64_t function_line;
-    /* Given only when there is no line. The offset counts from the function's start. */
+    /* Once the stacks are reduced to the user's code, only a frame without a file has a module. */
     const char *module;
+    /* From the function's start, where there is no line. */
     int64_t offset;
     bool inlined;
+    /* The rest is for whole stacks. This is set where only the binary tells whose code it is. */
+    const char *owner;
+    /* The body of a directive, which stands for the function that it was written in. */
+    bool outlined;
+    /* Nothing but its address, or a caller's import, names its function. */
+    bool unnamed;
+    /* Nor does anything tell where that begins, so it is named after its instruction. */
+    bool unbounded;
 };
 
 /* Items refer to each other by position in their lists, and within a list only to earlier ones. */
@@ -104,6 +116,7 @@ struct profile_path {
 /* Every `events` array has one number for each of the process's events. */
 struct profile_call {
     int64_t path;
+    int64_t thread;
     /* The call that is the innermost enclosing region. */
     int64_t region;
     const char *kind;
@@ -148,6 +161,7 @@ struct profile_function {
 
 struct profile_sample {
     int64_t path;
+    int64_t thread;
     int64_t samples;
     int64_t cpu_ns;
     int64_t *events;
@@ -391,6 +405,8 @@ struct process {
     int64_t exit;
     int64_t signal;
     int64_t sample_hz;
+    /* Its paths have every frame. Tables need them reduced to the user's: see own_code.h. */
+    bool has_whole_stacks;
     /* If above 0, each group of events was counted in a run of its own. */
     int64_t passes;
     /* "off", "partial" or "complete". */
@@ -456,6 +472,34 @@ struct profile {
     struct pool pool;
     struct spill *spill;
 };
+
+/* What analysis asks of a call. They follow from its kind and its role. */
+enum call_trait {
+    CALL_IS_MAIN = 1 << 0,
+    CALL_IS_REGION = 1 << 1,
+    /* Of a library function that PROFSHIM_WRAP names. It has no size, and may hold itself. */
+    CALL_IS_WRAPPED = 1 << 2,
+    CALL_OF_RUNTIME = 1 << 3,
+    /* Its runtime can give a GPU work. */
+    CALL_MAY_USE_GPU = 1 << 4,
+    /* Its runtime keeps a present table, and decides by itself what to copy. */
+    CALL_MAPS_DATA = 1 << 5,
+    CALL_ALLOCATES = 1 << 6,
+    CALL_COPIES = 1 << 7,
+    CALL_LAUNCHES = 1 << 8,
+    CALL_LAUNCHES_GRAPH = 1 << 9,
+    CALL_GIVES_GPU_WORK = 1 << 10,
+    CALL_WAITS_FOR_GPU = 1 << 11,
+    /* Its time is API time. */
+    CALL_IS_API = CALL_OF_RUNTIME | CALL_IS_WRAPPED,
+};
+
+/* Whether it has any of the traits. A kind that is not known here is a runtime's name. */
+bool call_has(const struct profile_call *call, unsigned traits);
+bool kind_has(const char *kind, unsigned traits);
+bool call_was_counted(const struct profile_call *call);
+/* A call's time, less that of the API calls inside it. Only these times can be added up. */
+int64_t call_own_ns(const struct profile_call *call);
 
 /* One too large to be true is missing. */
 int64_t amount_of(uint64_t count);

@@ -82,6 +82,10 @@ static const struct field frame_fields[] = {
     {MEMBER(profile_frame, module, TEXT)},
     {MEMBER(profile_frame, offset, NUMBER)},
     {MEMBER(profile_frame, inlined, FLAG)},
+    {MEMBER(profile_frame, owner, TEXT)},
+    {MEMBER(profile_frame, outlined, FLAG)},
+    {MEMBER(profile_frame, unnamed, FLAG)},
+    {MEMBER(profile_frame, unbounded, FLAG)},
     {0},
 };
 
@@ -93,6 +97,7 @@ static const struct field path_fields[] = {
 
 static const struct field call_fields[] = {
     {REFERENCE(profile_call, path, paths), .required = true},
+    {REFERENCE(profile_call, thread, threads)},
     {REFERENCE(profile_call, region, calls)},
     {MEMBER(profile_call, kind, TEXT), .required = true},
     {MEMBER(profile_call, api, TEXT), .required = true},
@@ -129,6 +134,7 @@ static const struct field function_fields[] = {
 
 static const struct field sample_fields[] = {
     {REFERENCE(profile_sample, path, paths), .required = true},
+    {REFERENCE(profile_sample, thread, threads)},
     {MEMBER(profile_sample, samples, NUMBER), .required = true},
     {MEMBER(profile_sample, cpu_ns, NUMBER), .required = true},
     {MEMBER(profile_sample, events, EVENTS), .required = true},
@@ -314,6 +320,7 @@ const struct field process_fields[] = {
     {MEMBER(process, exit, NUMBER)},
     {MEMBER(process, signal, NUMBER)},
     {MEMBER(process, sample_hz, NUMBER)},
+    {MEMBER(process, has_whole_stacks, FLAG)},
     {MEMBER(process, passes, NUMBER)},
     {MEMBER(process, gpu_tracing, TEXT), .required = true},
     {MEMBER(process, paging_seen, FLAG)},

@@ -8,9 +8,7 @@
 #define PROFILE_FORMAT_NAME "profshim-profile"
 
 enum {
-    PROFILE_FORMAT_VERSION = 2,
-    /* Serves without groups of events, whose counts a reader of it would take for whole ones. */
-    PROFILE_FORMAT_WITHOUT_GROUPS = 1,
+    PROFILE_FORMAT_VERSION = 3
 };
 
 enum field_type {

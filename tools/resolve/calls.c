@@ -25,36 +25,43 @@ static const char *const role_names[] = {
     [ROLE_DECOMPRESS] = "decompress",
 };
 
-static void identify(struct resolver *resolver, const struct record_call *record,
-                     const char *launched_symbol, struct profile_call *call)
+/* Returns the part of its path that ends in the user's innermost frame, if there is one. */
+static int64_t identify(struct resolver *resolver, const struct record_call *record,
+                        const char *launched_symbol, struct profile_call *call)
 {
     const char *name = recording_text(resolver->recording, record->name);
     struct stack *stack = record->kind == CALL_WRAP
                               ? stack_of_wrapped_call(&resolver->stacks, record->frame, name)
                               : stack_of_path(&resolver->stacks, record->frame);
     struct pool *scratch = &resolver->places.pool;
+    struct record_call_tail tail = recording_call_tail(resolver->recording, record);
 
+    call->thread = resolver_thread(resolver, tail.thread);
     call->region = resolver_position(resolver, record->region);
-    call->kind = NAME_OF(kind_names, record->kind, "other");
+    call->kind = tail.runtime ? resolver_text(resolver, tail.runtime)
+                              : NAME_OF(kind_names, record->kind, "other");
     call->api = resolver_text(resolver, record->name);
     call->role = NAME_OF(role_names, record->role, NULL);
     call->direction = resolver_direction(record->direction);
     if (record->route == ROUTE_RUNTIME_CALLBACK) {
         stack_mark_unnamed_cudart(stack);
     }
-    if (record->kind == CALL_CUDA && record->role == ROLE_LAUNCH) {
+    bool is_cuda = text_equals(call->kind, "cuda");
+    if (is_cuda && record->role == ROLE_LAUNCH) {
         call->kernel =
             text_as_utf8(resolver->pool, launch_stubs_strip(stack, launched_symbol, scratch));
-    } else if (record->kind == CALL_CUDA && record->role == ROLE_START_UP) {
+    } else if (is_cuda && record->role == ROLE_START_UP) {
         /* A program's first call may be a launch, which then starts the driver. */
         launch_stubs_strip(stack, NULL, scratch);
     }
-    if (record->kind == CALL_CUDA || record->kind == CALL_OPENACC) {
-        call->via = pool_copy(resolver->pool, user_paths_library_entry(stack, call->api, scratch));
+    call->path = path_of_stack(&resolver->paths, stack,
+                               resolver_text(resolver, record->source_file), record->source_line);
+    int64_t site = call->path;
+    for (size_t depth = stack_user_depth(stack); depth > 0 && depth < stack->entries.count;
+         depth++) {
+        site = resolver->process->paths.items[site].parent;
     }
-    call->path = user_paths_of_call(&resolver->paths, stack,
-                                    recording_text(resolver->recording, record->source_file),
-                                    record->source_line);
+    return stack_user_depth(stack) > 0 ? site : MISSING;
 }
 
 static void measure(const struct resolver *resolver, const struct record_call *record,
@@ -62,7 +69,7 @@ static void measure(const struct resolver *resolver, const struct record_call *r
 {
     double ns_per_tick = resolver->recording->header->ns_per_tick;
     double sum_squared_ns = record->sum_squared_ticks * ns_per_tick * ns_per_tick;
-    uint64_t nested_ticks = resolver_call_tail(resolver, record).nested_ticks;
+    uint64_t nested_ticks = recording_call_tail(resolver->recording, record).nested_ticks;
     bool any = record->calls > 0;
 
     call->calls = resolver_count(record->calls);
@@ -127,18 +134,6 @@ static void merge(const struct resolver *resolver, struct profile_call *sum,
     sum->unfinished = unfinished;
 }
 
-static size_t number_call(struct interner *interner, const struct profile_call *call)
-{
-    interner_add_number(interner, call->path);
-    interner_add_number(interner, call->region);
-    interner_add_text(interner, call->kind);
-    interner_add_text(interner, call->api);
-    interner_add_text(interner, call->direction);
-    interner_add_text(interner, call->via);
-    interner_add_text(interner, call->kernel);
-    return interner_finish_key(interner);
-}
-
 /* From a call's record to the name of a kernel that it launched. */
 static struct index index_launched_kernels(const struct recording *recording)
 {
@@ -190,14 +185,16 @@ void resolve_calls(struct resolver *resolver)
         if (record->kind == CALL_FUNCTION) {
             continue;
         }
-        identify(resolver, record, recording_text(recording, index_find(&kernels, key)), &call);
+        int64_t site =
+            identify(resolver, record, recording_text(recording, index_find(&kernels, key)), &call);
         measure(resolver, record, &call);
         if (record->kind == CALL_MAIN && call.unfinished) {
             end_main(resolver, record, &call);
         }
-        size_t number = number_call(&interner, &call);
+        size_t number = call_number(&interner, &call);
         if (number == process->calls.count) {
             LIST_PUSH(process->calls)->calls = 0;
+            *LIST_PUSH(resolver->sites) = site;
         }
         merge(resolver, &process->calls.items[number], &call);
         resolver_place(resolver, ref, number);

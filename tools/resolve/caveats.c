@@ -30,6 +30,14 @@ static void note_ending(struct resolver *resolver)
     }
 }
 
+static const struct profile_frame *site_of(const struct resolver *resolver, size_t call)
+{
+    static const struct profile_frame unknown = {.function = UNKNOWN_PLACE};
+    int64_t path = resolver->sites.items[call];
+
+    return path == MISSING ? &unknown : process_frame_of(resolver->process, path);
+}
+
 static void note_unfinished_calls(struct resolver *resolver)
 {
     const struct process *process = resolver->process;
@@ -38,7 +46,7 @@ static void note_unfinished_calls(struct resolver *resolver)
     /* Inner calls come later, and say more about where the program was. */
     for (size_t i = process->calls.count; i-- > 0 && noted < MAX_UNFINISHED_NOTES;) {
         const struct profile_call *call = &process->calls.items[i];
-        const struct profile_frame *site = process_frame_of(process, call->path);
+        const struct profile_frame *site = site_of(resolver, i);
         if (call->unfinished == 0) {
             continue;
         }
@@ -47,7 +55,7 @@ static void note_unfinished_calls(struct resolver *resolver)
                 ? pool_format(resolver->pool, "%s:%" PRId64, basename(site->file), site->line)
                 : site->function;
         NOTE(resolver, "still under way at the end, and not counted: %s%s at %s",
-             text_equals(call->kind, "region") ? "region " : "", call->api, place);
+             call_has(call, CALL_IS_REGION) ? "region " : "", call->api, place);
         noted++;
     }
 }
@@ -110,8 +118,8 @@ static void note_names(struct resolver *resolver)
     }
     for (size_t i = 0; i < resolver->process->calls.count; i++) {
         const struct profile_call *call = &resolver->process->calls.items[i];
-        const char *module = process_frame_of(resolver->process, call->path)->module;
-        if (module && !text_equals(call->kind, "main")) {
+        const char *module = site_of(resolver, i)->file ? NULL : site_of(resolver, i)->module;
+        if (module && !call_has(call, CALL_IS_MAIN)) {
             NOTE(resolver, "%s has no line numbers; compile it with -g", module);
             return;
         }

@@ -6,8 +6,8 @@
 
 static bool is_sure_launch(const struct profile_call *call)
 {
-    return text_equals(call->kind, "cuda") && text_equals(call->role, "launch") &&
-           call->calls_in_capture <= 0;
+    return call_has(call, CALL_MAY_USE_GPU) && !call_has(call, CALL_MAPS_DATA) &&
+           call_has(call, CALL_LAUNCHES) && call->calls_in_capture <= 0;
 }
 
 static int64_t launches_without_records(const struct process *process)

@@ -48,11 +48,12 @@ static struct profile_allocation allocation_of(struct resolver *resolver,
     if (symbol) {
         allocation.variable =
             text_as_utf8(resolver->pool, name_with_parameters(&resolver->places.pool, symbol));
-        allocation.path = user_paths_of_variable(&resolver->paths, allocation.variable);
+        allocation.path =
+            path_of_variable(&resolver->paths, &resolver->places, allocation.variable);
     } else if (allocation.call != MISSING) {
         allocation.path = resolver->process->calls.items[allocation.call].path;
     } else {
-        allocation.path = user_paths_of_call(&resolver->paths, &(struct stack){0}, NULL, 0);
+        allocation.path = path_tree_add_name(&resolver->paths, MISSING, UNKNOWN_PLACE);
     }
     return allocation;
 }
@@ -105,7 +106,7 @@ static void resolve_lifetimes(struct resolver *resolver)
 
 static int64_t path_of_instruction(struct resolver *resolver, record_ref frame)
 {
-    return user_paths_of_call(&resolver->paths, stack_of_path(&resolver->stacks, frame), NULL, 0);
+    return path_of_stack(&resolver->paths, stack_of_path(&resolver->stacks, frame), NULL, 0);
 }
 
 static void resolve_paging(struct resolver *resolver)

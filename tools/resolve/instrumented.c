@@ -13,7 +13,7 @@ static struct profile_function measure(struct resolver *resolver, const struct r
                                        const struct place *start)
 {
     uint64_t total_ticks = record->total_ticks;
-    uint64_t self_ticks = resolver_call_tail(resolver, record).self_ticks;
+    uint64_t self_ticks = recording_call_tail(resolver->recording, record).self_ticks;
     bool is_known = !were_suspended(resolver);
 
     /* A call that never ended lasted as long as its process. */
@@ -21,7 +21,7 @@ static struct profile_function measure(struct resolver *resolver, const struct r
         total_ticks += resolver->end_ticks - record->entered_ticks;
     }
     return (struct profile_function){
-        .frame = user_paths_frame_of_function(&resolver->paths, start),
+        .frame = frame_of_function(&resolver->paths, &resolver->places, start),
         .calls = resolver_count(record->calls),
         .self_ns = is_known ? resolver_ns(resolver, self_ticks) : MISSING,
         .total_ns = is_known ? resolver_ns(resolver, total_ticks) : MISSING,

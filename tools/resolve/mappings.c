@@ -113,7 +113,7 @@ static void resolve_directives(const struct mapping_resolver *mappings)
     for (size_t i = 0; i < resolver->process->calls.count; i++) {
         struct profile_call *call = &resolver->process->calls.items[i];
         /* A static libgomp, which alone gives no sizes, also announces no copies. */
-        if (text_equals(call->kind, "openacc") && call->bytes != MISSING) {
+        if (call_has(call, CALL_MAPS_DATA) && call->bytes != MISSING) {
             call->h2d_bytes = 0;
             call->d2h_bytes = 0;
         }

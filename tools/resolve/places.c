@@ -57,8 +57,7 @@ static void open_module(const struct places *places, struct code_module *module)
     bool is_users = module->owner == OWNER_USER;
 
     module->opened = true;
-    /* Nothing is told by the names inside these, and they have many. */
-    if (module->owner == OWNER_SYSTEM || module->path[0] != '/') {
+    if (module->path[0] != '/') {
         return;
     }
     module->binary =
@@ -103,7 +102,6 @@ static struct scope new_function(struct places *places, const struct place *plac
         .frame = blank_frame,
         .symbol = symbol,
         .owner = place->module->owner,
-        .outlined = text_contains(symbol, "._omp_fn."),
         .module = place->module,
         .number = MISSING,
     };
@@ -116,6 +114,9 @@ static struct scope new_function(struct places *places, const struct place *plac
     }
     scope.frame.function = text_as_utf8(places->texts, name);
     scope.frame.file = text_as_utf8(places->texts, source->file);
+    scope.frame.module = place->module->name;
+    scope.frame.outlined = text_contains(symbol, "._omp_fn.");
+    scope.frame.unnamed = !symbol && !source->file;
     return scope;
 }
 
@@ -154,12 +155,12 @@ static struct scope make_scope(struct places *places, const struct place *place,
     scope.frame.function_line = line_or_missing(source->function_line);
     scope.frame.inlined = inlined;
     if (!source->file) {
-        scope.frame.module = module->name;
         scope.frame.offset = (int64_t)((place->address - place->function_start) & INT64_MAX);
     }
     if (module->owner == OWNER_USER && module->binary &&
         binary_is_scaffolding(module->binary, place->address)) {
         scope.owner = OWNER_SYSTEM;
+        scope.frame.owner = owner_name(scope.owner);
     }
     return scope;
 }
@@ -204,26 +205,8 @@ static void describe(struct places *places, struct place *place)
         const char *symbol =
             i == 0 ? symbol_for_lines(module->binary, function, sources) : sources[i].linkage_name;
         place->scopes[i] = make_scope(places, place, &sources[i], symbol, i > 0);
-        place->scopes[i].is_unbounded = !is_bounded && !symbol && !sources[i].name;
+        place->scopes[i].frame.unbounded = !is_bounded && !symbol && !sources[i].name;
     }
-}
-
-const char *places_system_symbol(const struct places *places, const struct place *place)
-{
-    struct code_module *module = place->module;
-    struct binary_function function = {0};
-
-    if (!module || module->owner != OWNER_SYSTEM || module->path[0] != '/') {
-        return NULL;
-    }
-    if (!module->system_binary) {
-        module->system_binary = module_open(places->recording, module->record, module->path, false,
-                                            &module->is_partial);
-    }
-    if (module->system_binary) {
-        binary_find_function(module->system_binary, place->address, &function);
-    }
-    return function.symbol;
 }
 
 const char *places_flaw_of_module(const struct code_module *module)
@@ -249,6 +232,8 @@ struct scope *places_named_scope(struct places *places, const char *name, enum o
 
     *scope = (struct scope){.frame = blank_frame, .owner = owner, .number = MISSING};
     scope->frame.function = text_as_utf8(places->texts, name);
+    scope->frame.owner = owner == OWNER_USER ? NULL : owner_name(owner);
+    scope->frame.unnamed = true;
     return scope;
 }
 
@@ -284,7 +269,6 @@ void places_free(struct places *places)
     for (size_t i = 0; i < places->modules.count; i++) {
         debug_info_close(places->modules.items[i]->debug_info);
         binary_close(places->modules.items[i]->binary);
-        binary_close(places->modules.items[i]->system_binary);
     }
     free(places->modules.items);
     memo_free(&places->modules_by_record);

@@ -2,10 +2,10 @@
 #ifndef TOOLS_RESOLVE_PLACES_H
 #define TOOLS_RESOLVE_PLACES_H
 
+#include "tools/ownership/owners.h"
 #include "tools/profile/profile.h"
 #include "tools/resolve/debug_info.h"
 #include "tools/resolve/memo.h"
-#include "tools/resolve/owners.h"
 #include "tools/resolve/recording_reader.h"
 #include "tools/support/interner.h"
 
@@ -20,8 +20,6 @@ struct code_module {
     /* Either may be NULL. */
     struct binary *binary;
     struct debug_info *debug_info;
-    /* A system library's file, which is opened only for places_system_symbol. */
-    struct binary *system_binary;
 };
 
 /* One function's part in a place. */
@@ -30,10 +28,6 @@ struct scope {
     /* As the linker knows it; NULL if it does not. */
     const char *symbol;
     enum owner owner;
-    /* The body of a directive, which stands for the function that it was written in. */
-    bool outlined;
-    /* Nothing tells where its function begins, so it is named after its instruction. */
-    bool is_unbounded;
     const struct code_module *module;
     /* Its position among the profile's frames, once it has one. */
     int64_t number;
@@ -66,8 +60,6 @@ struct places {
 
 struct place *places_of_frame(struct places *places, const struct record_frame *frame);
 struct place *places_at(struct places *places, struct code_module *module, uint64_t address);
-/* The function at a place in a system library, whose names are otherwise not read; or NULL. */
-const char *places_system_symbol(const struct places *places, const struct place *place);
 /* Why a module of the user's lacks names or lines, to follow its path in a note; or NULL. */
 const char *places_flaw_of_module(const struct code_module *module);
 /* A scope that has only a name. */

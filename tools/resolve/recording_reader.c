@@ -113,9 +113,24 @@ static size_t least_bytes(uint32_t type, size_t event_bytes)
     }
 }
 
+struct record_call_tail recording_call_tail(const struct recording *recording,
+                                            const struct record_call *call)
+{
+    const uint64_t *start = call->events + recording->header->event_slots;
+    size_t bytes = call->head.bytes - (size_t)((const char *)start - (const char *)call);
+    struct record_call_tail tail = {0};
+
+    memcpy(&tail, start, bytes < sizeof tail ? bytes : sizeof tail);
+    return tail;
+}
+
 static bool is_sound_call(struct checker *checker, const struct record_call *call)
 {
-    return may_refer_to(checker, call->frame, RECORD_FRAME) &&
+    struct record_call_tail tail = recording_call_tail(checker->recording, call);
+
+    return may_refer_to(checker, tail.thread, RECORD_THREAD) &&
+           may_refer_to(checker, tail.runtime, RECORD_TEXT) &&
+           may_refer_to(checker, call->frame, RECORD_FRAME) &&
            may_refer_to(checker, call->region, RECORD_CALL) &&
            refers_to(checker, call->name, RECORD_TEXT) &&
            may_refer_to(checker, call->source_file, RECORD_TEXT);
@@ -262,7 +277,8 @@ static bool is_sound(struct checker *checker, const struct record_head *head)
     case RECORD_CALL:
         return is_sound_call(checker, (const void *)head);
     case RECORD_SAMPLE:
-        return may_refer_to(checker, sample->frame, RECORD_FRAME);
+        return may_refer_to(checker, sample->frame, RECORD_FRAME) &&
+               may_refer_to(checker, sample->thread, RECORD_THREAD);
     default:
         return is_sound_gpu_record(checker, head);
     }

@@ -46,6 +46,7 @@ static void resolve_identity(struct resolver *resolver)
     process->rank = header->rank >= 0 ? header->rank : MISSING;
     process->start_unix_ns = amount_of(header->start_unix_ns);
     process->sample_hz = header->sample_hz;
+    process->has_whole_stacks = true;
     process->gpu_tracing = gpu_tracing(header);
     process->captured = header->flags & RECORDING_CAPTURE_ASKED;
     process->capture_resumed = header->flags & RECORDING_CAPTURE_RESUMED;
@@ -126,6 +127,7 @@ static void resolve_threads(struct resolver *resolver)
         const struct record_thread *record = recording_record(resolver->recording, ref);
         const char *name =
             pool_format(&resolver->places.pool, "%.*s", (int)sizeof record->name, record->name);
+        resolver_place(resolver, ref, process->threads.count);
         struct profile_thread *thread = LIST_PUSH(process->threads);
         bool has_totals = process->finished || (has_samples && record->cpu_ns > 0);
         thread->tid = record->threads == 1 && record->tid > 0 ? record->tid : MISSING;
@@ -174,8 +176,8 @@ static const struct record_frame *find_main(const struct recording *recording)
     return NULL;
 }
 
-void resolve_recording(struct profile *profile, const struct recording *recording,
-                       const struct observed_end *end)
+static void resolve(struct profile *profile, const struct recording *recording,
+                    const struct observed_end *end, bool is_pass)
 {
     struct process *process = LIST_PUSH(profile->processes);
     struct resolver resolver = {
@@ -186,7 +188,8 @@ void resolve_recording(struct profile *profile, const struct recording *recordin
                    .texts = &profile->pool,
                    .main_frame = find_main(recording)},
         .stacks = {.places = &resolver.places},
-        .paths = {.process = process, .places = &resolver.places},
+        .paths = {.process = process},
+        .is_pass = is_pass,
     };
 
     resolve_identity(&resolver);
@@ -207,7 +210,20 @@ void resolve_recording(struct profile *profile, const struct recording *recordin
 
     index_clear(&resolver.positions);
     free(resolver.event_slots.items);
-    user_paths_free(&resolver.paths);
+    free(resolver.sites.items);
+    path_tree_free(&resolver.paths);
     stack_builder_free(&resolver.stacks);
     places_free(&resolver.places);
+}
+
+void resolve_recording(struct profile *profile, const struct recording *recording,
+                       const struct observed_end *end)
+{
+    resolve(profile, recording, end, false);
+}
+
+void resolve_pass(struct profile *profile, const struct recording *recording,
+                  const struct observed_end *end)
+{
+    resolve(profile, recording, end, true);
 }

@@ -2,8 +2,6 @@
 
 #include "tools/support/text.h"
 
-#include <string.h>
-
 void resolver_place(struct resolver *resolver, record_ref record, size_t position)
 {
     index_insert(&resolver->positions, (struct index_key){record, 0}, (uint32_t)position + 1);
@@ -81,14 +79,7 @@ void resolver_note(struct resolver *resolver, const char *text)
     LIST_PUSH(resolver->process->notes)->text = text;
 }
 
-union record_call_tail resolver_call_tail(const struct resolver *resolver,
-                                          const struct record_call *record)
+int64_t resolver_thread(const struct resolver *resolver, record_ref thread)
 {
-    uint32_t slots = resolver->recording->header->event_slots;
-    union record_call_tail tail = {0};
-
-    if (record->head.bytes >= sizeof *record + slots * sizeof *record->events + sizeof tail) {
-        memcpy(&tail, record->events + slots, sizeof tail);
-    }
-    return tail;
+    return resolver->is_pass ? MISSING : resolver_position(resolver, thread);
 }

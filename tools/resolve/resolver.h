@@ -2,7 +2,7 @@
 #ifndef TOOLS_RESOLVE_RESOLVER_H
 #define TOOLS_RESOLVE_RESOLVER_H
 
-#include "tools/resolve/user_paths.h"
+#include "tools/resolve/stack_paths.h"
 
 struct resolver {
     const struct recording *recording;
@@ -15,9 +15,13 @@ struct resolver {
     uint64_t end_ticks;
     struct places places;
     struct stack_builder stacks;
-    struct user_paths paths;
+    struct path_tree paths;
+    /* Passes are matched by path alone, since threads share out work differently each time. */
+    bool is_pass;
     /* From a record to its position in one of the process's lists, plus 1. */
     struct index positions;
+    /* For each of the process's calls, its path up to the user's innermost frame, or missing. */
+    LIST(int64_t) sites;
 };
 
 #define NAME_OF(names, number, otherwise)                                                          \
@@ -39,9 +43,8 @@ int64_t resolver_ns_since_start(const struct resolver *resolver, uint64_t ticks)
 /* The recording's slots as the process's events; with NULL, all missing. */
 int64_t *resolver_events(const struct resolver *resolver, const uint64_t *slots);
 void resolver_add_events(const struct resolver *resolver, int64_t *sum, const int64_t *events);
-/* Zeroed for a record that has none. */
-union record_call_tail resolver_call_tail(const struct resolver *resolver,
-                                          const struct record_call *record);
+/* Its position among the threads; missing for no record, and in a pass. */
+int64_t resolver_thread(const struct resolver *resolver, record_ref thread);
 /* `text` must be in the profile's pool, and UTF-8. */
 void resolver_note(struct resolver *resolver, const char *text);
 

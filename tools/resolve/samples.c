@@ -37,13 +37,17 @@ void resolve_samples(struct resolver *resolver)
     FOR_EACH_RECORD (ref, resolver->recording, RECORD_SAMPLE) {
         const struct record_sample *record = recording_record(resolver->recording, ref);
         struct profile_sample sample = {
-            .path = user_paths_of_sample(&resolver->paths,
-                                         stack_of_path(&resolver->stacks, record->frame)),
+            .path = record->frame
+                        ? path_of_stack(&resolver->paths,
+                                        stack_of_path(&resolver->stacks, record->frame), NULL, 0)
+                        : path_tree_add_name(&resolver->paths, MISSING, OWN_TIME),
+            .thread = resolver_thread(resolver, record->thread),
             .samples = resolver_count(record->samples),
             .cpu_ns = resolver_count(record->cpu_ns),
             .events = resolver_events(resolver, record->events),
         };
         interner_add_number(&interner, sample.path);
+        interner_add_number(&interner, sample.thread);
         size_t number = interner_finish_key(&interner);
         if (number == process->samples.count) {
             *LIST_PUSH(process->samples) = sample;

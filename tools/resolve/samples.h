@@ -1,4 +1,4 @@
-/* The recording's samples, by the user's call paths. Threads must have been resolved. */
+/* The recording's samples, by stack and thread. Threads must have been resolved. */
 #ifndef TOOLS_RESOLVE_SAMPLES_H
 #define TOOLS_RESOLVE_SAMPLES_H
 

@@ -41,16 +41,39 @@ static bool is_wrapped_function(const struct place *place)
     return !place->module && place->scopes[0].symbol;
 }
 
-static struct stack *fill_gap(struct places *places, const struct place *caller,
-                              const struct place *callee)
+/* What stands between a caller and the next frame on the stack. */
+struct gap {
+    struct stack stack;
+    /* Its entry is that frame, under a better name. */
+    bool replaces_callee;
+};
+
+/* A stripped library's function, such as the memcpy that suits the CPU, is known by the import. */
+static struct scope *named_by_import(struct places *places, const struct place *callee,
+                                     const char *import)
+{
+    struct scope *scope = without_line(places, &callee->scopes[0]);
+
+    scope->frame.function = text_as_utf8(places->texts, name_of_function(&places->pool, import));
+    scope->frame.unbounded = false;
+    return scope;
+}
+
+static struct gap *fill_gap(struct places *places, const struct place *caller,
+                            const struct place *callee)
 {
     struct tail_calls found = tail_calls_between(places, caller, callee);
-    struct stack *gap = pool_allocate(&places->pool, 1, sizeof *gap);
+    struct gap *filled = pool_allocate(&places->pool, 1, sizeof *filled);
+    struct stack *gap = &filled->stack;
 
     /* Elsewhere, another name for the callee is more likely an alias than a function. */
     if (found.import && (is_api_wrapper(&callee->scopes[0]) || is_wrapped_function(callee))) {
         const char *name = name_of_function(&places->pool, found.import);
         push_scope(gap, places_named_scope(places, name, owner_of_import(name)));
+    } else if (found.import && callee->module && callee->module->owner == OWNER_SYSTEM &&
+               !callee->scopes[0].symbol) {
+        push_scope(gap, named_by_import(places, callee, found.import));
+        filled->replaces_callee = true;
     } else if (found.ambiguous) {
         push_scope(gap, without_line(places, &found.jumps[0]->scopes[0]));
     } else {
@@ -61,21 +84,23 @@ static struct stack *fill_gap(struct places *places, const struct place *caller,
     if (gap->entries.items) {
         pool_adopt(&places->pool, gap->entries.items);
     }
-    return gap;
+    return filled;
 }
 
-static void push_gap(struct stack_builder *builder, const struct place *caller,
+/* Returns whether the callee is pushed too. */
+static bool push_gap(struct stack_builder *builder, const struct place *caller,
                      const struct place *callee)
 {
-    const struct stack *gap = memo_find(&builder->gaps, MEMO_KEY(caller, callee));
+    const struct gap *gap = memo_find(&builder->gaps, MEMO_KEY(caller, callee));
 
     if (!gap) {
         gap = memo_keep(&builder->gaps, MEMO_KEY(caller, callee),
                         fill_gap(builder->places, caller, callee));
     }
-    for (size_t i = 0; i < gap->entries.count; i++) {
-        push_scope(&builder->stack, gap->entries.items[i].scope);
+    for (size_t i = 0; i < gap->stack.entries.count; i++) {
+        push_scope(&builder->stack, gap->stack.entries.items[i].scope);
     }
+    return gap->replaces_callee;
 }
 
 /* A static cudart's entry sits among the user's functions, and is told by what it calls. */
@@ -107,9 +132,9 @@ struct stack *stack_of_path(struct stack_builder *builder, record_ref path)
         path = frame->parent;
     }
     for (size_t i = builder->chain.count; i-- > 0;) {
-        push_place(&builder->stack, builder->chain.items[i]);
-        if (i > 0) {
-            push_gap(builder, builder->chain.items[i], builder->chain.items[i - 1]);
+        struct place **place = &builder->chain.items[i];
+        if (i + 1 == builder->chain.count || !push_gap(builder, place[1], place[0])) {
+            push_place(&builder->stack, *place);
         }
     }
     mark_static_cudart(&builder->stack);

@@ -1,8 +1,6 @@
 /* One line for each stack, as flame graph tools read them: "main;step;cudaMemcpy 1200", in ns. */
 #include "tools/render/export/exports.h"
 
-#include "tools/analyze/call_kinds.h"
-#include "tools/analyze/own_time.h"
 #include "tools/profile/spill.h"
 #include "tools/render/export/gpu_event_names.h"
 #include "tools/support/text.h"
@@ -56,7 +54,7 @@ static void add_process(struct table *table, const struct process *process,
     }
     for (size_t i = 0; weight == WEIGHT_API && i < process->calls.count; i++) {
         const struct profile_call *call = &process->calls.items[i];
-        if (call_is_api(call)) {
+        if (call_has(call, CALL_IS_API)) {
             add_stack(table, extend(pool, paths[call->path], call->api), call_own_ns(call));
         }
     }
