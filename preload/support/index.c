@@ -88,9 +88,9 @@ static uint64_t mix(uint64_t hash, uint64_t word)
     return hash ^ (hash >> 29);
 }
 
-uint64_t index_hash_text(const char *text)
+uint64_t index_hash_bytes(const char *text, size_t length)
 {
-    size_t left = strlen(text);
+    size_t left = length;
     uint64_t hash = mix(0, left);
     uint64_t word = 0;
 
@@ -102,4 +102,9 @@ uint64_t index_hash_text(const char *text)
         word = word << 8 | (unsigned char)*text++;
     }
     return mix(hash, word);
+}
+
+uint64_t index_hash_text(const char *text)
+{
+    return index_hash_bytes(text, strlen(text));
 }

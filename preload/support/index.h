@@ -3,6 +3,7 @@
 #define PRELOAD_SUPPORT_INDEX_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct index_key {
@@ -61,5 +62,6 @@ void index_clear(struct index *index);
 
 /* 64 bits, enough to stand for the text in a key. */
 uint64_t index_hash_text(const char *text);
+uint64_t index_hash_bytes(const char *text, size_t length);
 
 #endif

@@ -35,7 +35,7 @@ void counter_run_set_intervals(struct counter_run *run, int64_t first_interval_n
 typedef bool event_test(const char *event);
 
 /*
- * Adds a process whose series is that stretch of the points. It has totals of the events that pass
+ * Adds a process whose series is that range of the points. It has totals of the events that pass
  * the test, or with NULL of all. Without a program, it is named after the file.
  */
 struct process *counter_run_publish(struct counter_run *run, size_t first, size_t count,

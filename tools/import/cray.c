@@ -13,11 +13,8 @@ enum {
 
 struct reader {
     struct cray_log log;
-    struct cray_keys ranks;
     struct cray_seams seams;
     LIST(struct cray_run) runs;
-    /* The run of lines that have neither label nor prefix, or missing. */
-    int64_t plain_run;
     bool has_labelled_lines;
     bool has_unlabelled_lines;
     /* The last line is not whole, so every rank may have gone on. */
@@ -25,7 +22,7 @@ struct reader {
 };
 
 /* The 3 of "PE 3"; missing unless there is exactly one number. */
-static int64_t rank_in(struct scan prefix)
+static int64_t rank_in(struct slice prefix)
 {
     int64_t rank = MISSING;
     int numbers = 0;
@@ -35,7 +32,7 @@ static int64_t rank_in(struct scan prefix)
             numbers++;
         } else {
             numbers += scan_is_at_digit(&prefix);
-            prefix.next++;
+            prefix.start++;
         }
     }
     return numbers == 1 ? rank : MISSING;
@@ -53,23 +50,20 @@ static void watch_labels(struct reader *reader, int64_t label)
 }
 
 /* A launcher's label outranks the prefix, which the first lines lack and threads may change. */
-static struct cray_run *run_of(struct reader *reader, int64_t label, struct scan prefix)
+static struct cray_run *run_of(struct reader *reader, int64_t label, struct slice prefix)
 {
     bool goes_by_prefix = label == MISSING && !scan_is_done(&prefix);
-    int64_t *position = &reader->plain_run;
+    size_t position =
+        cray_log_position(&reader->log, 0, CRAY_RANKS, goes_by_prefix ? prefix : CRAY_NO_TEXT,
+                          label, reader->runs.count);
 
-    if (goes_by_prefix || label != MISSING) {
-        position =
-            &cray_keys_find(&reader->ranks, goes_by_prefix ? prefix : CRAY_NO_TEXT, label)->value;
-    }
-    if (*position == MISSING) {
-        *position = (int64_t)reader->runs.count;
+    if (position == reader->runs.count) {
         *LIST_PUSH(reader->runs) =
             goes_by_prefix
                 ? cray_run_new(&reader->log, rank_in(prefix), cray_log_text(&reader->log, prefix))
                 : cray_run_new(&reader->log, label, NULL);
     }
-    return &reader->runs.items[*position];
+    return &reader->runs.items[position];
 }
 
 /* A number before the first line alone was the program's output. */
@@ -198,11 +192,10 @@ static bool has_cut_head(struct lines *lines)
     bool is_cut = false;
 
     if (lines_next(lines, &line) && parse(&line, &message) > CRAY_OTHER) {
-        char *first = memory_or_die(strndup(line.text, scan_length(message.margin)));
+        char *first = memory_or_die(strndup(line.text, slice_length(message.margin)));
         while (lines_next(lines, &line)) {
             if (parse(&line, &message) != CRAY_FOREIGN) {
-                is_cut =
-                    cray_margin_is_cut((struct scan){first, first + strlen(first)}, message.margin);
+                is_cut = cray_margin_is_cut(slice_of(first), message.margin);
                 break;
             }
         }
@@ -269,7 +262,6 @@ static bool read_log(struct import *import)
     struct reader reader = {
         .log = {.import = import, .room = cap > 0 ? cap : DEFAULT_MAX_MAPPINGS},
         .seams = cray_seams_survey(&import->lines),
-        .plain_run = MISSING,
     };
 
     read_lines(&reader, import);
@@ -286,7 +278,6 @@ static bool read_log(struct import *import)
         cray_log_warn(&reader.log);
     }
     cray_log_free(&reader.log);
-    cray_keys_free(&reader.ranks);
     free(reader.runs.items);
     return true;
 }

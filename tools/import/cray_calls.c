@@ -19,32 +19,32 @@ static const struct {
 
 static const char *const direction_names[] = {[CRAY_TO_DEVICE] = "h2d", [CRAY_TO_HOST] = "d2h"};
 
-static int64_t path_of(struct cray_run *run, struct scan file, int64_t line)
+static int64_t path_of(struct cray_run *run, struct slice file, int64_t line)
 {
-    struct cray_key *key = cray_keys_find(&run->paths, file, line);
+    struct process *process = cray_run_process(run);
+    size_t path =
+        cray_log_position(run->log, run->number, CRAY_PATHS, file, line, process->paths.count);
 
-    if (key->value == MISSING) {
-        struct process *process = cray_run_process(run);
-        key->value = (int64_t)process->paths.count;
+    if (path == process->paths.count) {
         *LIST_PUSH(process->paths) = (struct profile_path){MISSING, (int64_t)process->frames.count};
         *LIST_PUSH(process->frames) = (struct profile_frame){
             .function = "[unknown]",
-            .file = key->length > 0 ? cray_log_text(run->log, file) : NULL,
+            .file = slice_length(file) > 0 ? cray_log_text(run->log, file) : NULL,
             .line = line > 0 ? line : MISSING,
             .function_line = MISSING,
             .offset = MISSING,
         };
     }
-    return key->value;
+    return (int64_t)path;
 }
 
 static int64_t call_of(struct cray_run *run, enum call_sort sort, int64_t path)
 {
-    struct cray_key *key = cray_keys_find(&run->calls, CRAY_NO_TEXT, path * SORT_COUNT + sort);
+    struct process *process = cray_run_process(run);
+    size_t call = cray_log_position(run->log, run->number, CRAY_CALLS, CRAY_NO_TEXT,
+                                    path * SORT_COUNT + sort, process->calls.count);
 
-    if (key->value == MISSING) {
-        struct process *process = cray_run_process(run);
-        key->value = (int64_t)process->calls.count;
+    if (call == process->calls.count) {
         *LIST_PUSH(process->calls) = (struct profile_call){
             .thread = MISSING,
             .path = path,
@@ -58,7 +58,7 @@ static int64_t call_of(struct cray_run *run, enum call_sort sort, int64_t path)
             .max_ns = MISSING,
         };
     }
-    return key->value;
+    return (int64_t)call;
 }
 
 static int64_t count_call(struct cray_run *run, enum call_sort sort,
@@ -72,14 +72,14 @@ static int64_t count_call(struct cray_run *run, enum call_sort sort,
 
 /* The name is a kernel's, or a direction's. */
 static struct profile_gpu_work *work_of(struct cray_run *run, int64_t call, const char *kind,
-                                        struct scan name)
+                                        struct slice name)
 {
-    struct cray_key *key = cray_keys_find(&run->work, name, call);
     struct process *process = cray_run_process(run);
+    size_t work =
+        cray_log_position(run->log, run->number, CRAY_WORK, name, call, process->gpu_work.count);
 
-    if (key->value == MISSING) {
+    if (work == process->gpu_work.count) {
         bool is_kernel = strcmp(kind, "kernel") == 0;
-        key->value = (int64_t)process->gpu_work.count;
         *LIST_PUSH(process->gpu_work) = (struct profile_gpu_work){
             .call = call,
             .kind = kind,
@@ -92,7 +92,7 @@ static struct profile_gpu_work *work_of(struct cray_run *run, int64_t call, cons
             UNTIMED_GPU_WORK,
         };
     }
-    return &process->gpu_work.items[key->value];
+    return &process->gpu_work.items[work];
 }
 
 static void add_copies(struct cray_run *run, enum cray_direction direction,
@@ -102,8 +102,7 @@ static void add_copies(struct cray_run *run, enum cray_direction direction,
     int64_t position = run->transfer != MISSING
                            ? run->transfer
                            : call_of(run, TRANSFER, path_of(run, CRAY_NO_TEXT, MISSING));
-    struct profile_gpu_work *work =
-        work_of(run, position, "copy", (struct scan){name, name + strlen(name)});
+    struct profile_gpu_work *work = work_of(run, position, "copy", slice_of(name));
     struct profile_call *call = &cray_run_process(run)->calls.items[position];
 
     /* Outside a transfer, the copies are all that shows of the call that made them. */

@@ -39,17 +39,31 @@ void cray_log_count(struct cray_log *log, enum cray_oddity oddity)
     }
 }
 
-const char *cray_log_text(struct cray_log *log, struct scan text)
+size_t cray_log_position(struct cray_log *log, uint64_t run, enum cray_list list, struct slice text,
+                         int64_t number, size_t count)
 {
-    struct cray_key *key = cray_keys_find(&log->text_keys, text, 0);
+    uint64_t hash = scan_is_done(&text) ? 0 : index_hash_bytes(text.start, slice_length(text));
+    struct index_key key = {hash ^ (run * CRAY_LIST_COUNT + list), (uint64_t)number};
+    uint32_t known = index_find(&log->positions, key);
 
-    if (key->value == MISSING) {
-        char *copy = text_as_utf8(&log->import->profile->pool, key->text);
-        text_replace_control_characters(copy);
-        key->value = (int64_t)log->texts.count;
-        *LIST_PUSH(log->texts) = copy;
+    if (known == 0 && !index_insert(&log->positions, key, (uint32_t)count + 1)) {
+        memory_run_out();
     }
-    return log->texts.items[key->value];
+    return known == 0 ? count : known - 1;
+}
+
+const char *cray_log_text(struct cray_log *log, struct slice text)
+{
+    size_t position = cray_log_position(log, 0, CRAY_TEXTS, text, 0, log->texts.count);
+
+    if (position == log->texts.count) {
+        char *raw = memory_or_die(strndup(text.start ? text.start : "", slice_length(text)));
+        char *copy = text_as_utf8(&log->import->profile->pool, raw);
+        text_replace_control_characters(copy);
+        *LIST_PUSH(log->texts) = copy;
+        free(raw);
+    }
+    return log->texts.items[position];
 }
 
 static void warn_of_oddities(struct cray_log *log)
@@ -120,7 +134,7 @@ void cray_log_warn(struct cray_log *log)
 
 void cray_log_free(struct cray_log *log)
 {
-    cray_keys_free(&log->text_keys);
+    index_clear(&log->positions);
     free(log->texts.items);
     free(log->errors.items);
 }

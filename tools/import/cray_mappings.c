@@ -24,14 +24,21 @@ static bool is_on_stack(int64_t host, int64_t device)
     return host < STACK_END && host >= (heap_is_elsewhere ? STACK_AREA : STACK_ONLY_AREA);
 }
 
+/* Valid until the next chain is looked up. */
 static int64_t *chain_of_index(struct cray_run *run, int64_t index)
 {
-    return &cray_keys_find(&run->chains, CRAY_NO_TEXT, index)->value;
+    size_t chain = cray_log_position(run->log, run->number, CRAY_CHAINS, CRAY_NO_TEXT, index,
+                                     run->chains.count);
+
+    if (chain == run->chains.count) {
+        *LIST_PUSH(run->chains) = MISSING;
+    }
+    return &run->chains.items[chain];
 }
 
 static int64_t *chain_of_size(struct cray_run *run, int64_t bytes)
 {
-    return &cray_keys_find(&run->chains, CRAY_NO_TEXT, -1 - bytes)->value;
+    return chain_of_index(run, -1 - bytes);
 }
 
 /* These give the link that leads to the entry, or NULL. */
@@ -119,15 +126,15 @@ static void add_to_sum(struct cray_run *run, const struct profile_mapping *mappi
 {
     struct process *process = cray_run_process(run);
     const char *name = mapping->name;
-    struct scan text = name ? (struct scan){name, name + strlen(name)} : CRAY_NO_TEXT;
-    int64_t *position = &cray_keys_find(&run->sums, text, mapping->path)->value;
+    size_t position =
+        cray_log_position(run->log, run->number, CRAY_SUMS, name ? slice_of(name) : CRAY_NO_TEXT,
+                          mapping->path, process->mapping_sums.count);
 
-    if (*position == MISSING) {
-        *position = (int64_t)process->mapping_sums.count;
+    if (position == process->mapping_sums.count) {
         *LIST_PUSH(process->mapping_sums) = (struct profile_mapping_sum){
             .name = name, .path = mapping->path, .host = MISSING, .gpu = MISSING};
     }
-    struct profile_mapping_sum *sum = &process->mapping_sums.items[*position];
+    struct profile_mapping_sum *sum = &process->mapping_sums.items[position];
     sum->end_path = mapping->end_path;
     sum->count++;
     sum->bytes = amount_sum(sum->bytes, mapping->bytes);
@@ -183,7 +190,7 @@ void cray_mappings_add(struct cray_run *run, const struct cray_message *message)
     int64_t *older = find_device(run, chain, device, 0);
     const char *name =
         run->name_length > 0
-            ? cray_log_text(run->log, (struct scan){run->name, run->name + run->name_length})
+            ? cray_log_text(run->log, (struct slice){run->name, run->name + run->name_length})
             : NULL;
 
     if (older) {

@@ -2,7 +2,7 @@
 #ifndef TOOLS_IMPORT_CRAY_MARGIN_H
 #define TOOLS_IMPORT_CRAY_MARGIN_H
 
-#include "tools/import/cray_scan.h"
+#include "tools/import/slice.h"
 #include "tools/profile/profile.h"
 
 #define NS_PER_SECOND INT64_C(1000000000)
@@ -19,8 +19,8 @@ struct cray_margin {
 
 #define CRAY_MARGIN_EMPTY ((struct cray_margin){.ns = MISSING, .rank = MISSING})
 
-struct cray_margin cray_margin_parse(struct scan text);
+struct cray_margin cray_margin_parse(struct slice text);
 /* Whether the margin of a file's first line, going by a later one, has lost its beginning. */
-bool cray_margin_is_cut(struct scan first, struct scan later);
+bool cray_margin_is_cut(struct slice first, struct slice later);
 
 #endif

@@ -10,31 +10,31 @@ static enum cray_kind if_whole(bool is_whole, enum cray_kind kind)
 }
 
 /* "... from FILE:LINE" */
-static bool parse_site(struct scan scan, struct cray_message *message)
+static bool parse_site(struct slice scan, struct cray_message *message)
 {
     if (!scan_text(&scan, " from ") && !scan_past(&scan, " from ")) {
         return false;
     }
-    const char *colon = memrchr(scan.next, ':', scan_length(scan));
+    const char *colon = memrchr(scan.start, ':', slice_length(scan));
     if (!colon) {
         return false;
     }
-    message->file = (struct scan){scan.next, colon};
-    scan.next = colon + 1;
+    message->file = (struct slice){scan.start, colon};
+    scan.start = colon + 1;
     /* A file's name with the tag in it is two lines that ran into each other. */
-    struct scan file = message->file;
-    bool is_spliced = memchr(file.next, ':', scan_length(file)) && scan_past(&file, "ACC:");
+    struct slice file = message->file;
+    bool is_spliced = memchr(file.start, ':', slice_length(file)) && scan_past(&file, "ACC:");
     return !is_spliced && scan_number(&scan, &message->line) && scan_is_done(&scan);
 }
 
-static bool parse_totals(struct scan *scan, struct cray_message *message)
+static bool parse_totals(struct slice *scan, struct cray_message *message)
 {
     return scan_text(scan, " (to acc ") && scan_number(scan, &message->moved[CRAY_TO_DEVICE]) &&
            scan_text(scan, " bytes, to host ") &&
            scan_number(scan, &message->moved[CRAY_TO_HOST]) && scan_text(scan, " bytes)");
 }
 
-static enum cray_kind parse_transfer(struct scan scan, struct cray_message *message)
+static enum cray_kind parse_transfer(struct slice scan, struct cray_message *message)
 {
     if (!scan_number(&scan, &message->number)) {
         return CRAY_OTHER;
@@ -44,33 +44,33 @@ static enum cray_kind parse_transfer(struct scan scan, struct cray_message *mess
                     CRAY_TRANSFER);
 }
 
-static enum cray_kind parse_transfer_start(struct scan scan, struct cray_message *message)
+static enum cray_kind parse_transfer_start(struct slice scan, struct cray_message *message)
 {
     return if_whole(scan_number(&scan, &message->number) && scan_text(&scan, " items") &&
                         parse_site(scan, message),
                     CRAY_TRANSFER_START);
 }
 
-static enum cray_kind parse_kernel(struct scan scan, struct cray_message *message)
+static enum cray_kind parse_kernel(struct slice scan, struct cray_message *message)
 {
-    const char *blank = memchr(scan.next, ' ', scan_length(scan));
+    const char *blank = memchr(scan.start, ' ', slice_length(scan));
 
-    message->name = (struct scan){scan.next, blank};
-    return if_whole(blank && parse_site((struct scan){blank, scan.end}, message), CRAY_KERNEL);
+    message->name = (struct slice){scan.start, blank};
+    return if_whole(blank && parse_site((struct slice){blank, scan.end}, message), CRAY_KERNEL);
 }
 
 /* "NAME' (B bytes)". The name may hold anything. */
-static bool parse_variable(struct scan scan, struct cray_message *message)
+static bool parse_variable(struct slice scan, struct cray_message *message)
 {
-    const char *quote = memrchr(scan.next, '\'', scan_length(scan));
+    const char *quote = memrchr(scan.start, '\'', slice_length(scan));
 
-    message->name = (struct scan){scan.next, quote};
-    scan.next = quote;
+    message->name = (struct slice){scan.start, quote};
+    scan.start = quote;
     return quote && scan_text(&scan, "' (") && scan_number(&scan, &message->bytes) &&
            scan_text(&scan, " bytes)") && scan_is_done(&scan);
 }
 
-static enum cray_kind parse_add(struct scan scan, struct cray_message *message)
+static enum cray_kind parse_add(struct slice scan, struct cray_message *message)
 {
     int64_t host_end = 0;
     bool is_whole = scan_number(&scan, &message->number) && scan_text(&scan, ": host ") &&
@@ -83,7 +83,7 @@ static enum cray_kind parse_add(struct scan scan, struct cray_message *message)
     return if_whole(is_whole, CRAY_ADD);
 }
 
-static enum cray_kind parse_found(struct scan scan, struct cray_message *message)
+static enum cray_kind parse_found(struct slice scan, struct cray_message *message)
 {
     bool is_found = scan_address(&scan, &message->host) && scan_text(&scan, " to ") &&
                     scan_address(&scan, &message->host) &&
@@ -93,7 +93,7 @@ static enum cray_kind parse_found(struct scan scan, struct cray_message *message
     return is_found ? CRAY_FOUND : CRAY_OTHER;
 }
 
-static enum cray_kind parse_remove(struct scan scan, struct cray_message *message)
+static enum cray_kind parse_remove(struct slice scan, struct cray_message *message)
 {
     return if_whole(scan_address(&scan, &message->device) &&
                         scan_text(&scan, " from present table index ") &&
@@ -101,7 +101,7 @@ static enum cray_kind parse_remove(struct scan scan, struct cray_message *messag
                     CRAY_REMOVE);
 }
 
-static enum cray_kind parse_copy(struct scan scan, struct cray_message *message)
+static enum cray_kind parse_copy(struct slice scan, struct cray_message *message)
 {
     bool has_addresses = false;
 
@@ -120,11 +120,11 @@ static enum cray_kind parse_copy(struct scan scan, struct cray_message *message)
 }
 
 /* "allocate, copy to acc 'x' (8 bytes)" */
-static enum cray_kind parse_actions(struct scan scan, struct cray_message *message)
+static enum cray_kind parse_actions(struct slice scan, struct cray_message *message)
 {
-    const char *quote = memchr(scan.next, '\'', scan_length(scan));
+    const char *quote = memchr(scan.start, '\'', slice_length(scan));
 
-    if (!quote || !parse_variable((struct scan){quote + 1, scan.end}, message)) {
+    if (!quote || !parse_variable((struct slice){quote + 1, scan.end}, message)) {
         return CRAY_OTHER;
     }
     message->allocates = false;
@@ -137,19 +137,19 @@ static enum cray_kind parse_actions(struct scan scan, struct cray_message *messa
         message->frees |= scan_text(&scan, "free");
         message->copies[CRAY_TO_DEVICE] |= scan_text(&scan, "copy to acc");
         message->copies[CRAY_TO_HOST] |= scan_text(&scan, "copy to host");
-        while (!scan_is_done(&scan) && *scan.next++ != ',') {
+        while (!scan_is_done(&scan) && *scan.start++ != ',') {
         }
     }
     return CRAY_ACTIONS;
 }
 
-static enum cray_kind parse_error(struct scan scan, struct cray_message *message)
+static enum cray_kind parse_error(struct slice scan, struct cray_message *message)
 {
     message->name = scan;
     if (!scan_past(&scan, "CRAY_ACC_ERROR")) {
         return CRAY_OTHER;
     }
-    message->name.next = scan.next - strlen("CRAY_ACC_ERROR");
+    message->name.start = scan.start - strlen("CRAY_ACC_ERROR");
     if (!scan_past(&scan, "overlaps present region") || !scan_past(&scan, " index ") ||
         !scan_number(&scan, &message->number) || scan_is_done(&scan)) {
         message->number = MISSING;
@@ -158,7 +158,7 @@ static enum cray_kind parse_error(struct scan scan, struct cray_message *message
 }
 
 /* The steps of one item of a transfer, at level 3. */
-static enum cray_kind parse_step(struct scan scan, struct cray_message *message)
+static enum cray_kind parse_step(struct slice scan, struct cray_message *message)
 {
     if (scan_text(&scan, "add to present table index ")) {
         return parse_add(scan, message);
@@ -180,7 +180,7 @@ static enum cray_kind parse_step(struct scan scan, struct cray_message *message)
     return scan_text(&scan, "find_in_present_table failed") ? CRAY_NOT_PRESENT : CRAY_OTHER;
 }
 
-static enum cray_kind parse_heading(struct scan scan, struct cray_message *message)
+static enum cray_kind parse_heading(struct slice scan, struct cray_message *message)
 {
     if (scan_text(&scan, "Simple transfer of '")) {
         return if_whole(parse_variable(scan, message), CRAY_VARIABLE);
@@ -208,88 +208,88 @@ static enum cray_kind parse_heading(struct scan scan, struct cray_message *messa
     return starts_run ? CRAY_RUN_START : CRAY_OTHER;
 }
 
-static enum cray_kind parse_keyword(struct scan scan, struct cray_message *message)
+static enum cray_kind parse_keyword(struct slice scan, struct cray_message *message)
 {
     if (scan_is_done(&scan)) {
         return CRAY_OTHER;
     }
-    return *scan.next >= 'a' ? parse_step(scan, message) : parse_heading(scan, message);
+    return *scan.start >= 'a' ? parse_step(scan, message) : parse_heading(scan, message);
 }
 
 /* Moves behind "PE 3:". It is free text, so only its colon and a blank mark it. */
-static bool take_prefix(struct scan *scan, struct scan *prefix)
+static bool take_prefix(struct slice *scan, struct slice *prefix)
 {
-    for (const char *next = scan->next; next + 1 < scan->end && *next != '\''; next++) {
+    for (const char *next = scan->start; next + 1 < scan->end && *next != '\''; next++) {
         if (next[0] == ':' && (next[1] == ' ' || next[1] == '\t')) {
-            struct scan found = {scan->next, next};
-            if (scan_length(found) > strlen("CRAY_ACC_ERROR") &&
+            struct slice found = {scan->start, next};
+            if (slice_length(found) > strlen("CRAY_ACC_ERROR") &&
                 scan_past(&found, "CRAY_ACC_ERROR")) {
                 return false;
             }
             *prefix = found;
-            scan->next = next + 2;
+            scan->start = next + 2;
             return true;
         }
     }
     return false;
 }
 
-static bool is_at_decoration(struct scan scan)
+static bool is_at_decoration(struct slice scan)
 {
     return scan_text(&scan, "\033[") || scan_text(&scan, NO_BREAK_SPACE);
 }
 
-static bool has_decoration(struct scan scan)
+static bool has_decoration(struct slice scan)
 {
     while (!scan_is_done(&scan) && !is_at_decoration(scan)) {
-        scan.next++;
+        scan.start++;
     }
     return !scan_is_done(&scan);
 }
 
 size_t cray_message_undecorate(char *text, size_t length)
 {
-    struct scan scan = {text, text + length};
+    struct slice scan = {text, text + length};
     size_t kept = 0;
 
     while (!scan_is_done(&scan)) {
         if (scan_text(&scan, "\033[")) {
-            while (!scan_is_done(&scan) && *scan.next++ < '@') {
+            while (!scan_is_done(&scan) && *scan.start++ < '@') {
             }
         } else if (scan_text(&scan, NO_BREAK_SPACE)) {
             text[kept++] = ' ';
         } else {
-            text[kept] = *scan.next++;
+            text[kept] = *scan.start++;
             kept += text[kept] != '\0';
         }
     }
     return kept;
 }
 
-static const char *find_tag(struct scan line)
+static const char *find_tag(struct slice line)
 {
-    for (const char *found; (found = memchr(line.next, 'A', scan_length(line)));) {
-        line.next = found;
+    for (const char *found; (found = memchr(line.start, 'A', slice_length(line)));) {
+        line.start = found;
         if (scan_text(&line, "ACC:")) {
             return found;
         }
-        line.next++;
+        line.start++;
     }
     return NULL;
 }
 
 enum cray_kind cray_message_parse(const char *text, size_t length, struct cray_message *message)
 {
-    struct scan scan = {text, text + length};
+    struct slice scan = {text, text + length};
     const char *tag = find_tag(scan);
     enum cray_kind kind = CRAY_OTHER;
 
     if (!tag) {
         return CRAY_FOREIGN;
     }
-    message->margin = (struct scan){text, tag};
-    message->prefix = (struct scan){tag, tag};
-    scan.next = tag + strlen("ACC:");
+    message->margin = (struct slice){text, tag};
+    message->prefix = (struct slice){tag, tag};
+    scan.start = tag + strlen("ACC:");
     while (scan.end[-1] == ' ' || scan.end[-1] == '\t') {
         scan.end--;
     }
@@ -297,7 +297,7 @@ enum cray_kind cray_message_parse(const char *text, size_t length, struct cray_m
     if (is_at_decoration(scan)) {
         return CRAY_DAMAGED;
     }
-    if (!scan_is_done(&scan) && *scan.next != ' ') {
+    if (!scan_is_done(&scan) && *scan.start != ' ') {
         kind = parse_keyword(scan, message);
         if (kind != CRAY_OTHER) {
             return kind;
@@ -310,7 +310,8 @@ enum cray_kind cray_message_parse(const char *text, size_t length, struct cray_m
     if (kind == CRAY_OTHER && !is_indented) {
         kind = parse_error(scan, message);
     }
-    if (kind == CRAY_OTHER && scan_length(scan) > 2 && scan.end[-1] == ')' && scan.end[-2] == 's') {
+    if (kind == CRAY_OTHER && slice_length(scan) > 2 && scan.end[-1] == ')' &&
+        scan.end[-2] == 's') {
         kind = parse_actions(scan, message);
     }
     /* Searching all of level 3's indented chatter would take too long. */

@@ -2,7 +2,7 @@
 #ifndef TOOLS_IMPORT_CRAY_MESSAGE_H
 #define TOOLS_IMPORT_CRAY_MESSAGE_H
 
-#include "tools/import/cray_scan.h"
+#include "tools/import/slice.h"
 
 enum cray_direction {
     CRAY_TO_DEVICE,
@@ -53,10 +53,10 @@ enum cray_kind {
 
 struct cray_message {
     /* What stands before "ACC:", and the text of cray_acc_set_debug_global_prefix after it. */
-    struct scan margin;
-    struct scan prefix;
-    struct scan name;
-    struct scan file;
+    struct slice margin;
+    struct slice prefix;
+    struct slice name;
+    struct slice file;
     int64_t line;
     int64_t number;
     int64_t host;

@@ -15,15 +15,15 @@ static void forget_item(struct cray_run *run)
     run->allocated = MISSING;
 }
 
-static void begin_item(struct cray_run *run, struct scan name)
+static void begin_item(struct cray_run *run, struct slice name)
 {
     forget_item(run);
-    run->name_length = scan_length(name);
+    run->name_length = slice_length(name);
     if (run->name_length >= run->name_capacity) {
         run->name_capacity = 2 * run->name_length + 1;
         run->name = memory_or_die(realloc(run->name, run->name_capacity));
     }
-    memcpy(run->name, name.next, run->name_length);
+    memcpy(run->name, name.start, run->name_length);
 }
 
 static void take_actions(struct cray_run *run, const struct cray_message *message)
@@ -56,7 +56,7 @@ static const char *describe_older(struct cray_run *run, const struct profile_map
                        older->name ? older->name : "?", place);
 }
 
-static void quote(struct cray_run *run, const char *verb, struct scan text, const char *more)
+static void quote(struct cray_run *run, const char *verb, struct slice text, const char *more)
 {
     struct cray_log *log = run->log;
     struct pool *pool = &log->import->profile->pool;
@@ -154,11 +154,7 @@ void cray_run_finish(struct cray_run *run)
     }
     cray_calls_end_transfer(run, NULL);
     cray_mappings_finish(run);
-    cray_keys_free(&run->paths);
-    cray_keys_free(&run->calls);
-    cray_keys_free(&run->work);
-    cray_keys_free(&run->chains);
-    cray_keys_free(&run->sums);
+    free(run->chains.items);
     free(run->entries.items);
     free(run->name);
     *run = cray_run_new(run->log, run->rank, run->prefix);

@@ -6,6 +6,7 @@ struct cray_run cray_run_new(struct cray_log *log, int64_t rank, const char *pre
 {
     return (struct cray_run){
         .log = log,
+        .number = ++log->run_count,
         .rank = rank,
         .prefix = prefix,
         .process = MISSING,

@@ -2,7 +2,7 @@
 #ifndef TOOLS_IMPORT_CRAY_RUN_H
 #define TOOLS_IMPORT_CRAY_RUN_H
 
-#include "tools/import/cray_keys.h"
+#include "preload/support/index.h"
 #include "tools/import/cray_message.h"
 #include "tools/import/cray_seams.h"
 #include "tools/import/importer.h"
@@ -25,12 +25,31 @@ enum cray_oddity {
     ODD_COUNT,
 };
 
+#define CRAY_NO_TEXT ((struct slice){0})
+
+/* The lists whose items are found by a text and a number. */
+enum cray_list {
+    /* The log's texts, and its ranks' runs by prefix or label. */
+    CRAY_TEXTS,
+    CRAY_RANKS,
+    /* A run's paths by file and line, calls by path and sort, and GPU work by name and call. */
+    CRAY_PATHS,
+    CRAY_CALLS,
+    CRAY_WORK,
+    /* Its chains by index or size, and sums of the mappings that are not kept by name and path. */
+    CRAY_CHAINS,
+    CRAY_SUMS,
+    CRAY_LIST_COUNT,
+};
+
 /* What the runs of a file share. */
 struct cray_log {
     struct import *import;
     /* How many more mappings may be kept. */
     int64_t room;
-    struct cray_keys text_keys;
+    /* From a key in any cray_list to its position there, plus 1. */
+    struct index positions;
+    uint64_t run_count;
     LIST(const char *) texts;
     struct {
         int64_t count;
@@ -65,6 +84,8 @@ struct cray_copies {
 
 struct cray_run {
     struct cray_log *log;
+    /* From 1. It keeps the keys of different runs apart. */
+    uint64_t number;
     int64_t rank;
     /* The application's, where it tells the ranks apart. */
     const char *prefix;
@@ -81,19 +102,13 @@ struct cray_run {
     bool has_several_gpus;
     struct cray_round round;
 
-    /* Of files and lines, to paths; of paths and what is done there, to calls or GPU work. */
-    struct cray_keys paths;
-    struct cray_keys calls;
-    struct cray_keys work;
     /* The transfer that has begun, or missing; and the copies since then. */
     int64_t transfer;
     struct cray_copies copies[CRAY_DIRECTIONS];
     bool has_sized_copies;
 
-    /* Of indices, or at level 2 of sizes, to the newest entry. */
-    struct cray_keys chains;
-    /* Of names and paths, to the sums of mappings that are not kept. */
-    struct cray_keys sums;
+    /* For each index, or at level 2 each size, the newest entry or missing. */
+    LIST(int64_t) chains;
     LIST(struct cray_entry) entries;
     int64_t unused_entry;
     int64_t mapped_bytes;
@@ -107,8 +122,11 @@ struct cray_run {
 
 /* cray_log.c */
 void cray_log_count(struct cray_log *log, enum cray_oddity oddity);
+/* The key's position in a run's list, or with run 0 in the log's. A new key is given `count`. */
+size_t cray_log_position(struct cray_log *log, uint64_t run, enum cray_list list, struct slice text,
+                         int64_t number, size_t count);
 /* In the profile's pool, once for each distinct text. */
-const char *cray_log_text(struct cray_log *log, struct scan text);
+const char *cray_log_text(struct cray_log *log, struct slice text);
 /* After the last line, if there is a process. */
 void cray_log_warn(struct cray_log *log);
 void cray_log_free(struct cray_log *log);

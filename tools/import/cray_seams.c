@@ -8,11 +8,9 @@
 /* Of what is done and where, since runs may move different amounts. */
 static uint64_t hash_of(enum cray_kind kind, const struct cray_message *message)
 {
-    uint64_t hash = (uint64_t)message->line * 4 + (uint64_t)kind;
+    uint64_t hash = index_hash_bytes(message->file.start, slice_length(message->file)) +
+                    (uint64_t)message->line * 4 + (uint64_t)kind;
 
-    for (const char *letter = message->file.next; letter < message->file.end; letter++) {
-        hash = hash * 31 + (unsigned char)*letter;
-    }
     /* A construct's first and last transfers have one line, but opposite directions. */
     return (hash * 2 + (kind == CRAY_TRANSFER && message->moved[CRAY_TO_HOST] > 0)) * 2 + 1;
 }

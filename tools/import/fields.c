@@ -1,18 +1,42 @@
 #include "tools/import/fields.h"
 
-#include "tools/import/numbers.h"
+#include "tools/support/text.h"
 
-#include <string.h>
+#include <stdlib.h>
 
-enum {
-    NS_DIGITS = 9,
-    MAX_SECONDS_DIGITS = 10,
+struct csv_field {
+    /* At the separator, or at the end of the line. */
+    const char *end;
+    /* The line ends inside its quotes or brackets. */
+    bool is_cut_short;
 };
+
+static struct csv_field find_csv_field(const char *text, const char *separator,
+                                       bool honours_brackets)
+{
+    int depth = 0;
+
+    /* "" closes the quotes and opens them again. */
+    while (*text == '"') {
+        const char *quote = strchr(text + 1, '"');
+        if (!quote) {
+            return (struct csv_field){strchr(text, '\0'), true};
+        }
+        text = quote + 1;
+    }
+    for (; *text && (depth > 0 || *text != *separator || !text_starts_with(text, separator));
+         text++) {
+        if (honours_brackets) {
+            depth += (strchr("(<", *text) != NULL) - (depth > 0 && strchr(")>", *text));
+        }
+    }
+    return (struct csv_field){text, depth > 0};
+}
 
 static void end_fields(struct fields *fields, const char *end)
 {
     for (size_t i = fields->count; i < COUNT_OF(fields->items); i++) {
-        fields->items[i] = (struct stretch){end, end};
+        fields->items[i] = (struct slice){end, end};
     }
 }
 
@@ -22,13 +46,13 @@ void fields_split_words(struct fields *fields, const char *text)
     for (text += strspn(text, BLANKS); *text != '\0' && fields->count < MAX_FIELDS;
          text += strspn(text, BLANKS)) {
         const char *end = text + strcspn(text, BLANKS);
-        fields->items[fields->count++] = (struct stretch){text, end};
+        fields->items[fields->count++] = (struct slice){text, end};
         text = end;
     }
     end_fields(fields, text);
 }
 
-static struct stretch trimmed(const char *start, const char *end)
+static struct slice trimmed(const char *start, const char *end)
 {
     while (start < end && strchr(BLANKS "\"", *start)) {
         start++;
@@ -36,7 +60,7 @@ static struct stretch trimmed(const char *start, const char *end)
     while (start < end && strchr(BLANKS "\"", end[-1])) {
         end--;
     }
-    return (struct stretch){start, end};
+    return (struct slice){start, end};
 }
 
 void fields_split_by(struct fields *fields, const char *text, const char *separator)
@@ -45,9 +69,7 @@ void fields_split_by(struct fields *fields, const char *text, const char *separa
 
     fields->count = 0;
     while (fields->count < MAX_FIELDS) {
-        const char *quote = *text == '"' ? strchr(text + 1, '"') : NULL;
-        end = strstr(quote ? quote : text, separator);
-        end = end ? end : strchr(text, '\0');
+        end = find_csv_field(text, separator, false).end;
         fields->items[fields->count++] = trimmed(text, end);
         if (*end == '\0') {
             break;
@@ -57,69 +79,82 @@ void fields_split_by(struct fields *fields, const char *text, const char *separa
     end_fields(fields, end);
 }
 
-size_t stretch_length(struct stretch stretch)
+static void trim_end(char *text)
 {
-    return (size_t)(stretch.end - stretch.start);
-}
-
-bool stretch_equals(struct stretch stretch, const char *text)
-{
-    return stretch_length(stretch) == strlen(text) &&
-           strncmp(stretch.start, text, stretch_length(stretch)) == 0;
-}
-
-bool stretch_has(struct stretch stretch, char character)
-{
-    return stretch.start < stretch.end && memchr(stretch.start, character, stretch_length(stretch));
-}
-
-bool stretch_is_made_of(struct stretch stretch, const char *characters)
-{
-    return stretch.start < stretch.end &&
-           strspn(stretch.start, characters) >= stretch_length(stretch);
-}
-
-char *stretch_copy(struct stretch stretch, char copy[FIELD_BYTES])
-{
-    size_t length = stretch_length(stretch);
-
-    copy[0] = '\0';
-    if (length > 0 && length < FIELD_BYTES) {
-        *(char *)mempcpy(copy, stretch.start, length) = '\0';
+    for (size_t length = strlen(text); length > 0 && strchr(BLANKS, text[length - 1]);) {
+        text[--length] = '\0';
     }
-    return copy;
 }
 
-bool stretch_is_number(struct stretch stretch)
+/* Two spaces part the cells; one may be inside a cell. These return where the next one starts. */
+static char *cut_aligned_cell(char *cell)
 {
-    char copy[FIELD_BYTES];
+    char *gap = strstr(cell, "  ");
 
-    return numbers_is_one(stretch_copy(stretch, copy));
+    if (gap) {
+        *gap++ = '\0';
+    }
+    return gap;
 }
 
-bool stretch_to_real(struct stretch stretch, double *value)
+static void remove_quotes(char *cell)
 {
-    char copy[FIELD_BYTES];
+    bool is_inside = true;
+    char *write = cell;
 
-    return numbers_parse(stretch_copy(stretch, copy), stretch_has(stretch, ',') ? ',' : '.', value);
+    for (const char *read = cell + 1; *read; read++) {
+        if (is_inside && *read == '"' && read[1] != '"') {
+            is_inside = false;
+        } else {
+            read += is_inside && *read == '"';
+            *write++ = *read;
+        }
+    }
+    *write = '\0';
 }
 
-int64_t stretch_to_ns(struct stretch seconds)
+static char *cut_csv_cell(char *cell, char separator, bool honours_brackets, bool *is_cut_short)
 {
-    const char *mark = seconds.start;
-    uint64_t ns = 0;
+    struct csv_field field = find_csv_field(cell, (char[]){separator, '\0'}, honours_brackets);
+    char *end = cell + (field.end - cell);
+    char *next = *end ? end + 1 : NULL;
 
-    for (; mark < seconds.end && strchr(DECIMAL_DIGITS, *mark); mark++) {
-        ns = 10 * ns + (uint64_t)(*mark - '0');
+    *end = '\0';
+    *is_cut_short = field.is_cut_short;
+    if (*cell == '"') {
+        remove_quotes(cell);
     }
-    struct stretch decimals = {mark < seconds.end ? mark + 1 : mark, seconds.end};
-    if (mark == seconds.start || mark - seconds.start > MAX_SECONDS_DIGITS ||
-        (mark < seconds.end &&
-         !(strchr(".,", *mark) && stretch_is_made_of(decimals, DECIMAL_DIGITS)))) {
-        return MISSING;
+    trim_end(cell);
+    return next;
+}
+
+static bool split(struct cells *cells, const char *line, char separator, bool honours_brackets)
+{
+    bool is_cut_short = false;
+
+    free(cells->buffer);
+    cells->buffer = memory_or_die(strdup(line));
+    cells->count = 0;
+    if (separator == ' ') {
+        trim_end(cells->buffer);
     }
-    for (size_t i = 0; i < NS_DIGITS; i++) {
-        ns = 10 * ns + (i < stretch_length(decimals) ? (uint64_t)(decimals.start[i] - '0') : 0);
+    char *next = cells->buffer;
+    while (next && cells->count < MAX_CELLS) {
+        char *cell = next + strspn(next, separator == '\t' ? " " : BLANKS);
+        cells->is_quoted[cells->count] = *cell == '"';
+        cells->texts[cells->count++] = cell;
+        next = separator == ' ' ? cut_aligned_cell(cell)
+                                : cut_csv_cell(cell, separator, honours_brackets, &is_cut_short);
     }
-    return ns < INT64_MAX / 2 ? (int64_t)ns : MISSING;
+    return !next && !is_cut_short;
+}
+
+bool cells_split(struct cells *cells, const char *line, char separator)
+{
+    return split(cells, line, separator, false);
+}
+
+bool cells_split_unquoted(struct cells *cells, const char *line, char separator)
+{
+    return split(cells, line, separator, true);
 }

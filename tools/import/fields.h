@@ -1,46 +1,38 @@
-/* Splits a line into stretches, which point into it and leave it as it is. */
+/* Splits a line at blanks, or as CSV. There, a field may be in quotes, and "" is a quote in it. */
 #ifndef TOOLS_IMPORT_FIELDS_H
 #define TOOLS_IMPORT_FIELDS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#define BLANKS " \t"
-#define DECIMAL_DIGITS "0123456789"
+#include "tools/import/slice.h"
 
 enum {
     MAX_FIELDS = 48,
-    FIELD_BYTES = 512,
+    /* nvprof's trace of metrics has a column for each. */
+    MAX_CELLS = 512,
 };
 
-struct stretch {
-    const char *start;
-    const char *end;
-};
-
-/* What is past the last one that fits is left out. Those past the count are empty. */
+/* Slices of the line. Fields that do not fit are left out, and those past the count are empty. */
 struct fields {
-    struct stretch items[MAX_FIELDS + 4];
+    struct slice items[MAX_FIELDS + 4];
     size_t count;
+};
+
+/* Copies of the fields, for a row of a table. Start with a NULL buffer. */
+struct cells {
+    const char *texts[MAX_CELLS];
+    bool is_quoted[MAX_CELLS];
+    size_t count;
+    /* Holds the texts, each at its offset in the line. Free it. */
+    char *buffer;
 };
 
 /* By runs of blanks. */
 void fields_split_words(struct fields *fields, const char *text);
-/* Each is without the blanks and quotes around it. A separator in quotes is text. */
+/* Each is without the blanks and quotes around it. */
 void fields_split_by(struct fields *fields, const char *text, const char *separator);
 
-size_t stretch_length(struct stretch stretch);
-bool stretch_equals(struct stretch stretch, const char *text);
-bool stretch_has(struct stretch stretch, char character);
-/* False if it is empty. */
-bool stretch_is_made_of(struct stretch stretch, const char *characters);
-/* Returns the copy, which is empty if it would not fit. */
-char *stretch_copy(struct stretch stretch, char copy[FIELD_BYTES]);
-bool stretch_is_number(struct stretch stretch);
-/* For a number that is never grouped, so that a dot or a comma is its decimal mark. */
-bool stretch_to_real(struct stretch stretch, double *value);
-/* The same, exactly, from seconds. Missing if it is no such number. */
-int64_t stretch_to_ns(struct stretch seconds);
+/* A space stands for aligned text. False if the line has too many cells, or ends inside quotes. */
+bool cells_split(struct cells *cells, const char *line, char separator);
+/* The same for a line that has lost its quotes: a separator inside brackets is text. */
+bool cells_split_unquoted(struct cells *cells, const char *line, char separator);
 
 #endif

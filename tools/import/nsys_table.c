@@ -1,6 +1,5 @@
 #include "tools/import/nsys_table.h"
 
-#include "tools/import/fields.h"
 #include "tools/support/text.h"
 
 #include <ctype.h>

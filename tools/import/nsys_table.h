@@ -2,7 +2,7 @@
 #ifndef TOOLS_IMPORT_NSYS_TABLE_H
 #define TOOLS_IMPORT_NSYS_TABLE_H
 
-#include "tools/import/cells.h"
+#include "tools/import/fields.h"
 #include "tools/import/numbers.h"
 
 enum nsys_column {

@@ -1,6 +1,6 @@
 #include "tools/import/numbers.h"
 
-#include "tools/import/fields.h"
+#include "tools/import/slice.h"
 #include "tools/support/text.h"
 
 #include <ctype.h>

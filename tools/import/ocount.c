@@ -15,9 +15,9 @@
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 struct row {
-    struct stretch event;
+    struct slice event;
     /* A CPU's or a thread's number; empty for a count over all. */
-    struct stretch place;
+    struct slice place;
     int64_t count;
     double percent;
     bool is_brief;
@@ -40,22 +40,22 @@ struct reader {
     bool is_table_flush;
 };
 
-static bool is_event(struct stretch name)
+static bool is_event(struct slice name)
 {
-    return stretch_length(name) < FIELD_BYTES && isalpha((unsigned char)*name.start) &&
-           stretch_is_made_of(name, CAPITALS "abcdefghijklmnopqrstuvwxyz" DECIMAL_DIGITS "_:.-");
+    return slice_length(name) < FIELD_BYTES && isalpha((unsigned char)*name.start) &&
+           slice_is_made_of(name, CAPITALS "abcdefghijklmnopqrstuvwxyz" DECIMAL_DIGITS "_:.-");
 }
 
-static bool take_numbers(struct stretch count, struct stretch percent, struct row *row)
+static bool take_numbers(struct slice count, struct slice percent, struct row *row)
 {
     char text[FIELD_BYTES];
     bool is_uncounted = text_starts_with(percent.start, NOT_COUNTED) ||
-                        text_ends_with(stretch_copy(percent, text), "nan");
+                        text_ends_with(slice_copy(percent, text), "nan");
 
     row->is_whole =
-        is_uncounted || (stretch_length(percent) > 3 && !isdigit((unsigned char)percent.end[-3]));
-    return is_event(row->event) && numbers_parse_whole(stretch_copy(count, text), &row->count) &&
-           (is_uncounted || (stretch_to_real(percent, &row->percent) && row->percent <= 100));
+        is_uncounted || (slice_length(percent) > 3 && !isdigit((unsigned char)percent.end[-3]));
+    return is_event(row->event) && numbers_parse_whole(slice_copy(count, text), &row->count) &&
+           (is_uncounted || (slice_to_real(percent, &row->percent) && row->percent <= 100));
 }
 
 /* [place,]event,count,percentage */
@@ -64,8 +64,8 @@ static bool parse_brief(const char *line, struct row *row)
     struct fields fields;
 
     fields_split_by(&fields, line, strchr(line, ';') ? ";" : ",");
-    bool has_place = stretch_is_made_of(fields.items[0], DECIMAL_DIGITS);
-    const struct stretch *field = &fields.items[has_place];
+    bool has_place = slice_is_made_of(fields.items[0], DECIMAL_DIGITS);
+    const struct slice *field = &fields.items[has_place];
     *row = (struct row){.event = *field, .is_brief = true};
     if (has_place) {
         row->place = fields.items[0];
@@ -87,9 +87,9 @@ static bool parse_table_row(const char *line, bool has_place, struct row *row)
     const char *end = count + numbers_length(count, true);
     const char *percent = end + strspn(end, BLANKS);
     const char *rest = percent + strcspn(percent, BLANKS);
-    return percent > end && (!has_place || stretch_is_made_of(row->place, DECIMAL_DIGITS)) &&
+    return percent > end && (!has_place || slice_is_made_of(row->place, DECIMAL_DIGITS)) &&
            (rest[strspn(rest, BLANKS)] == '\0' || text_starts_with(percent, NOT_COUNTED)) &&
-           take_numbers((struct stretch){count, end}, (struct stretch){percent, rest}, row);
+           take_numbers((struct slice){count, end}, (struct slice){percent, rest}, row);
 }
 
 static bool parse_row(const char *line, struct row *row)
@@ -101,7 +101,7 @@ static bool parse_row(const char *line, struct row *row)
 /* Where no heading vouches for a row, its event must be named the way that CPUs' makers do. */
 static bool speaks_for_itself(const struct row *row)
 {
-    return row->is_whole && stretch_has(row->event, '_') &&
+    return row->is_whole && slice_has(row->event, '_') &&
            strspn(row->event.start, CAPITALS DECIMAL_DIGITS "_") >=
                strcspn(row->event.start, ":,; \t\"");
 }
@@ -152,9 +152,9 @@ static int64_t parse_duration(const char *text)
     for (size_t i = 0; i + 1 < words.count; i++) {
         const char *unit = words.items[i + 1].start;
         char number[FIELD_BYTES];
-        int64_t ns = stretch_to_ns(words.items[i]);
+        int64_t ns = slice_to_ns(words.items[i]);
         if (text_starts_with(unit, "nanoseconds")) {
-            return numbers_parse_whole(stretch_copy(words.items[i], number), &ns) ? ns : MISSING;
+            return numbers_parse_whole(slice_copy(words.items[i], number), &ns) ? ns : MISSING;
         }
         if (text_starts_with(unit, "minute")) {
             total_ns = amount_scaled(ns, 1, 60);
@@ -168,7 +168,7 @@ static int64_t parse_duration(const char *text)
 static bool take_clock(struct reader *reader, const char *line)
 {
     const char *text = line + strcspn(line, DECIMAL_DIGITS);
-    int64_t clock_ns = stretch_to_ns((struct stretch){text, text + strcspn(text, BLANKS)});
+    int64_t clock_ns = slice_to_ns((struct slice){text, text + strcspn(text, BLANKS)});
 
     if (clock_ns == MISSING || !(text_starts_with(line, "timestamp,") ||
                                  text_starts_with(line, "Current time (seconds since epoch)"))) {
@@ -227,10 +227,10 @@ static int64_t track_of(struct reader *reader, const struct row *row)
 
     if (row->place.start) {
         snprintf(scope, sizeof scope, "%s%s", reader->place_kind ? reader->place_kind : "",
-                 stretch_copy(row->place, place));
+                 slice_copy(row->place, place));
     }
     return counter_run_track(&reader->run,
-                             (struct profile_track){scope, stretch_copy(row->event, event), NULL});
+                             (struct profile_track){scope, slice_copy(row->event, event), NULL});
 }
 
 static void add_row(struct reader *reader, const struct row *row)

@@ -6,29 +6,29 @@
 #include <string.h>
 
 /* Returns what follows the string or number; NULL if there is none. */
-static const char *take_token(const char *text, struct stretch *token)
+static const char *take_token(const char *text, struct slice *token)
 {
     text += strspn(text, BLANKS);
     if (*text != '"') {
-        *token = (struct stretch){text, text + numbers_length(text, false)};
+        *token = (struct slice){text, text + numbers_length(text, false)};
         return token->end + strcspn(token->end, ",}");
     }
-    *token = (struct stretch){text + 1, strchr(text + 1, '"')};
+    *token = (struct slice){text + 1, strchr(text + 1, '"')};
     return token->end ? token->end + 1 + strspn(token->end + 1, BLANKS) : NULL;
 }
 
-static void take_member(struct stretch key, struct stretch value, struct perf_row *row)
+static void take_member(struct slice key, struct slice value, struct perf_row *row)
 {
     static const char *const scopes[] = {"cpu", "core",   "cluster", "cache",
                                          "die", "socket", "node",    "thread"};
     char name[FIELD_BYTES];
 
-    if (text_find(scopes, COUNT_OF(scopes), stretch_copy(key, name)) >= 0) {
+    if (text_find(scopes, COUNT_OF(scopes), slice_copy(key, name)) >= 0) {
         row->scope = value;
         row->is_cpu_number = text_equals(name, "cpu");
         row->is_thread = text_equals(name, "thread");
     } else if (text_equals(name, "interval")) {
-        row->time_ns = stretch_to_ns(value);
+        row->time_ns = slice_to_ns(value);
     } else if (text_equals(name, "counter-value")) {
         row->value = value;
     } else if (text_equals(name, "unit")) {
@@ -46,8 +46,8 @@ static void take_member(struct stretch key, struct stretch value, struct perf_ro
 bool perf_parse_json(const char *line, struct perf_row *row)
 {
     const char *rest = line + strspn(line, BLANKS "[");
-    struct stretch key;
-    struct stretch value;
+    struct slice key;
+    struct slice value;
 
     if (*rest != '{') {
         return false;
@@ -67,8 +67,8 @@ bool perf_parse_json(const char *line, struct perf_row *row)
         return row->is_metric;
     }
     if (perf_no_value_length(row->value.start) > 0) {
-        row->value = (struct stretch){0};
-    } else if (stretch_length(row->value) == 0) {
+        row->value = (struct slice){0};
+    } else if (slice_length(row->value) == 0) {
         return false;
     }
     return row->is_whole && perf_is_event(row->event);

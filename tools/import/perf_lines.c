@@ -62,7 +62,7 @@ bool perf_starts_inside_a_row(struct lines *lines)
 
 bool perf_ends_at_unit(const char *line)
 {
-    struct stretch word = {strchr(line, '\0'), strchr(line, '\0')};
+    struct slice word = {strchr(line, '\0'), strchr(line, '\0')};
 
     while (word.start > line && isalpha((unsigned char)word.start[-1])) {
         word.start--;
@@ -81,8 +81,8 @@ struct number_evidence perf_find_evidence(const struct lines *file)
     for (struct line line; lines_next(&lines, &line);) {
         numbers_respell_mark(line.text);
         if (perf_row_parse(line.text, &row) && row.likeness > PERF_LOOSE && !line.is_unended) {
-            numbers_observe(&evidence, stretch_copy(row.value, text), line.number);
-            numbers_observe(&evidence, stretch_copy(row.percent, text), line.number);
+            numbers_observe(&evidence, slice_copy(row.value, text), line.number);
+            numbers_observe(&evidence, slice_copy(row.percent, text), line.number);
         }
     }
     lines_close(&lines);
@@ -121,7 +121,7 @@ bool perf_is_cut_short(const struct counter_run *run, const struct perf_row *row
         return true;
     }
     return !row->is_whole && !(due && !row->percent.start && *row->event.end == '\0' &&
-                               stretch_equals(row->event, run->tracks.items[due->track].event));
+                               slice_equals(row->event, run->tracks.items[due->track].event));
 }
 
 /* Once the intervals repeat their events, a new name that ends its line is the stump of one. */
@@ -133,7 +133,7 @@ bool perf_has_cut_name(const struct counter_run *run, const struct perf_row *row
         return false;
     }
     for (size_t i = 0; i < run->events.count; i++) {
-        if (stretch_equals(row->event, run->events.items[i])) {
+        if (slice_equals(row->event, run->events.items[i])) {
             return false;
         }
     }

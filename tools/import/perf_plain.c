@@ -13,13 +13,13 @@ enum {
 };
 
 /* In round brackets, or from an old perf in square ones. */
-static struct stretch last_percentage(const char *line)
+static struct slice last_percentage(const char *line)
 {
     const char *sign = strrchr(line, '%');
     const char *start = sign;
 
     if (!sign || (sign[1] != ')' && sign[1] != ']')) {
-        return (struct stretch){0};
+        return (struct slice){0};
     }
     while (start > line && strchr(DECIMAL_DIGITS ".,", start[-1])) {
         start--;
@@ -28,11 +28,11 @@ static struct stretch last_percentage(const char *line)
     while (bracket > line && bracket[-1] == ' ') {
         bracket--;
     }
-    return bracket > line && strchr("([", bracket[-1]) ? (struct stretch){start, sign}
-                                                       : (struct stretch){0};
+    return bracket > line && strchr("([", bracket[-1]) ? (struct slice){start, sign}
+                                                       : (struct slice){0};
 }
 
-static bool ends_names(struct stretch word)
+static bool ends_names(struct slice word)
 {
     return word.start == word.end || strchr("#([", *word.start);
 }
@@ -44,7 +44,7 @@ static bool take_names(const char *text, struct perf_row *row)
     size_t gap = strspn(text, BLANKS);
 
     fields_split_words(&words, text);
-    const struct stretch *word = words.items;
+    const struct slice *word = words.items;
     bool has_unit = !ends_names(word[1]) &&
                     (perf_is_unit(*word) || (gap == 1 && word[1].start - word->end < NO_UNIT_GAP &&
                                              perf_is_event(word[1]) && !perf_is_unit(word[1])));
@@ -52,8 +52,8 @@ static bool take_names(const char *text, struct perf_row *row)
         row->unit = *word++;
     }
     row->event = *word++;
-    if (stretch_equals(*word, "(msec)")) {
-        row->unit = (struct stretch){word->start + 1, word->end - 1};
+    if (slice_equals(*word, "(msec)")) {
+        row->unit = (struct slice){word->start + 1, word->end - 1};
         word++;
     } else if (*word->start == '[' && isalpha((unsigned char)word->start[1])) {
         /* The PMU that counted it. */
@@ -81,18 +81,18 @@ static enum perf_likeness likeness_of(const char *line, const char *value_end,
     return is_aligned && row->time_ns == MISSING ? PERF_LIKELY : PERF_LOOSE;
 }
 
-static bool is_metric_line(const struct stretch *words, struct perf_row *row)
+static bool is_metric_line(const struct slice *words, struct perf_row *row)
 {
     /* A group without a name has only its PMU. */
     bool is_group =
         text_starts_with(words->start, "Topdown") || text_starts_with(words->start, "Pipeline") ||
         text_starts_with(words->start, "(cpu_") || text_starts_with(words->start, "(software)");
-    struct stretch size = {words[1].start + (*words[1].start == '-'), words[1].end};
+    struct slice size = {words[1].start + (*words[1].start == '-'), words[1].end};
 
     row->is_metric_group = is_group;
     row->is_metric = is_group ? text_contains(words->start, " # ")
-                              : stretch_equals(*words, "#") &&
-                                    (stretch_is_number(size) || stretch_equals(size, "nan"));
+                              : slice_equals(*words, "#") &&
+                                    (slice_is_number(size) || slice_equals(size, "nan"));
     return row->is_metric;
 }
 
@@ -104,9 +104,9 @@ bool perf_parse_plain(const char *line, struct perf_row *row)
     fields_split_words(&words, line);
     bool has_time = perf_is_time(words.items[0]) && !perf_is_unit(words.items[1]);
     if (has_time) {
-        row->time_ns = stretch_to_ns(words.items[0]);
+        row->time_ns = slice_to_ns(words.items[0]);
     }
-    const struct stretch *first = &words.items[perf_take_scope(&words, has_time, row)];
+    const struct slice *first = &words.items[perf_take_scope(&words, has_time, row)];
     row->percent = last_percentage(line);
     if (is_metric_line(first, row)) {
         return true;
@@ -114,7 +114,7 @@ bool perf_parse_plain(const char *line, struct perf_row *row)
     const char *end = first->start + perf_no_value_length(first->start);
     if (end == first->start) {
         end += numbers_length(first->start, true);
-        row->value = (struct stretch){first->start, end};
+        row->value = (struct slice){first->start, end};
     }
     if (end == first->start || !take_names(end, row)) {
         return false;

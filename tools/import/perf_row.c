@@ -23,53 +23,53 @@ size_t perf_no_value_length(const char *text)
     return 0;
 }
 
-bool perf_is_time(struct stretch field)
+bool perf_is_time(struct slice field)
 {
-    return stretch_length(field) > PERF_TIME_DECIMALS + 1 &&
-           !isdigit((unsigned char)field.end[-10]) && stretch_to_ns(field) != MISSING;
+    return slice_length(field) > PERF_TIME_DECIMALS + 1 &&
+           !isdigit((unsigned char)field.end[-10]) && slice_to_ns(field) != MISSING;
 }
 
-bool perf_is_unit(struct stretch field)
+bool perf_is_unit(struct slice field)
 {
     static const char *const units[] = {"msec", "ns", "us", "Joules", "MiB", "MB", "Bytes"};
     char copy[FIELD_BYTES];
 
-    return text_find(units, COUNT_OF(units), stretch_copy(field, copy)) >= 0;
+    return text_find(units, COUNT_OF(units), slice_copy(field, copy)) >= 0;
 }
 
-bool perf_is_event(struct stretch field)
+bool perf_is_event(struct slice field)
 {
-    size_t length = stretch_length(field);
+    size_t length = slice_length(field);
 
     return length > 0 && length < FIELD_BYTES &&
            (isalnum((unsigned char)*field.start) || *field.start == '_') &&
-           !stretch_is_made_of(field, DECIMAL_DIGITS ".,%") && !stretch_is_number(field);
+           !slice_is_made_of(field, DECIMAL_DIGITS ".,%") && !slice_is_number(field);
 }
 
-static bool is_numbered(struct stretch field, const char *prefix, const char *characters)
+static bool is_numbered(struct slice field, const char *prefix, const char *characters)
 {
     size_t length = strlen(prefix);
 
-    return stretch_length(field) > length && text_starts_with(field.start, prefix) &&
+    return slice_length(field) > length && text_starts_with(field.start, prefix) &&
            isdigit((unsigned char)field.start[length]) &&
-           stretch_is_made_of((struct stretch){field.start + length, field.end}, characters);
+           slice_is_made_of((struct slice){field.start + length, field.end}, characters);
 }
 
-static bool ends_with_tid(struct stretch field)
+static bool ends_with_tid(struct slice field)
 {
-    const char *dash = memrchr(field.start, '-', stretch_length(field));
+    const char *dash = memrchr(field.start, '-', slice_length(field));
 
-    return dash && stretch_is_made_of((struct stretch){dash + 1, field.end}, DECIMAL_DIGITS);
+    return dash && slice_is_made_of((struct slice){dash + 1, field.end}, DECIMAL_DIGITS);
 }
 
-static bool starts_value(struct stretch field)
+static bool starts_value(struct slice field)
 {
-    return stretch_is_number(field) || perf_no_value_length(field.start) > 0;
+    return slice_is_number(field) || perf_no_value_length(field.start) > 0;
 }
 
 size_t perf_take_scope(const struct fields *fields, size_t first, struct perf_row *row)
 {
-    const struct stretch *items = fields->items;
+    const struct slice *items = fields->items;
 
     if (is_numbered(items[first], "CPU", DECIMAL_DIGITS)) {
         row->scope = items[first];
@@ -78,7 +78,7 @@ size_t perf_take_scope(const struct fields *fields, size_t first, struct perf_ro
     /* Such as S0-D0-C3 or S0-D0-L3-ID0, followed by how many CPUs it has. */
     if ((is_numbered(items[first], "S", DECIMAL_DIGITS "-CDILS") ||
          is_numbered(items[first], "N", DECIMAL_DIGITS)) &&
-        stretch_is_made_of(items[first + 1], DECIMAL_DIGITS)) {
+        slice_is_made_of(items[first + 1], DECIMAL_DIGITS)) {
         row->scope = items[first];
         return first + 2;
     }
@@ -89,7 +89,7 @@ size_t perf_take_scope(const struct fields *fields, size_t first, struct perf_ro
     for (size_t last = first;
          last < fields->count && items[last].end - items[first].start <= MAX_THREAD_BYTES; last++) {
         if (ends_with_tid(items[last]) && starts_value(items[last + 1])) {
-            row->scope = (struct stretch){items[first].start, items[last].end};
+            row->scope = (struct slice){items[first].start, items[last].end};
             row->is_thread = true;
             return last + 1;
         }

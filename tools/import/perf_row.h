@@ -33,13 +33,13 @@ struct perf_row {
     bool is_thread;
     /* JSON has a CPU's number alone. */
     bool is_cpu_number;
-    struct stretch scope;
-    struct stretch cgroup;
+    struct slice scope;
+    struct slice cgroup;
     /* Empty if it was not counted. */
-    struct stretch value;
-    struct stretch unit;
-    struct stretch event;
-    struct stretch percent;
+    struct slice value;
+    struct slice unit;
+    struct slice event;
+    struct slice percent;
     /* In plain text, how far into the line the event's name begins. */
     size_t event_column;
 };
@@ -47,10 +47,10 @@ struct perf_row {
 /* The length of "<not counted>" or the like, if the text starts with it; otherwise 0. */
 size_t perf_no_value_length(const char *text);
 /* Seconds with nine decimals. */
-bool perf_is_time(struct stretch field);
+bool perf_is_time(struct slice field);
 /* One of those that perf and the kernel's usual events have. */
-bool perf_is_unit(struct stretch field);
-bool perf_is_event(struct stretch field);
+bool perf_is_unit(struct slice field);
+bool perf_is_event(struct slice field);
 /* Takes a CPU, a core or the like, or a thread, if one starts there. Returns the next field. */
 size_t perf_take_scope(const struct fields *fields, size_t first, struct perf_row *row);
 

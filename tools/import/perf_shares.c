@@ -45,7 +45,7 @@ static bool read_number_before(const char *line, const char *end, double *value)
     if (start > line + 1 && (start[-1] == '.' || (start[-1] == ',' && !commas_separate))) {
         start = start_of_digits(line, start - 1);
     }
-    if (!stretch_to_real((struct stretch){start, end}, value)) {
+    if (!slice_to_real((struct slice){start, end}, value)) {
         return false;
     }
     *value = start > line && start[-1] == '-' ? 0 - *value : *value;
@@ -68,6 +68,6 @@ bool perf_share_parse(const char *line, struct perf_share *share)
     share->is_known = !memmem(end, gap, "nan", strlen("nan")) &&
                       !memmem(end, gap, "inf", strlen("inf")) &&
                       read_number_before(line, end, &share->percent);
-    return stretch_length(share->name) < FIELD_BYTES &&
+    return slice_length(share->name) < FIELD_BYTES &&
            (memchr(end, '%', gap) || memmem(end, gap, "percent", strlen("percent")));
 }

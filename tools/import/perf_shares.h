@@ -8,7 +8,7 @@
 #include "tools/import/fields.h"
 
 struct perf_share {
-    struct stretch name;
+    struct slice name;
     /* perf prints nan where the events had no counter. */
     bool is_known;
     double percent;

@@ -92,7 +92,7 @@ static bool take_footer(struct reader *reader, const char *text)
 {
     struct perf_block *block = &reader->block;
     const char *label = strstr(text, " seconds ");
-    int64_t ns = stretch_to_ns((struct stretch){text, text + strcspn(text, BLANKS)});
+    int64_t ns = slice_to_ns((struct slice){text, text + strcspn(text, BLANKS)});
 
     if (!label || ns == MISSING) {
         return false;
@@ -141,16 +141,16 @@ static int64_t track_of(struct reader *reader, const struct perf_row *row)
     char scope[3 * FIELD_BYTES];
     char *end = stpcpy(scope, row->is_cpu_number ? "CPU" : "");
 
-    end = stpcpy(end, stretch_copy(row->scope, place));
+    end = stpcpy(end, slice_copy(row->scope, place));
     reader->block.is_by_cpu |= row->scope.start && !row->is_thread;
-    if (*stretch_copy(row->cgroup, cgroup) != '\0') {
+    if (*slice_copy(row->cgroup, cgroup) != '\0') {
         stpcpy(stpcpy(end, end > scope ? " " : ""), cgroup);
     }
     int64_t track = counter_run_track(
         &reader->block.run, (struct profile_track){
                                 .scope = *scope != '\0' ? scope : SCOPE_ALL,
-                                .event = stretch_copy(row->event, event),
-                                .unit = *stretch_copy(row->unit, unit) != '\0' ? unit : NULL,
+                                .event = slice_copy(row->event, event),
+                                .unit = *slice_copy(row->unit, unit) != '\0' ? unit : NULL,
                             });
     if ((size_t)track == reader->block.cgroup_lengths.count) {
         *LIST_PUSH(reader->block.cgroup_lengths) = strlen(cgroup);
@@ -162,7 +162,7 @@ static double coverage_of(const struct perf_row *row)
 {
     double percent = 0;
 
-    return stretch_to_real(row->percent, &percent) ? counter_coverage(percent) : 0;
+    return slice_to_real(row->percent, &percent) ? counter_coverage(percent) : 0;
 }
 
 /* Whether the file's numbers show that the mark in "12.250" or "12,250" is a decimal one. */
@@ -178,10 +178,10 @@ static bool read_value(struct reader *reader, const struct perf_row *row, int64_
 {
     char text[FIELD_BYTES];
     int64_t whole = 0;
-    bool is_count = stretch_length(row->unit) == 0 || stretch_equals(row->unit, "ns");
+    bool is_count = slice_length(row->unit) == 0 || slice_equals(row->unit, "ns");
 
-    numbers_observe(&reader->evidence, stretch_copy(row->percent, text), line);
-    numbers_observe(&reader->evidence, stretch_copy(row->value, text), line);
+    numbers_observe(&reader->evidence, slice_copy(row->percent, text), line);
+    numbers_observe(&reader->evidence, slice_copy(row->value, text), line);
     if (reader->import->options.decimal_mark == '\0' && numbers_parse_whole(text, &whole) &&
         strpbrk(text, ".,")) {
         if (!reader->has_all_evidence && (!is_count || proves_decimals(&reader->evidence, text))) {
@@ -213,7 +213,7 @@ static bool is_late_row(const struct reader *reader, const struct perf_row *row)
     return reader->is_closed && reader->block.user_ns == MISSING && reader->block.is_plain &&
            row->is_plain && row->time_ns == MISSING && reader->follows_footer &&
            (row->event_column == reader->event_column ||
-            event_names_find(stretch_copy(row->event, name), &generic));
+            event_names_find(slice_copy(row->event, name), &generic));
 }
 
 static bool starts_another_run(const struct reader *reader, const struct perf_row *row)
@@ -260,8 +260,8 @@ static void add_share(struct reader *reader, struct perf_row row, int64_t line,
     char event[2 * FIELD_BYTES];
 
     snprintf(event, sizeof event, reader->is_on_small_cores ? "cpu_atom/%s/" : "%s",
-             stretch_copy(share.name, name));
-    row.event = (struct stretch){event, strchr(event, '\0')};
+             slice_copy(share.name, name));
+    row.event = slice_of(event);
     row.unit.start = UNIT_SHARE;
     row.unit.end = strchr(row.unit.start, '\0');
     add_point(reader, &row, line,

@@ -155,7 +155,7 @@ static void place_row(struct reader *reader, const struct fields *cells, int64_t
     const struct pqos_columns *columns = &reader->columns;
     char label[FIELD_BYTES];
     char *end = stpcpy(stpcpy(stpcpy(scope, columns->scope_kind), " "),
-                       stretch_copy(cells->items[columns->scope], label));
+                       slice_copy(cells->items[columns->scope], label));
 
     if (clock_ns != last_clock(reader)) {
         begin_sample(reader, clock_ns);
@@ -172,19 +172,19 @@ static void place_row(struct reader *reader, const struct fields *cells, int64_t
     add_scope(reader, scope);
 }
 
-static bool add_cell(struct reader *reader, struct profile_track track, struct stretch cell,
+static bool add_cell(struct reader *reader, struct profile_track track, struct slice cell,
                      int64_t line)
 {
     struct profile_point point = {
         .track = counter_run_track(&reader->run, track),
         .time_ns = (int64_t)reader->samples.count - 1,
-        .counted = stretch_length(cell) > 0 && isdigit((unsigned char)*cell.start),
+        .counted = slice_length(cell) > 0 && isdigit((unsigned char)*cell.start),
     };
     bool in_thousands = point.counted && cell.end[-1] == 'k';
     char text[FIELD_BYTES];
 
     cell.end -= in_thousands;
-    numbers_observe(&reader->evidence, stretch_copy(cell, text), line);
+    numbers_observe(&reader->evidence, slice_copy(cell, text), line);
     if (point.counted &&
         !numbers_read(reader->import, &reader->evidence, text, line, &point.value)) {
         return false;

@@ -44,10 +44,10 @@ static const char *scope_kind(const char *heading)
 }
 
 /* Returns whether only pqos would have it. */
-static bool add_column(struct pqos_columns *columns, struct stretch heading, const char *line)
+static bool add_column(struct pqos_columns *columns, struct slice heading, const char *line)
 {
     char name[FIELD_BYTES];
-    char *bracket = strchr(stretch_copy(heading, name), '[');
+    char *bracket = strchr(slice_copy(heading, name), '[');
     struct pqos_column *column = &columns->items[columns->count++];
 
     *column = (struct pqos_column){.end = (size_t)(heading.end - line)};
@@ -93,7 +93,7 @@ static void find_separator(const char *line, struct pqos_columns *columns)
     for (size_t i = 0; i < COUNT_OF(separators) && strcasestr(line, "time"); i++) {
         fields_split_by(&headings, line, separators[i]);
         for (size_t j = 0; j < headings.count; j++) {
-            if (strcasecmp(stretch_copy(headings.items[j], heading), "time") == 0) {
+            if (strcasecmp(slice_copy(headings.items[j], heading), "time") == 0) {
                 columns->separator = separators[i];
                 columns->time = j;
             }
@@ -111,15 +111,15 @@ bool pqos_columns_parse(const char *line, struct pqos_columns *columns)
     columns->scope_kind = NULL;
     find_separator(line, columns);
     split(columns->separator, line, &headings);
-    if (!columns->separator && !scope_kind(stretch_copy(headings.items[0], first))) {
+    if (!columns->separator && !scope_kind(slice_copy(headings.items[0], first))) {
         return false;
     }
     for (size_t i = 0; i < headings.count && columns->count + 1 < MAX_FIELDS; i++) {
-        struct stretch heading = headings.items[i];
+        struct slice heading = headings.items[i];
         /* Some versions put blanks in place of the comma before MBL. */
-        const char *blanks = memmem(heading.start, stretch_length(heading), "   MB", 5);
+        const char *blanks = memmem(heading.start, slice_length(heading), "   MB", 5);
         if (blanks) {
-            is_pqos |= add_column(columns, (struct stretch){heading.start, blanks}, line);
+            is_pqos |= add_column(columns, (struct slice){heading.start, blanks}, line);
             heading.start = blanks + strspn(blanks, " ");
         }
         is_pqos |= add_column(columns, heading, line);
@@ -136,18 +136,18 @@ static bool align(const struct pqos_columns *columns, const char *line, struct f
     for (size_t i = 0; i < columns->count; i++) {
         bool is_under =
             word < words.count && (size_t)(words.items[word].end - line) == columns->items[i].end;
-        cells->items[i] = is_under ? words.items[word++] : (struct stretch){line, line};
+        cells->items[i] = is_under ? words.items[word++] : (struct slice){line, line};
     }
     return word == words.count && word > 1;
 }
 
-bool pqos_shows_its_end(struct stretch cell)
+bool pqos_shows_its_end(struct slice cell)
 {
-    return stretch_has(cell, '.') || stretch_has(cell, ',') || stretch_has(cell, 'k');
+    return slice_has(cell, '.') || slice_has(cell, ',') || slice_has(cell, 'k');
 }
 
 /* Text has no bare whole numbers, and a "k" after every count; a program's own table differs. */
-static bool is_as_in_text(const struct pqos_column *column, struct stretch cell)
+static bool is_as_in_text(const struct pqos_column *column, struct slice cell)
 {
     if (pqos_is_count(column->name)) {
         return cell.end[-1] == 'k';
@@ -155,20 +155,20 @@ static bool is_as_in_text(const struct pqos_column *column, struct stretch cell)
     return pqos_shows_its_end(cell) || text_starts_with(column->name, "I/O-");
 }
 
-static bool is_value(const struct pqos_columns *columns, size_t column, struct stretch cell)
+static bool is_value(const struct pqos_columns *columns, size_t column, struct slice cell)
 {
-    if (stretch_length(cell) == 0 || stretch_equals(cell, "N/A")) {
+    if (slice_length(cell) == 0 || slice_equals(cell, "N/A")) {
         return true;
     }
-    struct stretch number = {cell.start, cell.end - (cell.end[-1] == 'k')};
-    return stretch_is_number(number) &&
+    struct slice number = {cell.start, cell.end - (cell.end[-1] == 'k')};
+    return slice_is_number(number) &&
            (columns->separator || is_as_in_text(&columns->items[column], cell));
 }
 
 static bool split_row(const struct pqos_columns *columns, const char *line, struct fields *cells)
 {
     split(columns->separator, line, cells);
-    while (cells->count > columns->count && stretch_length(cells->items[cells->count - 1]) == 0) {
+    while (cells->count > columns->count && slice_length(cells->items[cells->count - 1]) == 0) {
         cells->count--;
     }
     if (cells->count != columns->count && (columns->separator || !align(columns, line, cells))) {
@@ -179,7 +179,7 @@ static bool split_row(const struct pqos_columns *columns, const char *line, stru
             return false;
         }
     }
-    return stretch_is_made_of(cells->items[columns->scope], DECIMAL_DIGITS ",-xabcdef");
+    return slice_is_made_of(cells->items[columns->scope], DECIMAL_DIGITS ",-xabcdef");
 }
 
 /* A row of text is as wide as its header, so what comes before that is the program's output. */

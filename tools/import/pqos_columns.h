@@ -35,7 +35,7 @@ bool pqos_columns_parse(const char *line, struct pqos_columns *columns);
 /* One cell for each column, empty where nothing was monitored. False if the line is no such row. */
 bool pqos_columns_split(const struct pqos_columns *columns, const char *line, struct fields *cells);
 /* Only a decimal or a "k" shows that a number has all its digits. */
-bool pqos_shows_its_end(struct stretch cell);
+bool pqos_shows_its_end(struct slice cell);
 /* Whether it counts events, where the others are levels and rates. */
 bool pqos_is_count(const char *name);
 
