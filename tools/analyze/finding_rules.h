@@ -1,4 +1,8 @@
-/* The rules that make up the findings table. docs/findings.md describes each. */
+/*
+ * The rules that make up the findings table; docs/findings.md describes each. Rules that need the
+ * same facts about a site share a file, which gathers those and has a table of its rules. A new
+ * rule is one entry in that table, and one function.
+ */
 #ifndef TOOLS_ANALYZE_FINDING_RULES_H
 #define TOOLS_ANALYZE_FINDING_RULES_H
 
@@ -6,24 +10,43 @@
 
 struct finding {
     const char *rule;
+    /* NULL if the place is not known. */
     const struct profile_frame *site;
-    /* The most that the remedy could save. */
+    /* The most that the remedy could save. Empty for a problem that costs no time. */
     struct cell saves_ns;
-    /* What happened, then what to do. */
-    const char *message;
+    /* What happened, and what to do: a sentence each, without its full stop. */
+    const char *problem;
+    const char *remedy;
+    /* Optional: one more such sentence. */
+    const char *remark;
 };
 
+/* The judging of one process. */
 struct review {
     const struct process *process;
-    /* Gets the messages. */
+    /* What site_numbers_of gives. */
+    const size_t *sites;
+    /* Gets the findings' texts. */
     struct pool *pool;
     LIST(struct finding) findings;
 };
 
-/* These add to the findings. `sites` is what site_numbers_of gives. */
-void findings_in_paging(struct review *review, const size_t *sites);
-void findings_in_calls(struct review *review, const size_t *sites);
-void findings_in_imports(struct review *review);
-void findings_in_mappings(struct review *review, const size_t *sites);
+struct rule {
+    const char *name;
+    /* The least that trips it, of whatever its function counts. */
+    int64_t threshold;
+    const char *remedy;
+    /* If it trips, sets the finding's problem. The rule, site and remedy are filled in already. */
+    void (*check)(const struct review *review, void *facts, int64_t threshold,
+                  struct finding *finding);
+};
+
+/* Tries the rules in order, up to one without a name. `facts` is what their functions expect. */
+void review_site(struct review *review, const struct rule *rules, const struct profile_frame *site,
+                 void *facts);
+
+void findings_in_paging(struct review *review);
+void findings_in_calls(struct review *review);
+void findings_in_mappings(struct review *review);
 
 #endif

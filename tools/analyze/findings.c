@@ -26,6 +26,25 @@ static const struct column columns[] = {
     [OFFSET] = {"offset", COLUMN_LABEL, MERGE_KEY, false},
 };
 
+void review_site(struct review *review, const struct rule *rules, const struct profile_frame *site,
+                 void *facts)
+{
+    for (const struct rule *rule = rules; rule->name; rule++) {
+        struct finding finding = {.rule = rule->name, .site = site, .remedy = rule->remedy};
+        rule->check(review, facts, rule->threshold, &finding);
+        if (finding.problem) {
+            *LIST_PUSH(review->findings) = finding;
+        }
+    }
+}
+
+static const char *message_of(struct pool *pool, const struct finding *finding)
+{
+    const char *message = pool_format(pool, "%s. %s.", finding->problem, finding->remedy);
+
+    return finding->remark ? pool_format(pool, "%s %s.", message, finding->remark) : message;
+}
+
 static void add_finding(struct builder *builder, const struct finding *finding)
 {
     builder_put_site(builder, finding->site);
@@ -37,19 +56,18 @@ static void add_finding(struct builder *builder, const struct finding *finding)
     struct cell *row = builder->table->rows.items[position];
     if (row[MESSAGE].state == CELL_EMPTY ||
         cell_number(row[SAVES]) == cell_number(finding->saves_ns)) {
-        row[MESSAGE] = table_keep_text(builder->table, finding->message);
+        row[MESSAGE] = table_keep_text(builder->table, message_of(&builder->scratch, finding));
     }
 }
 
 static void add_process(struct builder *builder)
 {
     size_t *sites = site_numbers_of(builder->process);
-    struct review review = {.process = builder->process, .pool = &builder->scratch};
+    struct review review = {.process = builder->process, .sites = sites, .pool = &builder->scratch};
 
-    findings_in_imports(&review);
-    findings_in_mappings(&review, sites);
-    findings_in_paging(&review, sites);
-    findings_in_calls(&review, sites);
+    findings_in_mappings(&review);
+    findings_in_paging(&review);
+    findings_in_calls(&review);
     for (size_t i = 0; i < review.findings.count; i++) {
         add_finding(builder, &review.findings.items[i]);
     }

@@ -1,5 +1,4 @@
-/* The rules on CUDA calls. They pass over those that libraries make, which the user cannot change.
- */
+/* The rules on CUDA calls. They pass over a library's calls, which the user cannot change. */
 #include "tools/analyze/finding_rules.h"
 #include "tools/analyze/gpu_totals.h"
 #include "tools/support/text.h"
@@ -11,9 +10,6 @@ enum {
     /* The driver stages smaller copies without making the caller wait. */
     MIN_BLOCKING_COPY_BYTES = 64 << 10,
     MAX_TINY_COPY_BYTES = 16 << 10,
-    MANY_COPIES = 50,
-    MANY_WAITS = 20,
-    MANY_REALLOCATIONS = 10,
     MANY_ALLOCATIONS = 100,
 };
 
@@ -24,7 +20,7 @@ struct tally {
     int64_t bytes;
     int64_t total_ns;
     int64_t max_ns;
-    /* Some call would take this time whatever is done about these. */
+    /* Starting CUDA, which another call would have to do if these did not. */
     int64_t startup_ns;
 };
 
@@ -41,6 +37,8 @@ struct site {
     int64_t free_ns;
     int64_t leaked_count;
     int64_t leaked_bytes;
+    /* Of the whole process, on the GPU that idled longest. */
+    int64_t idle_ns;
 };
 
 static bool is_users_own(const struct profile_call *call)
@@ -125,97 +123,117 @@ static void tally_allocations(const struct process *process, const size_t *numbe
     }
 }
 
-static void check_copies(struct review *review, const struct profile_frame *frame,
-                         const struct site *site, int64_t idle_ns)
+static void check_pageable_copies(const struct review *review, void *facts, int64_t threshold,
+                                  struct finding *finding)
 {
-    struct pool *pool = review->pool;
-    const struct tally *pageable = &site->pageable_copies;
-    const struct tally *copies = &site->copies;
+    const struct site *site = facts;
+    const struct tally *copies = &site->pageable_copies;
 
-    if (pageable->calls > 0) {
-        const char *message = pool_format(
-            pool,
-            "%s waited for its copy, because the host memory is pageable. Allocate that with "
-            "cudaMallocHost, or pin it with cudaHostRegister.",
-            pageable->api);
-        *LIST_PUSH(review->findings) = (struct finding){
-            "pageable-async-copy", frame, cell_measured(avoidable_ns(pageable)), message};
-    }
-    if (copies->calls >= MANY_COPIES && copies->bytes != MISSING &&
-        copies->bytes / copies->calls <= MAX_TINY_COPY_BYTES) {
-        /* A blocking copy's time includes waiting for kernels, which one large copy would do too.
-         */
-        int64_t without_kernels_ns = amount_sum(idle_ns, site->copy_gpu_ns);
-        int64_t ns = avoidable_ns(copies);
-        ns = without_kernels_ns != MISSING && without_kernels_ns < ns ? without_kernels_ns : ns;
-        const char *message = pool_format(
-            pool, "%s copies of %s on average. Gather them into one, or copy less often.",
-            units_count(pool, copies->calls), units_bytes(pool, copies->bytes / copies->calls));
-        *LIST_PUSH(review->findings) =
-            (struct finding){"tiny-copies", frame, cell_measured(ns), message};
+    if (copies->calls >= threshold) {
+        finding->problem =
+            pool_format(review->pool, "%s waited for its copy, because the host memory is pageable",
+                        copies->api);
+        finding->saves_ns = cell_measured(avoidable_ns(copies));
     }
 }
 
-static void check_allocations(struct review *review, const struct profile_frame *frame,
-                              const struct site *site)
+static void check_tiny_copies(const struct review *review, void *facts, int64_t threshold,
+                              struct finding *finding)
 {
+    const struct site *site = facts;
+    const struct tally *copies = &site->copies;
     struct pool *pool = review->pool;
-    const struct tally *made = &site->allocations;
-    bool churns = site->reused && site->freed_count >= MANY_REALLOCATIONS &&
-                  made->calls >= MANY_REALLOCATIONS;
 
-    if (churns || made->calls >= MANY_ALLOCATIONS) {
-        /* One call has to stay, and the slowest may have started CUDA. */
-        int64_t ns = amount_sum(amount_remainder(made->total_ns, made->max_ns), site->free_ns);
-        const char *remedy =
-            churns ? "Allocate once, before the loop" : "Allocate one block and divide it";
-        const char *other = churns && site->is_device_memory ? ", or use cudaMallocAsync" : "";
-        const char *message = pool_format(pool, "%s was called %s times. %s%s.", made->api,
-                                          units_count(pool, made->calls), remedy, other);
-        *LIST_PUSH(review->findings) =
-            (struct finding){"allocation-in-loop", frame, cell_measured(ns), message};
+    if (copies->calls < threshold || copies->bytes == MISSING ||
+        copies->bytes / copies->calls > MAX_TINY_COPY_BYTES) {
+        return;
     }
-    if (site->leaked_count > 0 && review->process->finished) {
+    /* A blocking copy's time includes waiting for kernels, which one large copy would do too. */
+    int64_t without_kernels_ns = amount_sum(site->idle_ns, site->copy_gpu_ns);
+    int64_t ns = avoidable_ns(copies);
+    finding->saves_ns = cell_measured(
+        without_kernels_ns != MISSING && without_kernels_ns < ns ? without_kernels_ns : ns);
+    finding->problem =
+        pool_format(pool, "%s copies of %s on average", units_count(pool, copies->calls),
+                    units_bytes(pool, copies->bytes / copies->calls));
+}
+
+static const char *describe_calls(struct pool *pool, const struct tally *tally)
+{
+    return pool_format(pool, "%s was called %s times", tally->api, units_count(pool, tally->calls));
+}
+
+static void check_allocations(const struct review *review, void *facts, int64_t threshold,
+                              struct finding *finding)
+{
+    const struct site *site = facts;
+    const struct tally *made = &site->allocations;
+    bool churns = site->reused && site->freed_count >= threshold && made->calls >= threshold;
+
+    if (!churns && made->calls < MANY_ALLOCATIONS) {
+        return;
+    }
+    finding->problem = describe_calls(review->pool, made);
+    /* One call has to stay, and the slowest may have started CUDA. */
+    finding->saves_ns =
+        cell_measured(amount_sum(amount_remainder(made->total_ns, made->max_ns), site->free_ns));
+    if (!churns) {
+        finding->remedy = "Allocate one block and divide it";
+    } else if (site->is_device_memory) {
+        finding->remedy = pool_format(review->pool, "%s, or use cudaMallocAsync", finding->remedy);
+    }
+}
+
+static void check_leaks(const struct review *review, void *facts, int64_t threshold,
+                        struct finding *finding)
+{
+    const struct site *site = facts;
+    struct pool *pool = review->pool;
+
+    if (site->leaked_count >= threshold && review->process->finished) {
         const char *size =
             site->leaked_bytes == MISSING ? "Memory" : units_bytes(pool, site->leaked_bytes);
-        const char *message = pool_format(
-            pool, "%s in %s allocation%s was never freed. Free it after its last use.", size,
-            units_count(pool, site->leaked_count), site->leaked_count == 1 ? "" : "s");
-        *LIST_PUSH(review->findings) =
-            (struct finding){.rule = "leak", .site = frame, .message = message};
+        finding->problem =
+            pool_format(pool, "%s in %s allocation%s was never freed", size,
+                        units_count(pool, site->leaked_count), site->leaked_count == 1 ? "" : "s");
     }
 }
 
 /* Waiting for a busy GPU costs nothing; what does is that the GPU then has to wait for the CPU. */
-static void check_waits(struct review *review, const struct profile_frame *frame,
-                        const struct tally *waits, int64_t idle_ns)
+static void check_waits(const struct review *review, void *facts, int64_t threshold,
+                        struct finding *finding)
 {
-    struct pool *pool = review->pool;
+    const struct site *site = facts;
+    int64_t ns = avoidable_ns(&site->waits);
 
-    if (waits->calls >= MANY_WAITS && idle_ns != 0) {
-        int64_t ns = idle_ns < avoidable_ns(waits) ? idle_ns : avoidable_ns(waits);
-        const char *message = pool_format(
-            pool,
-            "%s was called %s times. Unless the CPU needs each result, wait once, after the loop.",
-            waits->api, units_count(pool, waits->calls));
-        *LIST_PUSH(review->findings) =
-            (struct finding){"sync-in-loop", frame, cell_measured(ns), message};
+    if (site->waits.calls >= threshold && site->idle_ns != 0) {
+        finding->problem = describe_calls(review->pool, &site->waits);
+        finding->saves_ns = cell_measured(site->idle_ns < ns ? site->idle_ns : ns);
     }
 }
 
-void findings_in_calls(struct review *review, const size_t *sites)
+static const struct rule rules[] = {
+    {"pageable-async-copy", 1, "Allocate that with cudaMallocHost, or pin it with cudaHostRegister",
+     check_pageable_copies},
+    {"tiny-copies", 50, "Gather them into one, or copy less often", check_tiny_copies},
+    {"allocation-in-loop", 10, "Allocate once, before the loop", check_allocations},
+    {"leak", 1, "Free it after its last use", check_leaks},
+    {"sync-in-loop", 20, "Unless the CPU needs each result, wait once, after the loop",
+     check_waits},
+    {0},
+};
+
+void findings_in_calls(struct review *review)
 {
     const struct process *process = review->process;
-    struct site *tallies = memory_allocate(process->frames.count, sizeof *tallies);
+    struct site *sites = memory_allocate(process->frames.count, sizeof *sites);
     int64_t idle_ns = gpu_longest_idle_ns(process);
 
-    tally_calls(process, sites, tallies);
-    tally_allocations(process, sites, tallies);
+    tally_calls(process, review->sites, sites);
+    tally_allocations(process, review->sites, sites);
     for (size_t i = 0; i < process->frames.count; i++) {
-        const struct profile_frame *frame = &process->frames.items[i];
-        check_copies(review, frame, &tallies[i], idle_ns);
-        check_allocations(review, frame, &tallies[i]);
-        check_waits(review, frame, &tallies[i].waits, idle_ns);
+        sites[i].idle_ns = idle_ns;
+        review_site(review, rules, &process->frames.items[i], &sites[i]);
     }
-    free(tallies);
+    free(sites);
 }

@@ -28,7 +28,9 @@ struct site {
     int64_t example_repeats;
     /* It made mappings of which only the sum is known, so a range may have been repeated more. */
     bool has_unknown_ranges;
+    /* Of its own copies, and also of those at the site that ends the remapped ranges. */
     int64_t copy_gpu_ns;
+    int64_t remapping_gpu_ns;
 };
 
 struct sited_range {
@@ -176,31 +178,48 @@ static const char *describe_example(struct pool *pool, const struct tally *tally
     return describe(pool, tally->example.name, tally->example.host, tally->example.max_bytes);
 }
 
-static void report_left(struct review *review, const char *rule, const struct tally *left,
-                        const char *rest)
+static const char *describe_left(struct pool *pool, const struct tally *left, const char *rest)
 {
-    struct pool *pool = review->pool;
-
-    if (left->count == 0) {
-        return;
+    if (left->count == 1) {
+        return pool_format(pool, "%s was %s", describe_example(pool, left), rest);
     }
-    const char *subject =
-        left->count == 1
-            ? pool_format(pool, "%s was", describe_example(pool, left))
-            : pool_format(pool, "%s in %s mappings, such as %s, were",
-                          units_bytes(pool, left->bytes), units_count(pool, left->count),
-                          describe_example(pool, left));
-    *LIST_PUSH(review->findings) = (struct finding){
-        .rule = rule,
-        .site = frame_of(review->process, left->example.path),
-        .message = pool_format(pool, "%s %s", subject, rest),
-    };
+    return pool_format(pool, "%s in %s mappings, such as %s, were %s",
+                       units_bytes(pool, left->bytes), units_count(pool, left->count),
+                       describe_example(pool, left), rest);
 }
 
-static void report_repeats(struct review *review, const struct site *site, int64_t copy_gpu_ns)
+static void check_left_on_stack(const struct review *review, void *facts, int64_t threshold,
+                                struct finding *finding)
 {
-    struct pool *pool = review->pool;
+    const struct site *site = facts;
+
+    if (site->left_on_stack.count >= threshold) {
+        finding->problem =
+            describe_left(review->pool, &site->left_on_stack,
+                          "left mapped on the stack, where later variables will seem present");
+    }
+}
+
+static void check_left(const struct review *review, void *facts, int64_t threshold,
+                       struct finding *finding)
+{
+    const struct site *site = facts;
+
+    if (site->left.count >= threshold) {
+        finding->problem = describe_left(review->pool, &site->left, "never unmapped");
+    }
+}
+
+static void check_repeats(const struct review *review, void *facts, int64_t threshold,
+                          struct finding *finding)
+{
+    const struct site *site = facts;
     const struct tally *remapped = &site->remapped;
+    struct pool *pool = review->pool;
+
+    if (site->example_repeats < threshold) {
+        return;
+    }
     int64_t others = remapped->count - 1;
     const char *company = others == 0
                               ? ""
@@ -210,77 +229,73 @@ static void report_repeats(struct review *review, const struct site *site, int64
                             ? ""
                             : pool_format(pool, ": %s in all", units_bytes(pool, remapped->bytes));
 
-    *LIST_PUSH(review->findings) = (struct finding){
-        .rule = "remapped-in-loop",
-        .site = frame_of(review->process, remapped->example.path),
-        .saves_ns = cell_measured(copy_gpu_ns > 0 ? copy_gpu_ns : MISSING),
-        .message = pool_format(pool,
-                               "%s was mapped and copied %s%s times%s%s. Put a data region around "
-                               "the loop, and use `update` for what has to move.",
-                               describe_example(pool, remapped),
-                               site->has_unknown_ranges ? "at least " : "",
-                               units_count(pool, site->example_repeats), company, moved),
-    };
+    finding->saves_ns =
+        cell_measured(site->remapping_gpu_ns > 0 ? site->remapping_gpu_ns : MISSING);
+    finding->problem =
+        pool_format(pool, "%s was mapped and copied %s%s times%s%s",
+                    describe_example(pool, remapped), site->has_unknown_ranges ? "at least " : "",
+                    units_count(pool, site->example_repeats), company, moved);
 }
 
-static void report_overlap(struct review *review, const struct profile_overlap *overlap)
+static void check_overlap(const struct review *review, void *facts, int64_t threshold,
+                          struct finding *finding)
 {
-    struct pool *pool = review->pool;
+    const struct profile_overlap *overlap = facts;
     const struct profile_frame *older = frame_of(review->process, overlap->older_path);
+    struct pool *pool = review->pool;
 
-    *LIST_PUSH(review->findings) = (struct finding){
-        .rule = "partly-present",
-        .site = frame_of(review->process, overlap->path),
-        .message = pool_format(
-            pool,
-            "%s because %s is only partly present: %s mapped %s%s%s. Map the whole range there, "
-            "or release that part first.",
-            overlap->fatal ? "The runtime aborted" : "On a GPU the runtime would abort,",
-            describe(pool, NULL, overlap->host, overlap->bytes),
-            older ? units_place(pool, older) : "an unknown line",
-            describe(pool, NULL, overlap->older_host, overlap->older_bytes),
-            overlap->older_name ? " of " : "", overlap->older_name ? overlap->older_name : ""),
-    };
+    (void)threshold;
+    finding->problem = pool_format(
+        pool, "%s because %s is only partly present: %s mapped %s%s%s",
+        overlap->fatal ? "The runtime aborted" : "On a GPU the runtime would abort,",
+        describe(pool, NULL, overlap->host, overlap->bytes),
+        older ? units_place(pool, older) : "an unknown line",
+        describe(pool, NULL, overlap->older_host, overlap->older_bytes),
+        overlap->older_name ? " of " : "", overlap->older_name ? overlap->older_name : "");
 }
 
-/* True if one of them ended the run. */
-static bool report_overlaps(struct review *review)
-{
-    bool aborted = false;
+static const struct rule overlap_rules[] = {
+    {"partly-present", 1, "Map the whole range there, or release that part first", check_overlap},
+    {0},
+};
 
-    for (size_t i = 0; i < review->process->overlaps.count; i++) {
-        report_overlap(review, &review->process->overlaps.items[i]);
-        aborted |= review->process->overlaps.items[i].fatal;
-    }
-    return aborted;
-}
+static const struct rule site_rules[] = {
+    {"remapped-in-loop", MANY_REMAPPINGS,
+     "Put a data region around the loop, and use `update` for what has to move", check_repeats},
+    {"stack-left-mapped", 1, "Add an `exit data` before the function returns", check_left_on_stack},
+    {"never-unmapped", 1, "Add an `exit data` after the last use", check_left},
+    {0},
+};
 
-void findings_in_mappings(struct review *review, const size_t *sites)
+void findings_in_mappings(struct review *review)
 {
     const struct process *process = review->process;
+    bool aborted = false;
 
-    /* What was still mapped is then no leak, and no advice should push the cause off the screen. */
-    if (report_overlaps(review) || process_summed_mappings(process) == 0) {
+    for (size_t i = 0; i < process->overlaps.count; i++) {
+        struct profile_overlap *overlap = &process->overlaps.items[i];
+        review_site(review, overlap_rules, frame_of(process, overlap->path), overlap);
+        aborted |= overlap->fatal;
+    }
+    /* After an abort, what is still mapped is no leak, and more advice would hide the cause. */
+    if (aborted || process_summed_mappings(process) == 0) {
         return;
     }
-    struct site *tallies = memory_allocate(process->frames.count + 1, sizeof *tallies);
+    struct site *sites = memory_allocate(process->frames.count + 1, sizeof *sites);
     if (process->finished) {
-        tally_left(process, sites, tallies);
+        tally_left(process, review->sites, sites);
     }
-    tally_repeats(process, sites, tallies);
-    tally_copy_time(process, sites, tallies);
+    tally_repeats(process, review->sites, sites);
+    tally_copy_time(process, review->sites, sites);
     for (size_t i = 0; i <= process->frames.count; i++) {
-        const struct site *site = &tallies[i];
+        struct site *site = &sites[i];
         if (site->remapped.count > 0) {
-            size_t end = site_of(process, sites, site->remapped.example.end_path);
-            report_repeats(review, site,
-                           amount_sum(site->copy_gpu_ns, end == i ? 0 : tallies[end].copy_gpu_ns));
+            size_t end = site_of(process, review->sites, site->remapped.example.end_path);
+            site->remapping_gpu_ns =
+                amount_sum(site->copy_gpu_ns, end == i ? 0 : sites[end].copy_gpu_ns);
         }
-        report_left(review, "stack-left-mapped", &site->left_on_stack,
-                    "left mapped on the stack, where later variables will seem present. Add an "
-                    "`exit data` before the function returns.");
-        report_left(review, "never-unmapped", &site->left,
-                    "never unmapped. Add an `exit data` after the last use.");
+        review_site(review, site_rules,
+                    i < process->frames.count ? &process->frames.items[i] : NULL, site);
     }
-    free(tallies);
+    free(sites);
 }

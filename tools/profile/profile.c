@@ -46,6 +46,11 @@ int64_t amount_scaled(int64_t count, int64_t part, int64_t whole)
     return scaled < (double)INT64_MAX ? (int64_t)scaled : INT64_MAX;
 }
 
+bool frame_is_known(const struct profile_frame *frame)
+{
+    return frame && !(frame->function && strcmp(frame->function, UNKNOWN_CALL) == 0);
+}
+
 const struct profile_frame *process_frame_of(const struct process *process, int64_t path)
 {
     return &process->frames.items[process->paths.items[path].frame];

@@ -512,6 +512,8 @@ int64_t amount_larger(int64_t one, int64_t other);
 /* A count over a part of the whole, scaled to all of it. Missing if that part is empty. */
 int64_t amount_scaled(int64_t count, int64_t part, int64_t whole);
 
+/* False for NULL, and for the frame that stands in where a file names no call sites. */
+bool frame_is_known(const struct profile_frame *frame);
 const struct profile_frame *process_frame_of(const struct process *process, int64_t path);
 /* NULL for a call, or an allocation, that is missing. */
 const struct profile_frame *process_site_of(const struct process *process, int64_t call);

@@ -53,5 +53,5 @@ const char *gpu_event_place(struct pool *pool, const struct process *process,
         event->work ? process_site_of(process, event->work->call)
                     : process_allocation_site(process, event->paging->allocation);
 
-    return site && !process->imported_from ? units_place(pool, site) : NULL;
+    return frame_is_known(site) ? units_place(pool, site) : NULL;
 }

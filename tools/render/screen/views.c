@@ -225,9 +225,7 @@ static void print_findings(const struct profile *profile, FILE *stream)
         const char *saving = saves.state == CELL_VALUE ? pool_format(pool, " (saves up to %s)",
                                                                      units_time(pool, saves.number))
                                                        : "";
-        const char *place = is_all_imported(profile) && lack_sites(&row, 1)
-                                ? text_in(row, "rule")
-                                : place_label(pool, row);
+        const char *place = lack_sites(&row, 1) ? text_in(row, "rule") : place_label(pool, row);
         print_wrapped(pool_format(pool, "%s%s: %s", place, saving, text_in(row, "message")),
                       SCREEN_WIDTH, stream);
     }
