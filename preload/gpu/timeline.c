@@ -79,23 +79,26 @@ static void place_fault(struct timeline *timeline, struct interval time, struct 
 
 uint64_t timeline_add_paging(struct timeline *timeline, const struct timeline_paging *event)
 {
-    enum paging_relation relation = event->relation;
+    bool is_migration = paging_counter_is_migration(event->counter);
+    bool is_fetched_by_fault = is_migration && event->counter != PAGING_D2H &&
+                               (event->cause == CAUSE_FAULT || event->cause == CAUSE_SPECULATION);
     struct interval start = {event->time.start_ns, event->time.start_ns};
     struct kernel_event placed = {
         .paging = event->paging,
         .device = known_or_any(event->device),
-        .needs_kernel = relation == RELATION_GPU_FAULT || relation == RELATION_FETCH,
+        .needs_kernel = event->counter == PAGING_GPU_FAULT || is_fetched_by_fault,
         .instants = start,
         .time = start,
         .amounts = {1, event->value, interval_ns(event->time)},
     };
 
-    if (relation == RELATION_GPU_FAULT) {
+    if (event->counter == PAGING_GPU_FAULT) {
         place_fault(timeline, event->time, &placed);
-    } else if (relation != RELATION_OTHER) {
+    } else if (is_migration) {
         timeline_add_work(timeline, event->device, event->time);
     }
-    if (relation != RELATION_PREFETCH) {
+    /* The program asks for a prefetch, so it is no kernel's. */
+    if (!is_migration || event->cause != CAUSE_PREFETCH) {
         running_kernels_add_event(&timeline->kernels, &placed);
     }
     return placed.amounts.ns;

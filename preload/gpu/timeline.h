@@ -13,25 +13,20 @@ enum {
     TIMELINE_MAX_DEVICES = 1024
 };
 
-/* What a unified-memory event has to do with the GPU's work. */
-enum paging_relation {
-    /* A migration that the program asked for. It is no kernel's. */
-    RELATION_PREFETCH,
-    /* A migration to a GPU that a fault there asked for. */
-    RELATION_FETCH,
-    RELATION_OTHER_MIGRATION,
-    RELATION_GPU_FAULT,
-    RELATION_OTHER,
-};
-
 struct timeline_paging {
     /* The caller's number for events of its sort. */
     uint32_t paging;
     uint16_t device;
-    enum paging_relation relation;
+    enum paging_counter counter;
+    enum paging_cause cause;
     struct interval time;
     uint64_t value;
 };
+
+static inline bool paging_counter_is_migration(enum paging_counter counter)
+{
+    return counter == PAGING_H2D || counter == PAGING_D2H || counter == PAGING_D2D;
+}
 
 struct device_timeline;
 

@@ -51,10 +51,12 @@ static void kernel(uint32_t number, uint64_t start_ns, uint64_t end_ns)
     timeline_add_kernel(&timeline, &(struct launch){start_ns, end_ns, number, 0}, true);
 }
 
-static uint64_t event(enum paging_relation relation, uint64_t start_ns, uint64_t end_ns)
+static uint64_t event(enum paging_counter counter, enum paging_cause cause, uint64_t start_ns,
+                      uint64_t end_ns)
 {
     return timeline_add_paging(
-        &timeline, &(struct timeline_paging){.relation = relation, .time = {start_ns, end_ns}});
+        &timeline,
+        &(struct timeline_paging){.counter = counter, .cause = cause, .time = {start_ns, end_ns}});
 }
 
 static struct gpu_times totals(void)
@@ -101,8 +103,8 @@ TEST(a_gpu_is_busy_while_any_stream_is)
     kernel(1, 500, 600);
     kernel(2, 150, 300);
     timeline_add_work(&timeline, 0, (struct interval){280, 350});
-    event(RELATION_PREFETCH, 900, 1000);
-    event(RELATION_OTHER, 5000, 5000);
+    event(PAGING_H2D, CAUSE_PREFETCH, 900, 1000);
+    event(PAGING_CPU_FAULT, CAUSE_NONE, 5000, 5000);
 
     assert_int_equal(totals().span_ns, 900);
     assert_int_equal(totals().kernel_busy_ns, 300);
@@ -136,10 +138,10 @@ TEST(a_stream_that_comes_too_late_to_place_makes_the_total_unknown)
 
 TEST(overlapping_faults_count_once_in_either_order)
 {
-    assert_int_equal(event(RELATION_GPU_FAULT, 300, 700), 400);
-    assert_int_equal(event(RELATION_GPU_FAULT, 200, 500), 100);
-    assert_int_equal(event(RELATION_GPU_FAULT, 600, 800), 100);
-    assert_int_equal(event(RELATION_GPU_FAULT, 350, 400), 0);
+    assert_int_equal(event(PAGING_GPU_FAULT, CAUSE_NONE, 300, 700), 400);
+    assert_int_equal(event(PAGING_GPU_FAULT, CAUSE_NONE, 200, 500), 100);
+    assert_int_equal(event(PAGING_GPU_FAULT, CAUSE_NONE, 600, 800), 100);
+    assert_int_equal(event(PAGING_GPU_FAULT, CAUSE_NONE, 350, 400), 0);
     kernel(0, 100, 900);
     running_kernels_settle(&timeline.kernels);
     assert_int_equal(charged[0].count, 4);
@@ -149,7 +151,7 @@ TEST(overlapping_faults_count_once_in_either_order)
 TEST(a_first_fault_that_begins_in_the_kernel_before_is_the_later_ones)
 {
     kernel(0, 100, 1000);
-    event(RELATION_GPU_FAULT, 900, 1100);
+    event(PAGING_GPU_FAULT, CAUSE_NONE, 900, 1100);
     running_kernels_settle(&timeline.kernels);
     kernel(1, 1010, 1120);
     running_kernels_finish(&timeline.kernels);
@@ -164,10 +166,10 @@ TEST(what_only_a_kernel_can_cause_goes_to_the_nearest)
 {
     kernel(0, 10 * MS, 11 * MS);
     kernel(1, 20 * MS, 21 * MS);
-    event(RELATION_FETCH, 10 * MS - 90, 10 * MS - 40);
-    event(RELATION_GPU_FAULT, 21 * MS - 50, 21 * MS + 20);
-    event(RELATION_FETCH, 15 * MS, 15 * MS + 50);
-    event(RELATION_OTHER_MIGRATION, 10 * MS - 90, 10 * MS - 40);
+    event(PAGING_H2D, CAUSE_FAULT, 10 * MS - 90, 10 * MS - 40);
+    event(PAGING_GPU_FAULT, CAUSE_NONE, 21 * MS - 50, 21 * MS + 20);
+    event(PAGING_H2D, CAUSE_FAULT, 15 * MS, 15 * MS + 50);
+    event(PAGING_D2H, CAUSE_FAULT, 10 * MS - 90, 10 * MS - 40);
     running_kernels_finish(&timeline.kernels);
     assert_int_equal(charged[0].count, 1);
     assert_int_equal(charged[1].count, 1);
@@ -177,7 +179,7 @@ TEST(what_only_a_kernel_can_cause_goes_to_the_nearest)
 TEST(a_prefetch_is_no_kernels)
 {
     kernel(0, 100, 900);
-    event(RELATION_PREFETCH, 200, 300);
+    event(PAGING_H2D, CAUSE_PREFETCH, 200, 300);
     running_kernels_finish(&timeline.kernels);
     assert_int_equal(charged[0].count, 0);
 }

@@ -1,5 +1,6 @@
 /* Adds single events to a run's totals and to its trace. */
 #include "tools/import/nvidia_run.h"
+#include "tools/resolve/gpu_memory.h"
 #include "tools/support/text.h"
 
 #include <string.h>
@@ -165,20 +166,6 @@ static void add_work(struct nvidia_run *run, const struct nvidia_event *event)
     trace_work(run, event, trace_key(run->process, KEY_WORK, position, is_first));
 }
 
-static enum paging_relation relation_of(const struct nvidia_event *event)
-{
-    bool goes_to_gpu = text_equals(event->way, "h2d") || text_equals(event->way, "d2d");
-
-    if (!goes_to_gpu && !text_equals(event->way, "d2h")) {
-        return text_equals(event->way, "gpu-fault") ? RELATION_GPU_FAULT : RELATION_OTHER;
-    }
-    if (text_equals(event->cause, "prefetch")) {
-        return RELATION_PREFETCH;
-    }
-    return goes_to_gpu && text_equals(event->cause, "fault") ? RELATION_FETCH
-                                                             : RELATION_OTHER_MIGRATION;
-}
-
 static void add_paging(struct nvidia_run *run, const struct nvidia_event *event)
 {
     struct profile_paging *paging = nvidia_run_paging(run, event);
@@ -192,6 +179,8 @@ static void add_paging(struct nvidia_run *run, const struct nvidia_event *event)
         .value = (uint64_t)event->value,
         .address = (uint64_t)event->address,
     };
+    int counter = text_find(paging_counter_names, COUNT_OF(paging_counter_names), event->way);
+    int cause = text_find(paging_cause_names, COUNT_OF(paging_cause_names), event->cause);
     bool is_instant = text_equals(event->way, "cpu-fault") ||
                       text_equals(event->way, "remote-map") ||
                       text_ends_with(event->way, "-thrashing");
@@ -204,14 +193,17 @@ static void add_paging(struct nvidia_run *run, const struct nvidia_event *event)
         return;
     }
     paging->ns = amount_sum(paging->ns, ns);
-    uint64_t elapsed_ns = timeline_add_paging(nvidia_run_timeline(run),
-                                              &(struct timeline_paging){
-                                                  .paging = (uint32_t)position,
-                                                  .device = device_of(event),
-                                                  .relation = relation_of(event),
-                                                  .time = {entry.start_ns, entry.end_ns},
-                                                  .value = value == MISSING ? 0 : (uint64_t)value,
-                                              });
+    uint64_t elapsed_ns =
+        timeline_add_paging(nvidia_run_timeline(run),
+                            &(struct timeline_paging){
+                                .paging = (uint32_t)position,
+                                .device = device_of(event),
+                                /* nvprof's thrashing has no side, and the timeline needs none. */
+                                .counter = counter < 0 ? PAGING_GPU_THRASHING : counter,
+                                .cause = cause < 0 ? CAUSE_NONE : cause,
+                                .time = {entry.start_ns, entry.end_ns},
+                                .value = value == MISSING ? 0 : (uint64_t)value,
+                            });
     paging->elapsed_ns =
         amount_sum(paging->elapsed_ns == MISSING ? 0 : paging->elapsed_ns, (int64_t)elapsed_ns);
     trace_writer_add(&run->trace, TRACE_PAGING, &entry, sizeof entry);

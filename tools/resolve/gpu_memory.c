@@ -9,7 +9,7 @@ static const char *const kind_names[] = {
     [MEMORY_PINNED] = "pinned",
 };
 
-static const char *const event_names[] = {
+const char *const paging_counter_names[PAGING_REMOTE_MAP + 1] = {
     [PAGING_H2D] = "h2d",
     [PAGING_D2H] = "d2h",
     [PAGING_D2D] = "d2d",
@@ -22,7 +22,7 @@ static const char *const event_names[] = {
     [PAGING_REMOTE_MAP] = "remote-map",
 };
 
-static const char *const cause_names[] = {
+const char *const paging_cause_names[CAUSE_OTHER + 1] = {
     [CAUSE_PREFETCH] = "prefetch", [CAUSE_FAULT] = "fault", [CAUSE_SPECULATION] = "fault",
     [CAUSE_EVICTION] = "eviction", [CAUSE_OTHER] = "other",
 };
@@ -117,8 +117,8 @@ static void resolve_paging(struct resolver *resolver)
         struct profile_paging paging = {
             .allocation = resolver_position(resolver, record->allocation),
             .path = is_cpu_fault ? path_of_instruction(resolver, record->frame) : MISSING,
-            .event = NAME_OF(event_names, record->counter, "other"),
-            .cause = NAME_OF(cause_names, record->cause, "other"),
+            .event = NAME_OF(paging_counter_names, record->counter, "other"),
+            .cause = NAME_OF(paging_cause_names, record->cause, "other"),
             .speculative = record->cause == CAUSE_SPECULATION,
             .repeats = record->repeats,
             .device = record->device == RECORDING_NO_DEVICE ? MISSING : record->device,

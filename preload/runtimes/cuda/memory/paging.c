@@ -154,30 +154,12 @@ static void trace(const struct record_paging *record, const struct paging_event 
     trace_file_append(&stream, TRACE_PAGING, &entry, sizeof entry);
 }
 
-static bool is_migration(const struct paging_event *event)
-{
-    return event->counter == PAGING_H2D || event->counter == PAGING_D2H ||
-           event->counter == PAGING_D2D;
-}
-
-static enum paging_relation relation_of(const struct paging_event *event)
-{
-    bool is_for_fault = event->cause == CAUSE_FAULT || event->cause == CAUSE_SPECULATION;
-
-    if (!is_migration(event)) {
-        return event->counter == PAGING_GPU_FAULT ? RELATION_GPU_FAULT : RELATION_OTHER;
-    }
-    if (event->cause == CAUSE_PREFETCH) {
-        return RELATION_PREFETCH;
-    }
-    return is_for_fault && event->counter != PAGING_D2H ? RELATION_FETCH : RELATION_OTHER_MIGRATION;
-}
-
 /* `range` holds the event's address, or is 0. Others may lie in the rest of its pages. */
 static void charge(const struct paging_event *event, uint32_t range)
 {
     struct page_sharers sharers;
-    bool has_size = is_migration(event) || event->counter == PAGING_GPU_THRASHING ||
+    bool has_size = paging_counter_is_migration(event->counter) ||
+                    event->counter == PAGING_GPU_THRASHING ||
                     event->counter == PAGING_CPU_THRASHING || event->counter == PAGING_REMOTE_MAP;
 
     page_sharing_find(&sharers, range, event->address, has_size ? event->value : 0,
@@ -204,7 +186,8 @@ static void charge(const struct paging_event *event, uint32_t range)
     record->elapsed_ns += device_times_add_paging(&(struct timeline_paging){
         .paging = recording_ref_of(record),
         .device = event->device,
-        .relation = relation_of(event),
+        .counter = event->counter,
+        .cause = event->cause,
         .time = {event->start_ns, event->end_ns},
         .value = value,
     });
