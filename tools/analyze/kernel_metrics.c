@@ -58,8 +58,8 @@ void kernel_metrics_add(struct kernel_metrics *metrics, const struct process *pr
         names[i] = input->name;
         sums[i] = (struct gpu_input_sum){input->sum, input->weight};
     }
-    /* nvprof's means have no durations to be weighted by, so every launch weighs the same. */
-    if (process->imported_from) {
+    /* Without durations to weight the means by, as in nvprof's files, launches weigh the same. */
+    if (text_find(names, count, GPU_DURATION_INPUT) < 0) {
         double launches = (double)measured->launches;
         names[count] = GPU_DURATION_INPUT;
         sums[count++] = (struct gpu_input_sum){launches, launches};

@@ -28,24 +28,14 @@ static const struct column columns[] = {
     [OFFSET] = {"offset", COLUMN_LABEL, MERGE_KEY, false},
 };
 
-/* An imported file may lack the times, or the kernels, that would tell which one was running. */
-static bool knows_kernels(const struct process *process)
-{
-    bool has_launch_times = false;
-
-    for (size_t i = 0; i < process->gpu_work.count && !has_launch_times; i++) {
-        has_launch_times = process->gpu_work.items[i].first_start_ns != MISSING;
-    }
-    return !process->imported_from || (has_launch_times && !gpu_records_may_be_missing(process));
-}
-
 static void add_part(struct builder *builder, const struct profile_kernel_paging *part)
 {
     const struct process *process = builder->process;
     struct cell *row = builder->row;
 
     if (part->work == MISSING) {
-        row[KERNEL] = knows_kernels(process) ? cell_text("[no kernel]") : cell_measured(MISSING);
+        row[KERNEL] =
+            paging_knows_kernels(process) ? cell_text("[no kernel]") : cell_measured(MISSING);
     } else {
         const struct profile_gpu_work *work = &process->gpu_work.items[part->work];
         builder_put_site(builder, process_site_of(process, work->call));

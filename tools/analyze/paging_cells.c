@@ -1,5 +1,6 @@
 #include "tools/analyze/paging_cells.h"
 
+#include "tools/analyze/gpu_totals.h"
 #include "tools/support/text.h"
 
 bool paging_is_migration(const struct profile_paging *paging)
@@ -9,21 +10,38 @@ bool paging_is_migration(const struct profile_paging *paging)
     return paging->cause || text_find(directions, COUNT_OF(directions), paging->event) >= 0;
 }
 
-/* An imported file has no allocations, but it may have the calls that made them. */
-static bool import_has_managed_memory(const struct process *process)
+/* A profile without allocations may still have the calls that made them. */
+static bool calls_for_managed_memory(const struct process *process)
 {
-    for (size_t i = 0; process->imported_from && i < process->calls.count; i++) {
-        if (text_ends_with(process->calls.items[i].api, "llocManaged")) {
+    for (size_t i = 0; i < process->calls.count; i++) {
+        const struct profile_call *call = &process->calls.items[i];
+        if (call->calls > call->errors && text_ends_with(call->api, "llocManaged")) {
             return true;
         }
     }
     return false;
 }
 
+/* Repeats are counted only where every event was seen. Elsewhere whole sorts may be left out. */
+static bool has_every_event(const struct process *process)
+{
+    return process->paging.count == 0 || process->paging.items[0].repeats != MISSING;
+}
+
+bool paging_knows_kernels(const struct process *process)
+{
+    bool has_launch_times = false;
+
+    for (size_t i = 0; i < process->gpu_work.count && !has_launch_times; i++) {
+        has_launch_times = process->gpu_work.items[i].first_start_ns != MISSING;
+    }
+    return has_every_event(process) || (has_launch_times && !gpu_records_may_be_missing(process));
+}
+
 bool paging_is_unknown(const struct process *process)
 {
     return !process->paging_seen &&
-           (process_has_managed_memory(process) || import_has_managed_memory(process));
+           (process_has_managed_memory(process) || calls_for_managed_memory(process));
 }
 
 void paging_cells_start(struct cell *cells, const struct process *process)
@@ -31,9 +49,8 @@ void paging_cells_start(struct cell *cells, const struct process *process)
     for (size_t i = 0; i < PAGING_CELL_DOUBT; i++) {
         cells[i] = cell_measured(process->paging_seen ? 0 : MISSING);
     }
-    /* Another tool may have left out some sorts of event, or their times. */
     cells[PAGING_CELL_DOUBT] =
-        cell_measured(process->imported_from || !text_equals(process->gpu_tracing, "complete"));
+        cell_measured(!has_every_event(process) || gpu_records_may_be_missing(process));
 }
 
 void paging_cells_put(struct cell *cells, const struct process *process,

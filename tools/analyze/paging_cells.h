@@ -36,6 +36,8 @@ enum paging_cell {
 bool paging_is_migration(const struct profile_paging *paging);
 /* It has managed memory, but not one record of what happened to it. */
 bool paging_is_unknown(const struct process *process);
+/* Whether it has the times that tell which kernel was running, which a summary does not. */
+bool paging_knows_kernels(const struct process *process);
 
 /* For a row that could have had events: zeros, or unknowns. */
 void paging_cells_start(struct cell *cells, const struct process *process);

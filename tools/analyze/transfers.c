@@ -78,7 +78,7 @@ static void add_migrations(struct builder *builder)
     }
     for (size_t i = 0; i < COUNT_OF(directions) && paging_is_unknown(process); i++) {
         size_cells_put_unknown(&builder->row[SIZES]);
-        add_row(builder, directions[i], process->imported_from ? NULL : "fault");
+        add_row(builder, directions[i], process_has_managed_memory(process) ? "fault" : NULL);
     }
 }
 

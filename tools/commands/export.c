@@ -58,7 +58,8 @@ static int print_help(void)
 /* A run too short for a single sample may still have calls to show. */
 static enum folded_weight default_weight(const struct profile *profile)
 {
-    if (profile->processes.items[0].imported_from && folded_has_weight(profile, WEIGHT_GPU)) {
+    if (profile->processes.items[0].sample_hz == MISSING &&
+        folded_has_weight(profile, WEIGHT_GPU)) {
         return WEIGHT_GPU;
     }
     if (folded_has_weight(profile, WEIGHT_CPU) || !folded_has_weight(profile, WEIGHT_API)) {

@@ -4,7 +4,7 @@
 #include "tools/compare/run_time.h"
 #include "tools/compare/runs.h"
 #include "tools/compare/sources.h"
-#include "tools/import/combine_nsys.h"
+#include "tools/import/formats.h"
 #include "tools/support/files.h"
 #include "tools/support/text.h"
 
@@ -102,23 +102,16 @@ static struct part part_of(const struct profile *profile, const char *path)
     return part;
 }
 
-/* Each of ocount's files has one group of events, and each of nsys's one table. NULL for others. */
-static const char *spread_run_of(struct profile *profile)
-{
-    const struct process *first = &profile->processes.items[0];
-
-    return text_equals(first->imported_from, "ocount") ? "" : nsys_run_name(&profile->pool, first);
-}
-
 static void survey_file(struct reader *reader, const char *path)
 {
     struct profile profile = {0};
 
     if (!runs_load(reader->study, &profile, (const char *[]){path, NULL})) {
         runs_skip(reader->study, reader->side, path);
-    } else if (spread_run_of(&profile)) {
+    } else if (import_spread_run(&profile.pool, &profile.processes.items[0])) {
         /* The files of such a run are made to overlap, in the first nanoseconds of 1970. */
-        interner_add_text(&reader->spread_runs, spread_run_of(&profile));
+        interner_add_text(&reader->spread_runs,
+                          import_spread_run(&profile.pool, &profile.processes.items[0]));
         int64_t run = (int64_t)interner_finish_key(&reader->spread_runs);
         *LIST_PUSH(reader->parts) = (struct part){path, run, run + 1, MISSING};
     } else {

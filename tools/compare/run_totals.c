@@ -102,32 +102,10 @@ static void add_transfers(struct cell *totals, const struct profile *run)
     table_free(&transfers);
 }
 
-/* Another tool's file may have no allocations, and tell of managed memory only by the call. */
-static bool lacks_paging(const struct process *process)
-{
-    bool is_managed = false;
-
-    for (size_t i = 0; i < process->calls.count && process->imported_from; i++) {
-        is_managed |= text_equals(process->calls.items[i].api, "cudaMallocManaged");
-    }
-    return paging_is_unknown(process) || (is_managed && !process->paging_seen);
-}
-
-/* Whether its migrations could be laid beside its kernels, which a summary's cannot. */
-static bool tells_when(const struct process *process)
-{
-    bool has_starts = false;
-
-    for (size_t i = 0; i < process->gpu_work.count; i++) {
-        has_starts |= process->gpu_work.items[i].first_start_ns != MISSING;
-    }
-    return !process->imported_from || (has_starts && !gpu_records_may_be_missing(process));
-}
-
 static void add_overlap(struct run_totals *totals, const struct process *process)
 {
     struct launches launches = launches_of(process);
-    bool knows_when = tells_when(process);
+    bool knows_when = paging_knows_kernels(process);
 
     for (size_t i = 0; i < launches.part_count; i++) {
         const struct profile_kernel_paging *part = &launches.parts[i];
@@ -144,16 +122,14 @@ static void add_overlap(struct run_totals *totals, const struct process *process
 /* Its summaries have no faults, and a user may have kept only some of them. */
 static void doubt_what_nsys_left_out(struct cell *cells, const struct process *process)
 {
-    bool lacks_copies = nsys_lacks_copies(process);
-
     if (nsys_lacks_kernels(process)) {
         cells[TOTAL_KERNEL] = cells[TOTAL_LAUNCHES] = unknown;
     }
-    if (lacks_copies) {
+    if (nsys_lacks_copies(process)) {
         cells[TOTAL_COPY] = cells[TOTAL_COPY_BYTES] = unknown;
         cells[TOTAL_MIGRATION] = cells[TOTAL_MIGRATION_BYTES] = unknown;
     }
-    if (lacks_copies || (process->paging_seen && text_equals(process->imported_from, "nsys"))) {
+    if (nsys_lacks_faults(process)) {
         cells[TOTAL_GPU_FAULTS] = cells[TOTAL_CPU_FAULTS] = unknown;
     }
 }
@@ -178,11 +154,11 @@ static void add_process(struct run_totals *totals, const struct process *process
     }
     add_overlap(totals, process);
     doubt_what_nsys_left_out(cells, process);
-    if (lacks_paging(process)) {
+    if (paging_is_unknown(process)) {
         for (size_t i = 0; i < COUNT_OF(of_paging); i++) {
             cells[of_paging[i]] = unknown;
         }
-        totals->overlap_is_unknown |= process->imported_from != NULL;
+        totals->overlap_is_unknown |= !process_has_managed_memory(process);
     }
 }
 

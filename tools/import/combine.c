@@ -137,6 +137,12 @@ static void combine_perf_and_pqos(struct profile *profile)
     free(pqos.list.items);
 }
 
+const char *import_spread_run(struct pool *pool, const struct process *process)
+{
+    return text_equals(process->imported_from, ocount_importer.name) ? ""
+                                                                     : nsys_run_name(pool, process);
+}
+
 void import_combine(struct profile *profile)
 {
     combine_rotated_groups(profile);

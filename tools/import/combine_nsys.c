@@ -122,6 +122,11 @@ bool nsys_lacks_copies(const struct process *process)
     return lacks(process, PART_COPIES, "Memcpy");
 }
 
+bool nsys_lacks_faults(const struct process *process)
+{
+    return is_nsys(process) && (process->paging_seen || nsys_lacks_copies(process));
+}
+
 static void join_calls(struct process *whole, const struct process *part, unsigned wanted)
 {
     if (whole->paths.count == 0 && part->paths.count > 0) {

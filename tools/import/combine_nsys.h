@@ -9,6 +9,7 @@ const char *nsys_run_name(struct pool *pool, const struct process *process);
 /* Whether it is from `nsys stats`, and may have had work of that sort which no table gave. */
 bool nsys_lacks_kernels(const struct process *process);
 bool nsys_lacks_copies(const struct process *process);
+bool nsys_lacks_faults(const struct process *process);
 
 /* Joins the files of each run. */
 void combine_nsys_files(struct profile *profile);

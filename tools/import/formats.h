@@ -21,6 +21,11 @@ const struct importer *importers_find(const char *name);
 /* Adds the processes of a foreign file, which must be able to seek. Complains on failure. */
 bool import_file(struct profile *profile, const char *path, int descriptor,
                  struct import_options options);
+/*
+ * Each of ocount's files has one group of events, and each of nsys's one table. This gives a name
+ * that the files of one such run share, or NULL for a file of another sort.
+ */
+const char *import_spread_run(struct pool *pool, const struct process *process);
 /* After the last file: joins those that have parts of one run. */
 void import_combine(struct profile *profile);
 

@@ -135,7 +135,7 @@ static void print_method(struct summary *summary, const struct process *process)
         print_once(summary,
                    pool_format(pool, "~ Estimated from CPU samples at up to %" PRId64 " Hz.",
                                process->sample_hz));
-    } else if (!process->imported_from) {
+    } else if (process->sample_hz == 0) {
         print_once(summary, "Note: CPU time by function is n/a: PROFSHIM_SAMPLE_HZ is 0");
     }
 }
