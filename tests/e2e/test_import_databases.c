@@ -59,6 +59,9 @@ TEST(nsights_events_fill_the_tables)
     assert_string_equal(
         shell("$TOOL report --table findings --format csv p.json | cut -d, -f1").out,
         "rule\npageable-async-copy\ndemand-paging\neviction\n");
+    const char *advice = string(row(table("findings"), "rule=demand-paging"), "message");
+    assert_contains(advice, "by page faults inside step");
+    assert_contains(advice, "before the launch.");
 }
 
 TEST(an_older_export_lacks_causes)

@@ -30,6 +30,9 @@ TEST(csv_gives_the_same_names)
         "Time,PID,Core,IPC,LLC Misses,LLC[KB]   MBL[MB/s]\n"
         "2024-03-01 10:00:05,\"41\",\"1,2\",1.50,10,640.0,1.5\n"
         "2024-03-01 10:00:05,\"41\",\"err\",1.50,2500,640.0,12.5\n",
+        "Time,PID,Core,LLC Misses,MBL[MB/s]\n"
+        "2024-03-01 10:00:05,41,\"\"\"1\"\",2\",10,1.5\n"
+        "2024-03-01 10:00:05,41,\"\"\"1\"\",2\",2500,12.5\n",
         "Time;PID;Core;IPC;LLC Misses;LLC[KB];MBL[MB/s]\n"
         "01.03.2024 10:00:05;41;1;1,5;10;;1,5\n01.03.2024 10:00:05;41;1;1,5;2.500;640;12,5\n",
         "MBL[MB/s],LLC Misses,Core,PID,Time\n"
