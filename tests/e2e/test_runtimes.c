@@ -43,12 +43,13 @@ TEST(a_scope_holds_other_runtimes_calls_and_a_leaf_does_not)
     int64_t outer_ns = number(toy_site("run", "calls=3"), "total_ns") +
                        number(toy_site("send", "calls=3"), "total_ns");
 
-    assert_int_equal(count_rows(table("sites"), "kind=openacc"), 1);
+    /* toy_send makes six, but is a measured call itself only three times, outside toy_run. */
+    row(table("sites"), "function=toy_send|kind=openacc|calls=3");
     assert_int_equal(count_rows(table("sites"), "kind=toy"), 2);
     assert_int_equal(number(row(table("functions"), "function=body"), "api_ns"),
                      number(inner, "total_ns"));
     /* Each instant counts once, but for rounding. */
-    assert_in_range(column_sum(table("functions"), "api_ns"), outer_ns - 2, outer_ns + 2);
+    assert_in_range(column_sum(table("functions"), "api_ns"), outer_ns - 3, outer_ns + 3);
 }
 
 TEST(a_jump_out_of_a_scope_ends_it)

@@ -8,7 +8,7 @@
 
 #include "preload/runtimes/cuda/api/call_table.h"
 #include "tests/support/harness.h"
-#include "tools/resolve/names.h"
+#include "tools/symbols/names.h"
 
 #include <sqlite3.h>
 

@@ -8,6 +8,7 @@
 #include "tools/render/export/exports.h"
 #include "tools/render/screen/summary.h"
 #include "tools/resolve/resolve.h"
+#include "tools/support/text.h"
 #include "tools/table/formats.h"
 
 #include <unistd.h>
@@ -21,6 +22,9 @@
 /* Of one run, with groups of events, metrics, a series, a mapping, and functions of each kind. */
 #define GROUPS_PROFILE "tests/fixtures/format-2.json"
 #define GROUPS_RECORDING "tests/fixtures/format-2.rec"
+/* Of one run: threads that call pow, and a call of OpenACC from a library. */
+#define STACKS_PROFILE "tests/fixtures/format-3.json"
+#define STACKS_RECORDING "tests/fixtures/format-3.rec"
 
 static bool load(struct profile *profile, struct file_content content)
 {
@@ -110,6 +114,31 @@ TEST(a_stored_file_has_its_groups_series_and_mappings)
     assert_contains(report, "Function (exact)");
     assert_contains(report, "Mappings: 1 made, 1 left");
     free(report);
+}
+
+TEST(a_stored_file_has_its_stacks_and_threads)
+{
+    struct profile profile = {0};
+    struct file_content content;
+    int64_t calls_of_thread[3] = {0};
+    bool has_libm = false;
+
+    assert_true(file_read(*state, &content) && load(&profile, content));
+    const struct process *process = &profile.processes.items[0];
+    for (size_t i = 0; i < process->frames.count; i++) {
+        has_libm |= text_equals(process->frames.items[i].module, "libm.so.6");
+    }
+    for (size_t i = 0; i < process->calls.count; i++) {
+        assert_in_range(process->calls.items[i].thread, 0, 2);
+        calls_of_thread[process->calls.items[i].thread]++;
+    }
+    assert_true(has_libm);
+    assert_memory_equal(calls_of_thread, ((int64_t[]){2, 1, 1}), sizeof calls_of_thread);
+    char *report = report_on(content);
+    assert_contains(report, "\"kind\": \"openacc\"");
+    free(report);
+    free(content.bytes);
+    profile_free(&profile);
 }
 
 /* Both exports of the trace that is beside `input`; NULL if it is refused. */

@@ -1,7 +1,7 @@
 #include "tests/support/testing.h"
 
 #include "tools/ownership/owners.h"
-#include "tools/resolve/names.h"
+#include "tools/symbols/names.h"
 
 TEST(functions_get_their_source_names)
 {

@@ -11,9 +11,9 @@
 #include "tools/commands/inputs.h"
 #include "tools/commands/usage.h"
 #include "tools/launch/launcher.h"
-#include "tools/resolve/binary.h"
 #include "tools/support/files.h"
 #include "tools/support/text.h"
+#include "tools/symbols/binary.h"
 
 #include <fcntl.h>
 #include <glob.h>

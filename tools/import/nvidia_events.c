@@ -1,6 +1,6 @@
 /* Adds single events to a run's totals and to its trace. */
 #include "tools/import/nvidia_run.h"
-#include "tools/resolve/gpu_memory.h"
+#include "tools/resolve/resolve.h"
 #include "tools/support/text.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "tools/import/nvidia_names.h"
 
 #include "preload/runtimes/cuda/api/call_table.h"
-#include "tools/resolve/names.h"
 #include "tools/support/text.h"
+#include "tools/symbols/names.h"
 
 #include <ctype.h>
 #include <inttypes.h>

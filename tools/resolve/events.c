@@ -1,4 +1,5 @@
-#include "tools/resolve/events.h"
+/* The process's CPU events and metrics. */
+#include "tools/resolve/resolver.h"
 
 #include "tools/profile/json_reader.h"
 

@@ -1,7 +1,9 @@
-#include "tools/resolve/gpu_memory.h"
+/* The recording's allocations, and unified memory's migrations and faults. */
+#include "tools/resolve/resolve.h"
+#include "tools/resolve/resolver.h"
 
-#include "tools/resolve/names.h"
 #include "tools/support/text.h"
+#include "tools/symbols/names.h"
 
 static const char *const kind_names[] = {
     [MEMORY_DEVICE] = "device",

@@ -1,7 +1,8 @@
-#include "tools/resolve/gpu_work.h"
+/* The recording's kernels, copies and sets, and the kernels' hardware metrics. */
+#include "tools/resolve/resolver.h"
 
-#include "tools/resolve/names.h"
 #include "tools/support/text.h"
+#include "tools/symbols/names.h"
 
 #include <math.h>
 

@@ -1,4 +1,5 @@
-#include "tools/resolve/instrumented.h"
+/* The exact counts of functions that were compiled with -finstrument-functions. */
+#include "tools/resolve/resolver.h"
 
 #include "tools/support/text.h"
 

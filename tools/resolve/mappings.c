@@ -1,8 +1,8 @@
-#include "tools/resolve/mappings.h"
+#include "tools/resolve/resolver.h"
 
-#include "tools/resolve/names.h"
 #include "tools/resolve/variable_names.h"
 #include "tools/support/text.h"
+#include "tools/symbols/names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef TOOLS_RESOLVE_MODULE_FILES_H
 #define TOOLS_RESOLVE_MODULE_FILES_H
 
-#include "tools/resolve/binary.h"
 #include "tools/resolve/recording_reader.h"
+#include "tools/symbols/binary.h"
 
 bool modules_are_one_build(const struct recording *recording, const struct record_module *one,
                            const struct record_module *other);

@@ -4,10 +4,10 @@
 
 #include "tools/ownership/owners.h"
 #include "tools/profile/profile.h"
-#include "tools/resolve/debug_info.h"
-#include "tools/resolve/memo.h"
 #include "tools/resolve/recording_reader.h"
 #include "tools/support/interner.h"
+#include "tools/symbols/debug_info.h"
+#include "tools/symbols/memo.h"
 
 struct code_module {
     const struct record_module *record;

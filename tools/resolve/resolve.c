@@ -1,14 +1,6 @@
 #include "tools/resolve/resolve.h"
 
-#include "tools/resolve/calls.h"
-#include "tools/resolve/caveats.h"
-#include "tools/resolve/events.h"
-#include "tools/resolve/gpu_memory.h"
-#include "tools/resolve/gpu_work.h"
-#include "tools/resolve/instrumented.h"
-#include "tools/resolve/mappings.h"
-#include "tools/resolve/samples.h"
-#include "tools/resolve/series.h"
+#include "tools/resolve/resolver.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>

@@ -2,6 +2,7 @@
 #ifndef TOOLS_RESOLVE_RESOLVE_H
 #define TOOLS_RESOLVE_RESOLVE_H
 
+#include "include/recording_gpu.h"
 #include "tools/profile/profile.h"
 #include "tools/resolve/recording_reader.h"
 
@@ -17,5 +18,9 @@ void resolve_recording(struct profile *profile, const struct recording *recordin
 /* The same for one of several passes, whose calls and samples name no thread. */
 void resolve_pass(struct profile *profile, const struct recording *recording,
                   const struct observed_end *end);
+
+/* As a profile_paging has them. */
+extern const char *const paging_counter_names[PAGING_REMOTE_MAP + 1];
+extern const char *const paging_cause_names[CAUSE_OTHER + 1];
 
 #endif

@@ -4,6 +4,11 @@
 
 #include "tools/resolve/stack_paths.h"
 
+/* Less CPU time than this is not worth a remark. */
+enum {
+    NOTABLE_CPU_NS = 50 * 1000 * 1000
+};
+
 struct resolver {
     const struct recording *recording;
     struct process *process;
@@ -47,5 +52,16 @@ void resolver_add_events(const struct resolver *resolver, int64_t *sum, const in
 int64_t resolver_thread(const struct resolver *resolver, record_ref thread);
 /* `text` must be in the profile's pool, and UTF-8. */
 void resolver_note(struct resolver *resolver, const char *text);
+
+/* The steps, in their order. Each may use what the earlier ones have added to the process. */
+void resolve_events(struct resolver *resolver);
+void resolve_series(struct resolver *resolver);
+void resolve_calls(struct resolver *resolver);
+void resolve_instrumented(struct resolver *resolver);
+void resolve_gpu_work(struct resolver *resolver);
+void resolve_gpu_memory(struct resolver *resolver);
+void resolve_mappings(struct resolver *resolver);
+void resolve_samples(struct resolver *resolver);
+void resolve_caveats(struct resolver *resolver);
 
 #endif

@@ -1,4 +1,5 @@
-#include "tools/resolve/samples.h"
+/* The recording's samples, by stack and thread. Threads must have been resolved. */
+#include "tools/resolve/resolver.h"
 
 static int64_t *amount_in(struct profile_sample *sample, int64_t event)
 {

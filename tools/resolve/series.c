@@ -1,4 +1,5 @@
-#include "tools/resolve/series.h"
+/* Turns the recording's running totals into a time series. */
+#include "tools/resolve/resolver.h"
 
 #include "preload/counters/event_names.h"
 #include "preload/support/system.h"

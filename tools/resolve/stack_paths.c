@@ -1,8 +1,8 @@
 #include "tools/resolve/stack_paths.h"
 
-#include "tools/resolve/names.h"
 #include "tools/resolve/tail_calls.h"
 #include "tools/support/text.h"
+#include "tools/symbols/names.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "tools/resolve/stacks.h"
 
-#include "tools/resolve/names.h"
 #include "tools/resolve/tail_calls.h"
 #include "tools/support/text.h"
+#include "tools/symbols/names.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "tools/resolve/tail_calls.h"
 
-#include "tools/resolve/instruction_set.h"
 #include "tools/support/text.h"
+#include "tools/symbols/instruction_set.h"
 
 struct search {
     struct places *places;

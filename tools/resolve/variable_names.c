@@ -1,7 +1,7 @@
 #include "tools/resolve/variable_names.h"
 
-#include "tools/resolve/debug_entries.h"
-#include "tools/resolve/instruction_set.h"
+#include "tools/symbols/debug_entries.h"
+#include "tools/symbols/instruction_set.h"
 
 #include <dwarf.h>
 #include <stdlib.h>

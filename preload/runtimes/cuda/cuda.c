@@ -2,12 +2,13 @@
  * CUDA as a runtime: when CUPTI is started and drained. The driver calls us from cuInit, so a
  * program that never starts a GPU never loads CUPTI.
  */
+#include "preload/intercept/interceptor.h"
 #include "preload/output/reporter.h"
 #include "preload/runtimes/cuda/activity.h"
 #include "preload/runtimes/cuda/api/call_parts.h"
+#include "preload/runtimes/cuda/api/calls.h"
 #include "preload/runtimes/cuda/callbacks.h"
 #include "preload/runtimes/cuda/cupti/driver.h"
-#include "preload/runtimes/cuda/cupti_claims.h"
 #include "preload/runtimes/cuda/flusher.h"
 #include "preload/runtimes/cuda/memory/allocations.h"
 #include "preload/runtimes/cuda/memory/paging.h"
@@ -19,12 +20,15 @@
 #include "preload/support/loader_error.h"
 
 #include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #define INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
 
 enum {
-    PATIENCE_SECONDS = 4
+    PATIENCE_SECONDS = 4,
+    CUPTI_ARGUMENT_WORDS = 4,
 };
 
 static atomic_bool injected;
@@ -143,7 +147,6 @@ static void give_way_to_program(void)
 {
     int saved_errno = errno;
 
-    program_uses_cupti = true;
     note_add("the program uses CUPTI itself, so GPU time is n/a, and calls and allocations of a "
              "statically linked cudart are missed; switch its own profiler off");
     if (subscribed && !inherited && !recording_has_flag(RECORDING_CUPTI_LOST)) {
@@ -161,6 +164,31 @@ static void give_way_to_program(void)
     }
     errno = saved_errno;
 }
+
+/* Another library's constructor may claim CUPTI before ours has run. */
+static void give_way_if_claimed(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    if (program_uses_cupti && cuda_runtime.has_started) {
+        pthread_once(&once, give_way_to_program);
+    }
+}
+
+static uintptr_t claim(const struct arguments *arguments, size_t word_count)
+{
+    if (!interceptor_is_in_library(interceptor_caller(arguments), "libcupti")) {
+        program_uses_cupti = true;
+        give_way_if_claimed();
+    }
+    return interceptor_forward(arguments, word_count);
+}
+
+/* Our own calls go straight to the library that we opened. */
+DEFINE_INTERCEPTOR(&cuda_runtime, cuptiActivityEnable, NULL, claim, CUPTI_ARGUMENT_WORDS)
+DEFINE_INTERCEPTOR(&cuda_runtime, cuptiActivityRegisterCallbacks, NULL, claim, CUPTI_ARGUMENT_WORDS)
+DEFINE_INTERCEPTOR(&cuda_runtime, cuptiSubscribe, NULL, claim, CUPTI_ARGUMENT_WORDS)
+DEFINE_INTERCEPTOR(&cuda_runtime, cuptiSubscribe_v2, NULL, claim, CUPTI_ARGUMENT_WORDS)
 
 static void start_cupti(void)
 {
@@ -198,7 +226,7 @@ int InitializeInjection(void)
 static void start(void)
 {
     libc()->setenv(INJECTION_VARIABLE, reporter_library_path(), false);
-    cupti_claims_start(give_way_to_program);
+    give_way_if_claimed();
 }
 
 DEFINE_RUNTIME(cuda_runtime, .name = "cuda", .variable = INJECTION_VARIABLE, .start = start,
