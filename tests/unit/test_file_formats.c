@@ -287,6 +287,11 @@ int main(void)
         cmocka_unit_test_prestate(saving_a_profile_loses_nothing, GROUPS_RECORDING),
         cmocka_unit_test_prestate(a_damaged_file_is_read_or_refused, GROUPS_PROFILE),
         cmocka_unit_test_prestate(a_damaged_file_is_read_or_refused, GROUPS_RECORDING),
+        cmocka_unit_test_prestate(a_stored_file_has_its_stacks_and_threads, STACKS_PROFILE),
+        cmocka_unit_test_prestate(a_stored_file_has_its_stacks_and_threads, STACKS_RECORDING),
+        cmocka_unit_test_prestate(saving_a_profile_loses_nothing, STACKS_RECORDING),
+        cmocka_unit_test_prestate(a_damaged_file_is_read_or_refused, STACKS_PROFILE),
+        cmocka_unit_test_prestate(a_damaged_file_is_read_or_refused, STACKS_RECORDING),
         cmocka_unit_test(a_stored_trace_opens_whole),
         cmocka_unit_test(a_damaged_trace_is_read_or_refused),
     };
