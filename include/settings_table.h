@@ -11,7 +11,7 @@
     X(OUTPUT, "output", "PATH", "profile: %e program, %h host, %p pid, %r rank, %q{VAR}")          \
     X(REPORT, "report", "WHERE", "stderr, none or a path")                                         \
     X(EVENTS, "events", "LIST", "CPU events, comma-separated, or none")                            \
-    X(COUNTERS, "counters", "HOW", "direct, or papi: count calls through PAPI's event sets")       \
+    X(COUNTERS, "counters", "direct|papi", "papi counts calls through PAPI's event sets")          \
     X(METRICS, "metrics", "LIST", "CPU metrics, groups such as topdown, or name=formula")          \
     X(CATALOG, "catalog", "PATH", "folder or file with more CPU metrics")                          \
     X(CPU, "cpu", "MODEL", "take the catalog's events for this CPU model")                         \
@@ -22,7 +22,7 @@
     X(SAMPLE_HZ, "sample-hz", "N", "CPU stack samples a second per thread; 0 is off")              \
     X(GPU_METRICS, "gpu-metrics", "LIST", "GPU metrics by nvprof or Perfworks name, or default")   \
     X(TRACE, "trace", "[0|1]", "keep every call and GPU event, for `profshim export`")             \
-    X(CAPTURE, "capture", "WHAT", "all, or cuda-profiler: from cudaProfilerStart to Stop")         \
+    X(CAPTURE, "capture", "all|cuda-profiler", "the latter: from cudaProfilerStart to Stop")       \
     X(MAX_MAPPINGS, "max-mappings", "N", "OpenACC mappings to keep the history of")                \
     X(PAPI_LIB, "papi-lib", "PATH", "PAPI library to load, or none")                               \
     X(CUPTI_LIB, "cupti-lib", "PATH", "CUPTI library to load, or none")

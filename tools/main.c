@@ -1,6 +1,5 @@
 #include "include/settings_table.h"
 #include "tools/commands/commands.h"
-#include "tools/commands/usage.h"
 #include "tools/support/text.h"
 
 #include <errno.h>
@@ -8,34 +7,46 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct {
-    const char *name;
-    int (*run)(int argc, char **argv);
-    /* NULL keeps it out of the help. */
-    const char *summary;
-} commands[] = {
-    {"run", command_run, "profile a command"},
-    {"report", command_report, "show profiles or recordings as text, CSV, JSON or HTML"},
-    {"compare", command_compare, "compare runs or a suite's variants, and explain the difference"},
-    {"suite", command_suite, "run variants of a set of benchmarks, and compare them"},
-    {"import", command_import, "make a profile of nvprof's, perf's, Cray's and other tools' files"},
-    {"export", command_export, "write a timeline, folded stacks, a GPU trace or the memory map"},
-    {"list", command_list, "show the events and metrics that can be measured"},
-    {"doctor", command_doctor, "show what works on this machine, and how to mend the rest"},
-    {"finish", command_finish, NULL},
-    {"translate-metrics", command_translate_metrics, NULL},
-    {"translate-gpu-metrics", command_translate_gpu_metrics, NULL},
+static const struct command *const commands[] = {
+    &run_command,
+    &report_command,
+    &compare_command,
+    &suite_command,
+    &import_command,
+    &export_command,
+    &list_command,
+    &doctor_command,
+    &finish_command,
+    &translate_metrics_command,
+    &translate_gpu_metrics_command,
 };
 
 static void print_help(FILE *stream)
 {
     fputs("Usage: profshim COMMAND [--help] ...\n       profshim --version\n\n", stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (commands[i].summary) {
-            fprintf(stream, "  %-8s %s\n", commands[i].name, commands[i].summary);
+        if (commands[i]->summary) {
+            fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
         }
     }
     fputs("\nWithout the tool: LD_PRELOAD=/path/to/libprofshim.so ./app\n", stream);
+}
+
+/* `profshim completions [COMMAND]`, which completion.bash runs. */
+static int print_completions(const char *name)
+{
+    const char *separator = "--help\n--version\noperands ";
+
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (commands[i]->summary && !name) {
+            printf("%s%s", separator, commands[i]->name);
+            separator = "|";
+        } else if (commands[i]->summary && text_equals(name, commands[i]->name)) {
+            flags_print_for_completion(commands[i]);
+        }
+    }
+    fputs(name ? "" : "\n", stdout);
+    return EXIT_SUCCESS;
 }
 
 static int dispatch(int argc, char **argv)
@@ -53,9 +64,12 @@ static int dispatch(int argc, char **argv)
         puts("profshim " PROFSHIM_VERSION);
         return EXIT_SUCCESS;
     }
+    if (text_equals(argv[1], "completions")) {
+        return print_completions(argv[2]);
+    }
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (text_equals(argv[1], commands[i].name)) {
-            return commands[i].run(argc - 1, argv + 1);
+        if (text_equals(argv[1], commands[i]->name)) {
+            return commands[i]->run(argc - 1, argv + 1);
         }
     }
     return usage_error("", "there is no command \"%s\"", argv[1]);

@@ -81,6 +81,11 @@ static size_t stem_length(const char *profile)
                : length;
 }
 
+static bool asks_for_folder(const char *pattern)
+{
+    return pattern && pattern[0] != '\0' && pattern[strlen(pattern) - 1] == '/';
+}
+
 /* Returns NULL, or why the setting was passed over. */
 static const char *name_profile(const struct pattern_values *values, char wanted[PATH_MAX],
                                 char by_default[PATH_MAX])
@@ -91,7 +96,7 @@ static const char *name_profile(const struct pattern_values *values, char wanted
     path_pattern_expand(DEFAULT_PATTERN, values, by_default);
     if (!pattern || problem) {
         memcpy(wanted, by_default, strlen(by_default) + 1);
-    } else if (is_folder(wanted)) {
+    } else if (asks_for_folder(pattern) || is_folder(wanted)) {
         size_t length = strlen(wanted);
         length -= wanted[length - 1] == '/';
         snprintf(wanted + length, PATH_MAX - length, "%s", strrchr(by_default, '/'));
@@ -330,8 +335,21 @@ static int create_recording(const char *wanted)
     return create_recording_in(NULL, wanted);
 }
 
+/* Many ranks may do this at once, so a failure counts only if the recording then fails too. */
+static void make_folders_above(char *path)
+{
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, ACCESSPERMS);
+        *slash = '/';
+    }
+}
+
 static int create_recording_somewhere(void)
 {
+    if (asks_for_folder(settings_text(SETTING_OUTPUT))) {
+        make_folders_above(wanted_path);
+    }
     int descriptor = create_recording(wanted_path);
     int error = errno;
 

@@ -133,7 +133,7 @@ TEST(every_column_that_the_source_reads_by_name_exists)
               "sort -u)\n"
               "for name in ${names:-nothing-found}; do\n"
               "grep -rqE \"\\{\\\"${name#base_}\\\", \" tools/analyze tools/compare "
-              "tools/render/html preload/counters || echo $name; done");
+              "tools/render/export preload/counters || echo $name; done");
 
     assert_string_equal(unknown.out, "");
 }

@@ -48,19 +48,16 @@ static inline const char *real_commands(void)
     return names;
 }
 
-/* From the table that the command gives to getopt_long. */
+/* From the rows of the help, which are those of the command's table of flags. */
 static inline const char *real_flags(const char *command)
 {
-    const char *more = "";
+    const char *names =
+        shell("{ $TOOL %s --help | grep -oE '^  (-o, )?--[a-z-]+'; echo --help; } | " FLAG_NAMES,
+              command)
+            .out;
 
-    for (size_t i = 0; i < SETTING_COUNT && strcmp(command, "run") == 0; i++) {
-        more = text("%s --%s", more, settings[i].flag);
-    }
-    return shell("{ grep -ohE '\"[a-z-]+\", [a-z]+_argument' \"$SOURCE\"/tools/commands/%s.c "
-                 "\"$SOURCE\"/tools/commands/%s_options.c | cut -d'\"' -f2 | sed 's/^/--/'\n"
-                 "printf '%%s\\n' %s; }" SORTED,
-                 command, command, more)
-        .out;
+    assert_true(occurrences(names, "--") > 1);
+    return names;
 }
 
 static inline const char *real_tables(const char *command)

@@ -1,25 +1,103 @@
-/* Each takes the arguments from its own name on, and returns the tool's exit status. */
+/*
+ * The tool's commands. Each has one table of flags, which gives its parsing, its help and its
+ * completion. Tests hold the man page and docs/commands.md against the help.
+ */
 #ifndef TOOLS_COMMANDS_COMMANDS_H
 #define TOOLS_COMMANDS_COMMANDS_H
+
+#include <stdbool.h>
+#include <stddef.h>
 
 enum {
     EXIT_USAGE = 2,
     EXIT_REGRESSION = 3,
 };
 
-int command_run(int argc, char **argv);
-int command_report(int argc, char **argv);
-int command_compare(int argc, char **argv);
-int command_suite(int argc, char **argv);
-int command_import(int argc, char **argv);
-int command_export(int argc, char **argv);
-int command_list(int argc, char **argv);
-int command_doctor(int argc, char **argv);
-/* What the shim runs at a program's exit. */
-int command_finish(int argc, char **argv);
-/* What the shim runs to learn the formulas of PROFSHIM_GPU_METRICS. */
-int command_translate_gpu_metrics(int argc, char **argv);
-/* What the shim runs to learn the events of PROFSHIM_METRICS. */
-int command_translate_metrics(int argc, char **argv);
+/* One use of a flag on the command line. */
+struct flag_use {
+    const char *command;
+    const struct flag *flag;
+    /* NULL for a flag that takes no value. */
+    const char *text;
+    /* The member of the command's request that the flag sets. */
+    void *member;
+};
+
+/* Returns an exit status. */
+typedef int flag_reader(struct flag_use use);
+
+struct choice {
+    const char *name;
+    /* Optional. */
+    const char *help;
+};
+
+struct flag {
+    /* A flag named "output" is also -o. */
+    const char *name;
+    /*
+     * What stands for its value: a word such as FILE, or choices such as "cpu|api|gpu". With
+     * "[0|1]" the value may be left out, and is then 1. NULL if it takes none.
+     */
+    const char *placeholder;
+    const char *help;
+    flag_reader *read;
+    size_t offset;
+    /* Optional: choices that the placeholder does not list. Past the last, the name is NULL. */
+    struct choice (*choice)(size_t position);
+    /* Optional: what to call a choice, if not by the flag's name. */
+    const char *noun;
+    /* For flag_read_count. */
+    long long least, most;
+    /* For flag_read_amount: what may follow the number. */
+    const char *unit;
+    /* For flag_read_setting. */
+    const char *variable;
+};
+
+/* Which reader sets which member of a command's request. */
+#define FLAG_INTO(type, member, reader) .read = (reader), .offset = offsetof(type, member)
+
+/* These set a `const char *`, a bool, an int64_t, a double, and an int64_t from hexadecimal. */
+flag_reader flag_read_text, flag_read_switch, flag_read_count, flag_read_amount, flag_read_address;
+/* Sets an int or an enum to the position of the choice. */
+flag_reader flag_read_choice;
+/* Sets the flag's environment variable, and no member. */
+flag_reader flag_read_setting;
+
+/* In the order of `enum format`. */
+#define FORMAT_CHOICES "text|csv|json|html"
+
+struct command {
+    const char *name;
+    /* NULL keeps it out of the help. */
+    const char *summary;
+    /* Takes the arguments from its own name on, and returns the tool's exit status. */
+    int (*run)(int argc, char **argv);
+    /* The start of its help. */
+    const char *usage;
+    /* For completion: FILE, COMMAND, choices as in a placeholder, or NULL. */
+    const char *operands;
+    /* Ends with one that has no name. */
+    const struct flag *flags;
+};
+
+extern const struct command run_command, report_command, compare_command, suite_command,
+    import_command, export_command, list_command, doctor_command;
+/* What the library runs: at a program's exit, and to learn the events and formulas of metrics. */
+extern const struct command finish_command, translate_metrics_command,
+    translate_gpu_metrics_command;
+
+/*
+ * Reads the flags into the request, and returns the operands, which end with NULL. After --help or
+ * bad usage it returns NULL instead. Sets the exit status either way.
+ */
+char **flags_parse(const struct command *command, int argc, char **argv, void *request,
+                   int *status);
+/* For completion.bash: a line for the operands and for each flag, with what it takes. */
+void flags_print_for_completion(const struct command *command);
+
+/* Complains, points to the command's help, and returns EXIT_USAGE. */
+__attribute__((format(printf, 2, 3))) int usage_error(const char *command, const char *format, ...);
 
 #endif

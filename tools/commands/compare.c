@@ -2,18 +2,15 @@
 
 #include "tools/commands/commands.h"
 #include "tools/commands/gate.h"
-#include "tools/commands/html_output.h"
 #include "tools/commands/inputs.h"
 #include "tools/commands/later_metrics.h"
 #include "tools/commands/output.h"
-#include "tools/commands/usage.h"
 #include "tools/compare/comparison.h"
 #include "tools/launch/strays.h"
 #include "tools/render/comparison/comparison_screen.h"
 #include "tools/render/html/html.h"
 #include "tools/support/text.h"
 
-#include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -25,30 +22,29 @@ struct loading {
     int status;
 };
 
-static int print_help(void)
+static struct choice table_choice(size_t position)
 {
-    puts("Usage: profshim compare [--table NAME] [--format text|csv|json|html] [-o FILE]\n"
-         "                        [--fail-above PERCENT]\n"
-         "                        [--metrics LIST [--catalog PATH] [--cpu MODEL]] INPUT...\n\n"
-         "  compare BASE OTHER...   profiles, other tools' files, or folders of repeated runs\n"
-         "  compare RESULTS         the variants in a suite's results, or in a folder of nvprof's\n"
-         "  compare OLD NEW...      each variant in a suite's results with the same in OLD\n\n"
-         "Without --table, text is the one-screen comparison, JSON every table, and CSV "
-         "`benchmarks`.\n"
-         "--fail-above exits with 3 if a variant is that much slower, and it is not noise.\n"
-         "A run that failed, is missing or cannot be read makes the exit status 1.\n");
-    fputs("Tables:", stdout);
-    for (size_t i = 0; i < COMPARISON_TABLE_COUNT; i++) {
-        printf(" %s", comparison_table_names[i]);
-    }
-    putchar('\n');
-    return EXIT_SUCCESS;
+    return (struct choice){
+        position < COMPARISON_TABLE_COUNT ? comparison_table_names[position] : NULL, NULL};
 }
 
-static int find_table(const char *name)
-{
-    return text_find(comparison_table_names, COMPARISON_TABLE_COUNT, name);
-}
+#define INTO(member, reader) FLAG_INTO(struct compare_request, member, reader)
+
+static const struct flag flags[] = {
+    {"table", "NAME", "one table, whole", INTO(table, flag_read_choice), .choice = table_choice},
+    {"fail-above", "PERCENT", "exits with 3 if a variant is that much slower, and it is not noise",
+     INTO(fail_above_percent, flag_read_amount), .unit = "%"},
+    {"format", FORMAT_CHOICES, "text by default", INTO(format, flag_read_choice)},
+    {"output", "FILE", "a file or a folder/, instead of standard output",
+     INTO(output, flag_read_text)},
+    {"metrics", "LIST", "works out other CPU metrics from the events that were counted",
+     INTO(metrics, flag_read_text)},
+    {"catalog", "PATH", "folder or file with more CPU metrics",
+     INTO(catalog.paths, flag_read_text)},
+    {"cpu", "MODEL", "takes the catalog's events for this CPU model",
+     INTO(catalog.cpu, flag_read_text)},
+    {0},
+};
 
 static enum load_outcome load(struct profile *profile, char **paths, void *context)
 {
@@ -81,13 +77,13 @@ static void print_all_as_json(const struct comparison *comparison, FILE *stream)
 static void render(const struct comparison *comparison, const struct compare_request *request,
                    FILE *stream)
 {
-    int table = request->table ? find_table(request->table) : COMPARISON_BENCHMARKS;
+    int table = request->table >= 0 ? request->table : COMPARISON_BENCHMARKS;
 
     if (request->format == FORMAT_HTML) {
         html_write_comparison(comparison, stream);
-    } else if (!request->table && request->format == FORMAT_TEXT) {
+    } else if (request->table < 0 && request->format == FORMAT_TEXT) {
         comparison_screen_print(comparison, stream);
-    } else if (!request->table && request->format == FORMAT_JSON) {
+    } else if (request->table < 0 && request->format == FORMAT_JSON) {
         print_all_as_json(comparison, stream);
     } else if (table == COMPARISON_QUANTITIES && request->format == FORMAT_TEXT) {
         comparison_screen_print_quantities(comparison, stream);
@@ -109,7 +105,7 @@ static int present(const struct comparison *comparison, const struct compare_req
         return EXIT_FAILURE;
     }
     fflush(stdout);
-    if (request->output || request->table || request->format != FORMAT_TEXT) {
+    if (request->output || request->table >= 0 || request->format != FORMAT_TEXT) {
         comparison_screen_print_failures(comparison, stderr);
     }
     enum gate_result gate = request->fail_above_percent < 0
@@ -134,12 +130,17 @@ static void fetch_killed_runs(char **inputs)
     pool_free(&pool);
 }
 
-int compare_inputs(char **inputs, const struct compare_request *request)
+int compare_inputs(char **inputs, struct compare_request *request)
 {
     struct loading loading = {request, EXIT_SUCCESS};
     struct comparison comparison;
     int status = EXIT_FAILURE;
 
+    if (!output_choose(&request->output, inputs[0],
+                       request->table >= 0 ? comparison_table_names[request->table] : COMMAND,
+                       format_extensions[request->format])) {
+        return EXIT_FAILURE;
+    }
     fetch_killed_runs(inputs);
     switch (comparison_make(&comparison, inputs, (struct profile_loader){load, &loading})) {
     case COMPARISON_MADE:
@@ -163,69 +164,34 @@ int compare_inputs(char **inputs, const struct compare_request *request)
     return status;
 }
 
-static bool parse_percent(const char *text, double *percent)
+static int command_compare(int argc, char **argv)
 {
-    char *end = NULL;
+    struct compare_request request = COMPARE_REQUEST_DEFAULTS;
 
-    *percent = strtod(text, &end);
-    return end != text && (*end == '\0' || text_equals(end, "%")) && isfinite(*percent) &&
-           *percent >= 0;
-}
+    request.catalog = catalog_choice_from_settings();
+    int status = EXIT_SUCCESS;
+    char **inputs = flags_parse(&compare_command, argc, argv, &request, &status);
 
-int command_compare(int argc, char **argv)
-{
-    static const struct option options[] = {
-        {"fail-above", required_argument, NULL, 'p'},
-        {"table", required_argument, NULL, 't'},
-        {"format", required_argument, NULL, 'f'},
-        {"output", required_argument, NULL, 'o'},
-        {"metrics", required_argument, NULL, 'm'},
-        {"catalog", required_argument, NULL, 'a'},
-        {"cpu", required_argument, NULL, 'c'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-    struct compare_request request = {.fail_above_percent = -1,
-                                      .catalog = catalog_choice_from_settings()};
-
-    for (int option; (option = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
-        switch (option) {
-        case 'p':
-            if (!parse_percent(optarg, &request.fail_above_percent)) {
-                return usage_error(COMMAND, "--fail-above takes a percentage, not \"%s\"", optarg);
-            }
-            break;
-        case 'o':
-            request.output = optarg;
-            break;
-        case 't':
-            request.table = optarg;
-            if (find_table(optarg) < 0) {
-                return usage_error(COMMAND, "there is no table \"%s\"", optarg);
-            }
-            break;
-        case 'm':
-            request.metrics = optarg;
-            break;
-        case 'f':
-            if (!format_from_name(optarg, &request.format)) {
-                return usage_error(COMMAND, "there is no format \"%s\"", optarg);
-            }
-            break;
-        case 'a':
-            request.catalog.paths = optarg;
-            break;
-        case 'c':
-            request.catalog.cpu = optarg;
-            break;
-        case 'h':
-            return print_help();
-        default:
-            return usage_bad_option(option, argv);
-        }
+    if (!inputs) {
+        return status;
     }
-    if (request.table && request.format == FORMAT_HTML) {
+    if (request.table >= 0 && request.format == FORMAT_HTML) {
         return usage_error(COMMAND, HTML_HAS_EVERY_TABLE);
     }
-    return compare_inputs(argv + optind, &request);
+    return compare_inputs(inputs, &request);
 }
+
+const struct command compare_command = {
+    .name = "compare",
+    .summary = "compare runs or a suite's variants, and explain the difference",
+    .run = command_compare,
+    .usage =
+        "profshim compare [FLAGS] INPUT...\n\n"
+        "  compare BASE OTHER...   profiles, other tools' files, or folders of repeated runs\n"
+        "  compare RESULTS         the variants in a suite's results, or in a folder of nvprof's\n"
+        "  compare OLD NEW...      each variant in a suite's results with the same in OLD\n\n"
+        "Without --table, text is one screen, JSON every table, and CSV `benchmarks`.\n"
+        "A run that failed, is missing or cannot be read makes the exit status 1.",
+    .operands = "FILE",
+    .flags = flags,
+};

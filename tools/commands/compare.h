@@ -10,13 +10,18 @@ struct compare_request {
     const char *output;
     /* Negative is none. */
     double fail_above_percent;
-    /* The rest may be left zeroed. */
-    const char *table;
+    /* An `enum comparison_table`, or -1. */
+    int table;
     const char *metrics;
     struct catalog_choice catalog;
 };
 
+#define COMPARE_REQUEST_DEFAULTS                                                                   \
+    {                                                                                              \
+        .fail_above_percent = -1, .table = -1                                                      \
+    }
+
 /* The inputs end with NULL. Returns an exit status. */
-int compare_inputs(char **inputs, const struct compare_request *request);
+int compare_inputs(char **inputs, struct compare_request *request);
 
 #endif

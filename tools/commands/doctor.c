@@ -9,7 +9,6 @@
 #include "tools/commands/commands.h"
 #include "tools/commands/event_trial.h"
 #include "tools/commands/inputs.h"
-#include "tools/commands/usage.h"
 #include "tools/launch/launcher.h"
 #include "tools/support/files.h"
 #include "tools/support/text.h"
@@ -263,17 +262,16 @@ static bool check_library(const char *subject, const char *library, const char *
     return show(subject, found ? library : "not installed", found ? NULL : remedy);
 }
 
-int command_doctor(int argc, char **argv)
+static int command_doctor(int argc, char **argv)
 {
     char library[PATH_MAX];
+    int status = EXIT_SUCCESS;
+    char **operands = flags_parse(&doctor_command, argc, argv, NULL, &status);
 
-    if (argc == 2 && (text_equals(argv[1], "--help") || text_equals(argv[1], "-h"))) {
-        puts("Usage: profshim doctor\n\n"
-             "Shows what works on this machine, what does not, and how to mend it.\n"
-             "Exits with 1 only if nothing could be profiled.");
-        return EXIT_SUCCESS;
+    if (!operands) {
+        return status;
     }
-    if (argc != 1) {
+    if (*operands) {
         return usage_error(argv[0], "doctor takes no arguments");
     }
     if (!launcher_find_library(library)) {
@@ -298,3 +296,13 @@ int command_doctor(int argc, char **argv)
                   "apt-get install gcc-offload-nvptx");
     return works ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+const struct command doctor_command = {
+    .name = "doctor",
+    .summary = "show what works on this machine, and how to mend the rest",
+    .run = command_doctor,
+    .usage = "profshim doctor\n\n"
+             "Shows what works on this machine, what does not, and how to mend it.\n"
+             "Exits with 1 only if nothing could be profiled.",
+    .flags = (const struct flag[]){{0}},
+};

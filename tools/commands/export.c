@@ -1,13 +1,11 @@
 #include "tools/commands/commands.h"
 #include "tools/commands/inputs.h"
 #include "tools/commands/output.h"
-#include "tools/commands/usage.h"
 #include "tools/profile/mapping_filter.h"
 #include "tools/render/export/exports.h"
 #include "tools/render/memory_map/memory_map.h"
 #include "tools/support/text.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 
 enum target {
@@ -17,11 +15,22 @@ enum target {
     TO_SVG,
 };
 
-static const char *const target_names[] = {
-    [TO_PERFETTO] = "perfetto",
-    [TO_FOLDED] = "folded",
-    [TO_GPU_TRACE] = "gpu-trace",
-    [TO_SVG] = "svg",
+static const struct {
+    struct choice choice;
+    /* For a file in a folder that -o names. */
+    const char *extension;
+} targets[] = {
+    [TO_PERFETTO] =
+        {{"perfetto",
+          "a timeline for ui.perfetto.dev, with an arrow from each launch to its kernel"},
+         "perfetto.json"},
+    [TO_FOLDED] = {{"folded", "stacks for a flame graph, weighted by CPU, API or GPU time in ns"},
+                   "folded"},
+    [TO_GPU_TRACE] = {{"gpu-trace",
+                       "CSV of every kernel, copy, migration and fault, with nvprof's columns"},
+                      "gpu-trace.csv"},
+    [TO_SVG] = {{"svg", "the memory map: mappings and CUDA allocations by address and time"},
+                "svg"},
 };
 
 static const char *const weight_names[] = {
@@ -39,21 +48,39 @@ struct request {
     struct mapping_filter filter;
 };
 
-static int print_help(void)
+static struct choice target_choice(size_t position)
 {
-    puts(
-        "Usage: profshim export --to FORMAT [--weight cpu|api|gpu] [--mark ADDRESS]...\n"
-        "                       [--host-max ADDRESS] [-o FILE] INPUT...\n\n"
-        "  perfetto   a timeline for ui.perfetto.dev, with an arrow from each launch to its "
-        "kernel\n"
-        "  gpu-trace  CSV of every kernel, copy, migration and fault, with nvprof's columns\n"
-        "  folded     stacks for a flame graph, weighted by CPU, API or GPU time in ns\n"
-        "  svg        the memory map: mappings and CUDA allocations by address and time. --mark\n"
-        "             points out an address; --host-max drops mappings of higher host addresses\n\n"
-        "The first two need a run with PROFSHIM_TRACE=1, and its .trace file beside the profile.\n"
-        "A series, live or imported, needs none: perfetto shows it as counter tracks.");
-    return EXIT_SUCCESS;
+    return position < COUNT_OF(targets) ? targets[position].choice : (struct choice){0};
 }
+
+static struct choice weight_choice(size_t position)
+{
+    return (struct choice){position < COUNT_OF(weight_names) ? weight_names[position] : NULL, NULL};
+}
+
+static int read_mark(struct flag_use use)
+{
+    struct map_marks *marks = use.member;
+
+    use.member = LIST_PUSH(marks->addresses);
+    return flag_read_address(use);
+}
+
+#define INTO(member, reader) FLAG_INTO(struct request, member, reader)
+
+static const struct flag flags[] = {
+    {"to", "FORMAT", "one of those below", INTO(target, flag_read_choice), .choice = target_choice,
+     .noun = "format"},
+    {"output", "FILE", "a file or a folder/, instead of standard output",
+     INTO(output, flag_read_text)},
+    {"weight", "TIME", "the time by which folded stacks are weighted",
+     INTO(weight, flag_read_choice), .choice = weight_choice},
+    {"mark", "ADDRESS", "points out an address on the memory map; may be repeated",
+     INTO(marks, read_mark)},
+    {"host-max", "ADDRESS", "leaves mappings of higher host addresses off that map",
+     INTO(filter.host_max, flag_read_address)},
+    {0},
+};
 
 /* A run too short for a single sample may still have calls to show. */
 static enum folded_weight default_weight(const struct profile *profile)
@@ -155,72 +182,45 @@ static int export(const struct request *request, char **inputs)
     return status;
 }
 
-static int check_and_export(const struct request *request, char **argv)
+static int check_and_export(struct request *request, char **inputs)
 {
     bool is_for_map = request->marks.addresses.count > 0 || mapping_filter_is_set(request->filter);
 
     if (request->target < 0) {
-        return usage_error(argv[0], "choose a format with --to");
+        return usage_error("export", "choose a format with --to");
     }
     if (request->weight >= 0 && request->target != TO_FOLDED) {
-        return usage_error(argv[0], "--weight goes with --to folded");
+        return usage_error("export", "--weight goes with --to folded");
     }
     if (is_for_map && request->target != TO_SVG) {
-        return usage_error(argv[0], "--mark and --host-max go with --to svg");
+        return usage_error("export", "--mark and --host-max go with --to svg");
     }
-    return export(request, argv + optind);
+    if (!output_choose(&request->output, inputs[0], NULL, targets[request->target].extension)) {
+        return EXIT_FAILURE;
+    }
+    return export(request, inputs);
 }
 
-static int run(struct request *request, int argc, char **argv)
-{
-    static const struct option options[] = {
-        {"to", required_argument, NULL, 't'},
-        {"weight", required_argument, NULL, 'w'},
-        {"mark", required_argument, NULL, 'm'},
-        {"host-max", required_argument, NULL, 'x'},
-        {"output", required_argument, NULL, 'o'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-
-    for (int option; (option = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
-        switch (option) {
-        case 't':
-            request->target = text_find(target_names, COUNT_OF(target_names), optarg);
-            if (request->target < 0) {
-                return usage_error(argv[0], "there is no format \"%s\"", optarg);
-            }
-            break;
-        case 'w':
-            request->weight = text_find(weight_names, COUNT_OF(weight_names), optarg);
-            if (request->weight < 0) {
-                return usage_error(argv[0], "there is no weight \"%s\"", optarg);
-            }
-            break;
-        case 'm':
-        case 'x':
-            if (!address_from_text(optarg, option == 'm' ? LIST_PUSH(request->marks.addresses)
-                                                         : &request->filter.host_max)) {
-                return usage_error(argv[0], "\"%s\" is not a hexadecimal address", optarg);
-            }
-            break;
-        case 'o':
-            request->output = optarg;
-            break;
-        case 'h':
-            return print_help();
-        default:
-            return usage_bad_option(option, argv);
-        }
-    }
-    return check_and_export(request, argv);
-}
-
-int command_export(int argc, char **argv)
+static int command_export(int argc, char **argv)
 {
     struct request request = {.target = -1, .weight = -1, .filter = MAPPING_FILTER_NONE};
-    int status = run(&request, argc, argv);
+    int status = EXIT_SUCCESS;
+    char **inputs = flags_parse(&export_command, argc, argv, &request, &status);
 
+    if (inputs) {
+        status = check_and_export(&request, inputs);
+    }
     free(request.marks.addresses.items);
     return status;
 }
+
+const struct command export_command = {
+    .name = "export",
+    .summary = "write a timeline, folded stacks, a GPU trace or the memory map",
+    .run = command_export,
+    .usage = "profshim export --to FORMAT [FLAGS] INPUT...\n\n"
+             "perfetto and gpu-trace need a run with PROFSHIM_TRACE=1, and its .trace file beside\n"
+             "the profile. A series, live or imported, needs none: perfetto shows it as counters.",
+    .operands = "FILE",
+    .flags = flags,
+};

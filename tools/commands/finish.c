@@ -1,5 +1,4 @@
 #include "tools/commands/commands.h"
-#include "tools/commands/usage.h"
 #include "tools/launch/finishing.h"
 
 #include <signal.h>
@@ -30,7 +29,7 @@ static bool finish(const struct recording *recording)
     return saving.profile_path != NULL;
 }
 
-int command_finish(int argc, char **argv)
+static int command_finish(int argc, char **argv)
 {
     struct file_content content;
     struct recording recording;
@@ -57,3 +56,8 @@ int command_finish(int argc, char **argv)
     free(content.bytes);
     return finished ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+const struct command finish_command = {
+    .name = "finish",
+    .run = command_finish,
+};

@@ -1,27 +1,41 @@
 #include "tools/commands/commands.h"
 #include "tools/commands/inputs.h"
-#include "tools/commands/usage.h"
+#include "tools/commands/output.h"
 #include "tools/import/formats.h"
 #include "tools/profile/json_writer.h"
 #include "tools/profile/trace_writer.h"
 #include "tools/support/text.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-static int print_help(void)
+/* A choice that was not made is -1. */
+struct request {
+    int importer;
+    int decimal_mark;
+    struct import_options options;
+    const char *output;
+};
+
+static struct choice importer_choice(size_t position)
 {
-    puts("Usage: profshim import [--from FORMAT] [--decimal-mark .|,] [--max-mappings N]\n"
-         "                       FILE... -o PROFILE\n\n"
-         "Makes one profile of other tools' files; - is standard input. The other commands take\n"
-         "such files too. The format and the decimal mark are told from the content, and need\n"
-         "naming only if that is ambiguous. Past N mappings (a million), only totals are kept.\n");
-    for (size_t i = 0; importers[i]; i++) {
-        printf("  %-7s %s\n", importers[i]->name, importers[i]->description);
-    }
-    return EXIT_SUCCESS;
+    const struct importer *importer = importers[position];
+
+    return importer ? (struct choice){importer->name, importer->description} : (struct choice){0};
 }
+
+#define INTO(member, reader) FLAG_INTO(struct request, member, reader)
+
+static const struct flag flags[] = {
+    {"output", "PROFILE", "a file or a folder/", INTO(output, flag_read_text)},
+    {"from", "FORMAT", "one of those below", INTO(importer, flag_read_choice),
+     .choice = importer_choice, .noun = "format"},
+    {"decimal-mark", ".|,", "the one that the files' numbers have",
+     INTO(decimal_mark, flag_read_choice), .noun = "decimal mark"},
+    {"max-mappings", "N", "past so many mappings, only totals are kept (a million)",
+     INTO(options.max_mappings, flag_read_count), .least = 1, .most = INT64_MAX},
+    {0},
+};
 
 /* An empty file, as mktemp leaves, and a device have nothing to lose. */
 static bool is_taken(const char *path)
@@ -53,46 +67,38 @@ static int import(char **files, struct import_options options, const char *outpu
     return status;
 }
 
-static bool take_option(int option, struct import_options *options)
+static int command_import(int argc, char **argv)
 {
-    char *end = NULL;
+    struct request request = {.importer = -1, .decimal_mark = -1};
+    int status = EXIT_SUCCESS;
+    char **files = flags_parse(&import_command, argc, argv, &request, &status);
 
-    if (option == 'f') {
-        options->format = optarg;
-        return importers_find(optarg) != NULL;
+    if (!files) {
+        return status;
     }
-    if (option == 'd') {
-        options->decimal_mark = optarg[0];
-        return text_equals(optarg, ".") || text_equals(optarg, ",");
-    }
-    options->max_mappings = strtoll(optarg, &end, 10);
-    return *end == '\0' && options->max_mappings > 0;
-}
-
-int command_import(int argc, char **argv)
-{
-    static const struct option flags[] = {
-        {"from", required_argument, NULL, 'f'},
-        {"decimal-mark", required_argument, NULL, 'd'},
-        {"max-mappings", required_argument, NULL, 'm'},
-        {"output", required_argument, NULL, 'o'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-    struct import_options options = {0};
-    const char *output = NULL;
-
-    for (int option, flag = 0; (option = getopt_long(argc, argv, ":o:h", flags, &flag)) != -1;) {
-        if (option == 'o') {
-            output = optarg;
-        } else if (option != 'f' && option != 'd' && option != 'm') {
-            return option == 'h' ? print_help() : usage_bad_option(option, argv);
-        } else if (!take_option(option, &options)) {
-            return usage_error(argv[0], "--%s does not take \"%s\"", flags[flag].name, optarg);
-        }
-    }
-    if (optind == argc || !output) {
+    if (!*files || !request.output) {
         return usage_error(argv[0], "name the files, and with -o the profile to write");
     }
-    return import(argv + optind, options, output);
+    if (request.importer >= 0) {
+        request.options.format = importers[request.importer]->name;
+    }
+    if (request.decimal_mark >= 0) {
+        request.options.decimal_mark = ".,"[request.decimal_mark];
+    }
+    return output_choose(&request.output, files[0], NULL, "json")
+               ? import(files, request.options, request.output)
+               : EXIT_FAILURE;
 }
+
+const struct command import_command = {
+    .name = "import",
+    .summary = "make a profile of nvprof's, perf's, Cray's and other tools' files",
+    .run = command_import,
+    .usage =
+        "profshim import [FLAGS] FILE... -o PROFILE\n\n"
+        "Makes one profile of other tools' files; - is standard input. The other commands take\n"
+        "such files too. The format and the decimal mark are told from the content, and need\n"
+        "naming only if that is ambiguous.",
+    .operands = "FILE",
+    .flags = flags,
+};

@@ -1,6 +1,6 @@
 #include "tools/commands/inputs.h"
 
-#include "tools/commands/usage.h"
+#include "tools/commands/commands.h"
 #include "tools/import/foreign.h"
 #include "tools/import/formats.h"
 #include "tools/launch/strays.h"

@@ -1,30 +1,32 @@
+#include "tools/commands/list.h"
 #include "tools/commands/catalog_choice.h"
 #include "tools/commands/commands.h"
-#include "tools/commands/list_events.h"
-#include "tools/commands/list_gpu_metrics.h"
-#include "tools/commands/list_metrics.h"
-#include "tools/commands/usage.h"
 #include "tools/support/text.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 
-static int print_help(void)
-{
-    puts(
-        "Usage: profshim list events [--all] [--cpu MODEL] [--catalog PATH] [--format "
-        "text|csv|json]\n"
-        "       profshim list metrics [--cpu MODEL] [--catalog PATH] [--format text|csv|json]\n"
-        "       profshim list gpu-metrics [--chip CHIP] [--format text|csv|json] [NAME...]\n\n"
-        "events tries each CPU event, and shows what would count it or why nothing can.\n"
-        "--all adds this CPU's native events to perf's names, PAPI's presets and the catalog's.\n\n"
-        "metrics shows what PROFSHIM_METRICS takes, and why any cannot be measured here.\n"
-        "CSV and JSON have the formulas too.\n\n"
-        "gpu-metrics shows the names that PROFSHIM_GPU_METRICS takes, and their formulas.\n"
-        "--chip, such as GH100, adds the passes that each needs there. No GPU is needed.\n"
-        "With names (nvprof's, Perfworks' or `default`), it also shows their passes together.");
-    return EXIT_SUCCESS;
-}
+struct request {
+    enum format format;
+    bool with_native;
+    const char *chip;
+    struct catalog_choice catalog;
+};
+
+#define INTO(member, reader) FLAG_INTO(struct request, member, reader)
+
+static const struct flag flags[] = {
+    {"all", NULL, "adds this CPU's native events to perf's, PAPI's and the catalog's",
+     INTO(with_native, flag_read_switch)},
+    {"catalog", "PATH", "folder or file with more CPU metrics",
+     INTO(catalog.paths, flag_read_text)},
+    {"cpu", "MODEL", "takes the catalog's events for this CPU model",
+     INTO(catalog.cpu, flag_read_text)},
+    {"chip", "CHIP", "adds the passes that each GPU metric needs on a chip, such as GH100",
+     INTO(chip, flag_read_text)},
+    {"format", "text|csv|json", "CSV and JSON have the CPU metrics' formulas too",
+     INTO(format, flag_read_choice)},
+    {0},
+};
 
 static int list_for_cpu(bool lists_events, bool with_native, struct catalog_choice choice,
                         enum format format)
@@ -50,52 +52,42 @@ static int list_for_cpu(bool lists_events, bool with_native, struct catalog_choi
     return status;
 }
 
-int command_list(int argc, char **argv)
+static int command_list(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"all", no_argument, NULL, 'a'},
-        {"chip", required_argument, NULL, 'c'},
-        {"catalog", required_argument, NULL, 't'},
-        {"cpu", required_argument, NULL, 'u'},
-        {"format", required_argument, NULL, 'f'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-    enum format format = FORMAT_TEXT;
-    bool with_native = false;
-    const char *chip = NULL;
-    struct catalog_choice choice = catalog_choice_from_settings();
+    struct request request = {.catalog = catalog_choice_from_settings()};
+    int status = EXIT_SUCCESS;
+    char **operands = flags_parse(&list_command, argc, argv, &request, &status);
 
-    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        if (option == 'a') {
-            with_native = true;
-        } else if (option == 'c') {
-            chip = optarg;
-        } else if (option == 't') {
-            choice.paths = optarg;
-        } else if (option == 'u') {
-            choice.cpu = optarg;
-        } else if (option != 'f') {
-            return option == 'h' ? print_help() : usage_bad_option(option, argv);
-        } else if (!format_from_name(optarg, &format)) {
-            return usage_error(argv[0], "there is no format \"%s\"", optarg);
-        } else if (format == FORMAT_HTML) {
-            return usage_error(argv[0],
-                               "html is for report, compare and suite; use text, csv or json");
-        }
+    if (!operands) {
+        return status;
     }
-    bool lists_events = text_equals(argv[optind], "events");
-    if (with_native && !lists_events) {
+    bool lists_events = text_equals(operands[0], "events");
+    if (request.with_native && !lists_events) {
         return usage_error(argv[0], "--all goes with `events`");
     }
-    if (text_equals(argv[optind], "gpu-metrics")) {
-        return list_gpu_metrics(chip, argv + optind + 1, format);
+    if (text_equals(operands[0], "gpu-metrics")) {
+        return list_gpu_metrics(request.chip, operands + 1, request.format);
     }
-    if (optind + 1 != argc || !(lists_events || text_equals(argv[optind], "metrics"))) {
+    if (!(lists_events || text_equals(operands[0], "metrics")) || operands[1]) {
         return usage_error(argv[0], "what can be listed is `events`, `metrics` or `gpu-metrics`");
     }
-    if (chip) {
+    if (request.chip) {
         return usage_error(argv[0], "--chip goes with `gpu-metrics`; a CPU's model is --cpu");
     }
-    return list_for_cpu(lists_events, with_native, choice, format);
+    return list_for_cpu(lists_events, request.with_native, request.catalog, request.format);
 }
+
+const struct command list_command = {
+    .name = "list",
+    .summary = "show the events and metrics that can be measured",
+    .run = command_list,
+    .usage =
+        "profshim list events|metrics [FLAGS]\n"
+        "       profshim list gpu-metrics [FLAGS] [NAME...]\n\n"
+        "events tries each CPU event, and shows what would count it or why nothing can.\n"
+        "metrics shows what PROFSHIM_METRICS takes, and why any cannot be measured here.\n"
+        "gpu-metrics shows the names that PROFSHIM_GPU_METRICS takes, and their formulas, with\n"
+        "no GPU. Given names (nvprof's, Perfworks' or `default`), it adds their passes together.",
+    .operands = "events|metrics|gpu-metrics",
+    .flags = flags,
+};

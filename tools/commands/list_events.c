@@ -1,4 +1,4 @@
-#include "tools/commands/list_events.h"
+#include "tools/commands/list.h"
 
 #include "preload/counters/event_names.h"
 #include "preload/counters/papi_components.h"

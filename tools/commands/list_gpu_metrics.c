@@ -1,8 +1,8 @@
-#include "tools/commands/list_gpu_metrics.h"
+#include "tools/commands/list.h"
 
 #include "tools/catalog/gpu_catalog.h"
 #include "tools/catalog/gpu_passes.h"
-#include "tools/commands/usage.h"
+#include "tools/commands/commands.h"
 #include "tools/support/text.h"
 #include "tools/table/grid.h"
 #include "tools/table/units.h"

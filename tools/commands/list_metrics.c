@@ -1,4 +1,4 @@
-#include "tools/commands/list_metrics.h"
+#include "tools/commands/list.h"
 
 #include "preload/counters/cpu_id.h"
 #include "tools/catalog/cpu_formulas.h"

@@ -2,17 +2,15 @@
 #include "tools/analyze/tables.h"
 #include "tools/commands/address_query.h"
 #include "tools/commands/commands.h"
-#include "tools/commands/html_output.h"
 #include "tools/commands/inputs.h"
 #include "tools/commands/later_metrics.h"
 #include "tools/commands/output.h"
-#include "tools/commands/usage.h"
 #include "tools/render/export/exports.h"
 #include "tools/render/html/html.h"
 #include "tools/render/screen/summary.h"
+#include "tools/support/text.h"
 #include "tools/table/formats.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 
 struct request {
@@ -23,28 +21,57 @@ struct request {
     const char *metrics;
     struct catalog_choice catalog;
     struct mapping_filter filter;
-    struct own_code *own;
+    struct own_code own;
 };
 
-static int print_help(void)
+static struct choice table_choice(size_t position)
 {
-    puts("Usage: profshim report [--table NAME] [--format text|csv|json|html] [-o FILE]\n"
-         "                       [--address HEX] [--host-max HEX] [--own GLOB] [--library GLOB]\n"
-         "                       [--metrics LIST [--catalog PATH] [--cpu MODEL]] INPUT...\n\n"
-         "An INPUT is a profile, a recording, or a folder of them. Several are merged.\n"
-         "Without --table, text is the one-screen report, JSON every table, and CSV `functions`.\n"
-         "--metrics works out other CPU metrics from the events that were counted.\n"
-         "--address shows the `mappings` that held a host or device address; --host-max leaves\n"
-         "out those above a host address, such as the stack's.\n"
-         "--own and --library take the modules or source files that match for your own code, or\n"
-         "for a library's, whose time and calls go to the function that called it.\n");
-    fputs("Tables:", stdout);
-    for (size_t i = 0; table_definitions[i]; i++) {
-        printf(" %s", table_definitions[i]->name);
-    }
-    putchar('\n');
+    const struct table_definition *table = table_definitions[position];
+
+    return (struct choice){table ? table->name : NULL, NULL};
+}
+
+static int read_table(struct flag_use use)
+{
+    int position = 0;
+    int status = flag_read_choice((struct flag_use){use.command, use.flag, use.text, &position});
+
+    *(const struct table_definition **)use.member = table_definitions[position];
+    return status;
+}
+
+static int read_pattern(struct flag_use use)
+{
+    struct own_code *own = use.member;
+
+    *LIST_PUSH(own->patterns) =
+        (struct own_pattern){.glob = use.text, .is_own = text_equals(use.flag->name, "own")};
     return EXIT_SUCCESS;
 }
+
+#define INTO(member, reader) FLAG_INTO(struct request, member, reader)
+
+static const struct flag flags[] = {
+    {"table", "NAME", "one table, whole", INTO(table, read_table), .choice = table_choice},
+    {"format", FORMAT_CHOICES, "text by default", INTO(format, flag_read_choice)},
+    {"output", "FILE", "a file or a folder/, instead of standard output",
+     INTO(output, flag_read_text)},
+    {"metrics", "LIST", "works out other CPU metrics from the events that were counted",
+     INTO(metrics, flag_read_text)},
+    {"catalog", "PATH", "folder or file with more CPU metrics",
+     INTO(catalog.paths, flag_read_text)},
+    {"cpu", "MODEL", "takes the catalog's events for this CPU model",
+     INTO(catalog.cpu, flag_read_text)},
+    {"address", "HEX", "shows the `mappings` that held a host or device address",
+     INTO(filter.address, flag_read_address)},
+    {"host-max", "HEX", "leaves out those above a host address, such as the stack's",
+     INTO(filter.host_max, flag_read_address)},
+    {"own", "GLOB", "takes the modules or source files that match for your own code",
+     INTO(own, read_pattern)},
+    {"library", "GLOB", "takes them for a library, whose time and calls go to its caller",
+     INTO(own, read_pattern)},
+    {0},
+};
 
 static void render(struct profile *profile, const struct request *request, FILE *stream)
 {
@@ -80,11 +107,11 @@ static bool write_report(struct profile *profile, const struct request *request,
     return stream && output_close(stream, output);
 }
 
-static int report(const struct request *request, char **inputs)
+static int report(struct request *request, char **inputs)
 {
     struct profile profile = {0};
     /* The address query edits the processes' lists. */
-    struct input_options options = {.own = request->own,
+    struct input_options options = {.own = &request->own,
                                     .may_spill = request->table != &mappings_table};
     int status = inputs_load_as(&profile, inputs, "report", request->output, options);
     int metrics_status = EXIT_SUCCESS;
@@ -102,83 +129,50 @@ static int report(const struct request *request, char **inputs)
     return status;
 }
 
-static int run(struct own_code *own, int argc, char **argv)
+static int check_and_report(struct request *request, char **inputs)
 {
-    static const struct option options[] = {
-        {"table", required_argument, NULL, 't'},   {"format", required_argument, NULL, 'f'},
-        {"output", required_argument, NULL, 'o'},  {"metrics", required_argument, NULL, 'm'},
-        {"catalog", required_argument, NULL, 'a'}, {"cpu", required_argument, NULL, 'c'},
-        {"address", required_argument, NULL, 'd'}, {"host-max", required_argument, NULL, 'x'},
-        {"own", required_argument, NULL, 'w'},     {"library", required_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},          {0},
-    };
+    if (mapping_filter_is_set(request->filter)) {
+        if (request->table && request->table != &mappings_table) {
+            return usage_error("report", "--address and --host-max go with the table \"mappings\"");
+        }
+        request->table = &mappings_table;
+    }
+    if (request->table && request->format == FORMAT_HTML) {
+        return usage_error("report", HTML_HAS_EVERY_TABLE);
+    }
+    if (!output_choose(&request->output, inputs[0],
+                       request->table ? request->table->name : "report",
+                       format_extensions[request->format])) {
+        return EXIT_FAILURE;
+    }
+    return report(request, inputs);
+}
+
+static int command_report(int argc, char **argv)
+{
     struct request request = {
         .format = FORMAT_TEXT,
         .catalog = catalog_choice_from_settings(),
         .filter = MAPPING_FILTER_NONE,
-        .own = own,
     };
+    int status = EXIT_SUCCESS;
+    char **inputs = flags_parse(&report_command, argc, argv, &request, &status);
 
-    for (int option; (option = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
-        switch (option) {
-        case 't':
-            request.table = tables_find(optarg);
-            if (!request.table) {
-                return usage_error(argv[0], "there is no table \"%s\"", optarg);
-            }
-            break;
-        case 'f':
-            if (!format_from_name(optarg, &request.format)) {
-                return usage_error(argv[0], "there is no format \"%s\"", optarg);
-            }
-            break;
-        case 'o':
-            request.output = optarg;
-            break;
-        case 'm':
-            request.metrics = optarg;
-            break;
-        case 'a':
-            request.catalog.paths = optarg;
-            break;
-        case 'c':
-            request.catalog.cpu = optarg;
-            break;
-        case 'd':
-        case 'x':
-            if (!address_from_text(optarg, option == 'd' ? &request.filter.address
-                                                         : &request.filter.host_max)) {
-                return usage_error(argv[0], "\"%s\" is not a hexadecimal address", optarg);
-            }
-            break;
-        case 'w':
-        case 'l':
-            *LIST_PUSH(own->patterns) =
-                (struct own_pattern){.glob = optarg, .is_own = option == 'w'};
-            break;
-        case 'h':
-            return print_help();
-        default:
-            return usage_bad_option(option, argv);
-        }
+    if (inputs) {
+        status = check_and_report(&request, inputs);
     }
-    if (mapping_filter_is_set(request.filter)) {
-        if (request.table && request.table != &mappings_table) {
-            return usage_error(argv[0], "--address and --host-max go with the table \"mappings\"");
-        }
-        request.table = &mappings_table;
-    }
-    if (request.table && request.format == FORMAT_HTML) {
-        return usage_error(argv[0], HTML_HAS_EVERY_TABLE);
-    }
-    return report(&request, argv + optind);
-}
-
-int command_report(int argc, char **argv)
-{
-    struct own_code own = {0};
-    int status = run(&own, argc, argv);
-
-    own_code_finish(&own);
+    own_code_finish(&request.own);
     return status;
 }
+
+const struct command report_command = {
+    .name = "report",
+    .summary = "show profiles or recordings as text, CSV, JSON or HTML",
+    .run = command_report,
+    .usage =
+        "profshim report [FLAGS] INPUT...\n\n"
+        "An INPUT is a profile, a recording, or a folder of them. Several are merged.\n"
+        "Without --table, text is the one-screen report, JSON every table, and CSV `functions`.",
+    .operands = "FILE",
+    .flags = flags,
+};

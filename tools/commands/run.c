@@ -1,14 +1,12 @@
 #include "include/settings_table.h"
 #include "tools/commands/commands.h"
 #include "tools/commands/passes.h"
-#include "tools/commands/usage.h"
 #include "tools/launch/finishing.h"
 #include "tools/launch/leftovers.h"
 #include "tools/launch/strays.h"
 #include "tools/support/text.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,37 +22,22 @@ enum {
     EXIT_SIGNAL_BASE = 128,
 };
 
-/* What getopt_long returns for the first setting; above every letter. */
-enum {
-    FIRST_SETTING_OPTION = 256
+struct request {
+    bool in_passes;
 };
 
-static const struct {
-    const char *variable;
-    const char *flag;
-    const char *placeholder;
-    const char *help;
-} settings[] = {
-#define DESCRIBE(variable, flag, placeholder, help)                                                \
-    {SETTING_PREFIX #variable, flag, placeholder, help},
-    SETTINGS_TABLE(DESCRIBE)
-#undef DESCRIBE
-};
+#define SETTING_FLAG(name, flag, placeholder, help)                                                \
+    {flag, placeholder, help, .read = flag_read_setting, .variable = SETTING_PREFIX #name},
 
-static int print_help(void)
-{
-    puts("Usage: profshim run [FLAGS] -- COMMAND...\n\n"
-         "Profiles COMMAND, and reports even if it is killed. Exits as COMMAND did.\n"
-         "--passes runs it once for each group of CPU events that fit the counters together,\n"
-         "and merges exact counts. Without it, the groups take turns and are estimated.\n\n"
-         "Each other flag sets the variable beside it. -o is short for --output.\n");
-    for (size_t i = 0; i < COUNT_OF(settings); i++) {
-        char flag[64];
-        snprintf(flag, sizeof flag, "--%s %s", settings[i].flag, settings[i].placeholder);
-        printf("  %-18s %-21s %s\n", flag, settings[i].variable, settings[i].help);
-    }
-    return EXIT_SUCCESS;
-}
+#define INTO(member, reader) FLAG_INTO(struct request, member, reader)
+
+static const struct flag flags[] = {
+    {"passes", NULL, "runs it once for each group of CPU events, for exact counts",
+     INTO(in_passes, flag_read_switch)},
+    SETTINGS_TABLE(SETTING_FLAG)
+    /* The end. */
+    {0},
+};
 
 static struct launch_result run_once(char *const *command)
 {
@@ -108,20 +91,6 @@ static int run(char **command, bool in_passes)
     return exit_like(result.wait_status);
 }
 
-static bool is_switch(size_t setting)
-{
-    return text_equals(settings[setting].placeholder, "[0|1]");
-}
-
-/* A switch may stand alone, or have its value in the next word like any other flag. */
-static const char *take_value(char **argv)
-{
-    if (optarg) {
-        return optarg;
-    }
-    return text_equals(argv[optind], "0") || text_equals(argv[optind], "1") ? argv[optind++] : "1";
-}
-
 /* The library also notices other spellings of one path, but can only warn. */
 static bool outputs_collide(void)
 {
@@ -132,35 +101,32 @@ static bool outputs_collide(void)
            (stat(output, &file) != 0 || S_ISREG(file.st_mode));
 }
 
-int command_run(int argc, char **argv)
+static int command_run(int argc, char **argv)
 {
-    struct option options[COUNT_OF(settings) + 3] = {
-        [COUNT_OF(settings)] = {"help", no_argument, NULL, 'h'},
-        {"passes", no_argument, NULL, 'p'},
-    };
-    bool in_passes = false;
+    struct request request = {0};
+    int status = EXIT_SUCCESS;
+    char **command = flags_parse(&run_command, argc, argv, &request, &status);
 
-    for (size_t i = 0; i < COUNT_OF(settings); i++) {
-        int needs_value = is_switch(i) ? optional_argument : required_argument;
-        options[i] =
-            (struct option){settings[i].flag, needs_value, NULL, FIRST_SETTING_OPTION + (int)i};
+    if (!command) {
+        return status;
     }
-    for (int option; (option = getopt_long(argc, argv, "+:o:h", options, NULL)) != -1;) {
-        if (option >= FIRST_SETTING_OPTION) {
-            setenv(settings[option - FIRST_SETTING_OPTION].variable, take_value(argv), true);
-        } else if (option == 'p') {
-            in_passes = true;
-        } else if (option == 'o') {
-            setenv(SETTING_PREFIX "OUTPUT", optarg, true);
-        } else {
-            return option == 'h' ? print_help() : usage_bad_option(option, argv);
-        }
-    }
-    if (optind == argc) {
+    if (!*command) {
         return usage_error(argv[0], "name a command to run");
     }
     if (outputs_collide()) {
         return usage_error(argv[0], "the profile and the report need a path each");
     }
-    return run(argv + optind, in_passes);
+    return run(command, request.in_passes);
 }
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "profile a command",
+    .run = command_run,
+    .usage = "profshim run [FLAGS] -- COMMAND...\n\n"
+             "Profiles COMMAND, and reports even if it is killed. Exits as COMMAND did.\n"
+             "CPU events that do not fit the counters together take turns and are estimated,\n"
+             "unless --passes is given. Each other flag sets the variable beside it.",
+    .operands = "COMMAND",
+    .flags = flags,
+};

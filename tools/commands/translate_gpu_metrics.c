@@ -8,7 +8,6 @@
  */
 #include "tools/catalog/gpu_catalog.h"
 #include "tools/commands/commands.h"
-#include "tools/commands/usage.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,7 +23,7 @@ static void print_metric(const struct gpu_metric *metric)
     putchar('\n');
 }
 
-int command_translate_gpu_metrics(int argc, char **argv)
+static int command_translate_gpu_metrics(int argc, char **argv)
 {
     struct gpu_catalog catalog;
     struct gpu_selection selection = {0};
@@ -46,3 +45,8 @@ int command_translate_gpu_metrics(int argc, char **argv)
     gpu_catalog_free(&catalog);
     return loaded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+const struct command translate_gpu_metrics_command = {
+    .name = "translate-gpu-metrics",
+    .run = command_translate_gpu_metrics,
+};

@@ -9,7 +9,6 @@
 #include "tools/catalog/cpu_selection.h"
 #include "tools/commands/catalog_choice.h"
 #include "tools/commands/commands.h"
-#include "tools/commands/usage.h"
 #include "tools/profile/json_writer.h"
 #include "tools/support/text.h"
 
@@ -81,7 +80,7 @@ static void print_selection(const struct cpu_selection *selection)
     putchar('\n');
 }
 
-int command_translate_metrics(int argc, char **argv)
+static int command_translate_metrics(int argc, char **argv)
 {
     struct cpu_files files = {0};
     struct cpu_catalog catalog = {0};
@@ -107,3 +106,8 @@ int command_translate_metrics(int argc, char **argv)
     cpu_files_free(&files);
     return problem ? EXIT_FAILURE : EXIT_SUCCESS;
 }
+
+const struct command translate_metrics_command = {
+    .name = "translate-metrics",
+    .run = command_translate_metrics,
+};

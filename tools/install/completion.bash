@@ -1,5 +1,5 @@
-# Bash completion for profshim. The names come from the tool's help and lists.
-# The helpers use _profshim's local variables: tool, command, help and current.
+# Bash completion for profshim. `profshim completions` says what each flag and the operands take.
+# The helpers use _profshim's local variables: tool, command, takes and current.
 
 # Takes the words, and what is typed already before one. Unlike compgen -W, it expands nothing in
 # them, since a user's catalog may give a metric any name.
@@ -21,11 +21,6 @@ _profshim_offer_files() {
     compopt -o default
 }
 
-# The names that head the indented rows of the help.
-_profshim_rows() {
-    sed -n 's/^  \([a-z][a-z-]*\)  *[^ ].*/\1/p' <<<"$help"
-}
-
 _profshim_listed() {
     "$tool" list "$1" --format csv 2>/dev/null | sed '1d; s/,.*//'
 }
@@ -35,38 +30,22 @@ _profshim_suggested() {
     "$tool" list "$@" unknown 2>&1 | sed -E 's/.*(catalog has|known ones are) //; s/;.*//; s/,//g'
 }
 
-# What the help shows as a flag's value, such as PATH or cpu|api|gpu. Nothing if it takes none.
-_profshim_placeholder() {
-    grep -oE -- "[[ ]$1 ([A-Z][A-Z=]*|[a-z.,]+(\|[a-z.,]+)+)" <<<"$help" | sed -n '1s/.* //p'
-}
-
-_profshim_flags() {
-    grep -oE -- '--[a-z][a-z-]*' <<<"$help"
-    [[ $help != *'-o '* ]] || echo --output
-    echo --help
+# Takes a placeholder, such as PATH or cpu|api|gpu.
+_profshim_offer_for() {
+    case $1 in
+    *'|'*) _profshim_offer "${1//[][|]/ }" ;;
+    PATH | FILE | INI | PROFILE | RESULTS | NAME=DIR) _profshim_offer_files ;;
+    WHERE) _profshim_offer "stderr none" && _profshim_offer_files ;;
+    esac
 }
 
 _profshim_value() {
-    local flag=$1 placeholder
-
-    case $flag in
-    --table) _profshim_offer "$(sed -n 's/^Tables://p' <<<"$help")" ;;
-    --from | --to) _profshim_offer "$(_profshim_rows)" ;;
-    --events | --metrics) _profshim_offer_in_list "$(_profshim_listed "${flag#--}")" ;;
+    case $1 in
+    --events | --metrics) _profshim_offer_in_list "$(_profshim_listed "${1#--}")" ;;
     --gpu-metrics) _profshim_offer_in_list "$(_profshim_listed gpu-metrics) default" ;;
     --cpu) _profshim_offer "$(_profshim_suggested metrics --cpu)" ;;
     --chip) _profshim_offer "$(_profshim_suggested gpu-metrics --chip)" ;;
-    --capture) _profshim_offer "all cuda-profiler" ;;
-    --counters) _profshim_offer "direct papi" ;;
-    --trace) _profshim_offer "0 1" ;;
-    *)
-        placeholder=$(_profshim_placeholder "$flag")
-        case $placeholder in
-        *'|'*) _profshim_offer "${placeholder//|/ }" ;;
-        PATH | FILE | INI | PROFILE | RESULTS | NAME=DIR) _profshim_offer_files ;;
-        WHERE) _profshim_offer "stderr none" && _profshim_offer_files ;;
-        esac
-        ;;
+    -*) _profshim_offer_for "${takes[$1]-}" ;;
     esac
 }
 
@@ -86,10 +65,9 @@ _profshim_command_line() {
 _profshim_operand() {
     case $command/$2 in
     run/*) _profshim_command_line "$1" ;;
-    list/) _profshim_offer "$(grep -oE 'profshim list [a-z-]+' <<<"$help" | cut -d' ' -f3)" ;;
     list/gpu-metrics) _profshim_offer "$(_profshim_listed gpu-metrics) default" ;;
-    list/* | suite/* | doctor/*) ;;
-    *) _profshim_offer_files ;;
+    list/?*) ;;
+    *) _profshim_offer_for "${takes[operands]-}" ;;
     esac
 }
 
@@ -107,9 +85,10 @@ _profshim_arguments() {
             _profshim_operand $((i + 1)) "$operand"
             return
         elif [[ $word == -* ]]; then
-            flag=${word/#--output/-o}
-            [[ $command != run || $flag != -o ]] || flag=--output
-            in_value=$(_profshim_placeholder "$flag")
+            flag=${word/#-o/--output}
+            in_value=${takes[$flag]-}
+            # A value in brackets may be left out.
+            in_value=${in_value##[[]*}
         elif [[ $command == run && $word != [01] ]]; then
             _profshim_command_line "$i"
             return
@@ -121,23 +100,22 @@ _profshim_arguments() {
     if [[ $in_value || ${COMP_WORDS[COMP_CWORD]} == = ]]; then
         _profshim_value "$flag"
     elif [[ $current == -* ]]; then
-        _profshim_offer "$(_profshim_flags | sort -u)"
+        _profshim_offer "${!takes[*]}"
     else
         _profshim_operand "$COMP_CWORD" "$operand"
     fi
 }
 
 _profshim() {
-    local tool=${1/#\~\//$HOME/} current=$2 command=${COMP_WORDS[1]} help
+    local tool=${1/#\~\//$HOME/} current=$2 command='' name values
+    local -A takes=()
 
     COMPREPLY=()
-    if ((COMP_CWORD > 1)); then
-        help=$("$tool" "$command" --help 2>/dev/null) && _profshim_arguments
-    elif [[ $current == -* ]]; then
-        help=$("$tool" --help 2>/dev/null) && _profshim_offer "$(_profshim_flags | sort -u)"
-    else
-        help=$("$tool" --help 2>/dev/null) && _profshim_offer "$(_profshim_rows)"
-    fi
+    ((COMP_CWORD == 1)) || command=${COMP_WORDS[1]}
+    while read -r name values; do
+        takes[$name]=$values
+    done < <("$tool" completions ${command:+"$command"} 2>/dev/null)
+    _profshim_arguments
     return 0
 }
 

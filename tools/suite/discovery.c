@@ -1,8 +1,8 @@
 #include "tools/suite/discovery.h"
 
-#include "tools/suite/paths.h"
 #include "tools/suite/script.h"
 #include "tools/support/files.h"
+#include "tools/support/paths.h"
 #include "tools/support/text.h"
 
 #include <fnmatch.h>

@@ -2,8 +2,8 @@
 
 #include "include/settings_table.h"
 #include "tools/launch/launcher.h"
-#include "tools/suite/paths.h"
 #include "tools/suite/script.h"
+#include "tools/support/paths.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>

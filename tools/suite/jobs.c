@@ -3,11 +3,11 @@
 #include "include/settings_table.h"
 #include "tools/suite/environment.h"
 #include "tools/suite/gpu.h"
-#include "tools/suite/paths.h"
 #include "tools/suite/profiles.h"
 #include "tools/suite/tree.h"
 #include "tools/suite/verdict.h"
 #include "tools/suite/worker.h"
+#include "tools/support/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,8 +3,8 @@
 #include "include/settings_table.h"
 #include "preload/counters/cpu_id.h"
 #include "tools/suite/gpu.h"
-#include "tools/suite/paths.h"
 #include "tools/suite/worker.h"
+#include "tools/support/paths.h"
 #include "tools/support/text.h"
 
 #include <regex.h>

@@ -1,10 +1,10 @@
 #include "tools/suite/plan.h"
 
 #include "tools/suite/discovery.h"
-#include "tools/suite/paths.h"
 #include "tools/suite/profiles.h"
 #include "tools/suite/progress.h"
 #include "tools/suite/script.h"
+#include "tools/support/paths.h"
 #include "tools/support/text.h"
 
 #include <stdio.h>

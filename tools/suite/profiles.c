@@ -4,9 +4,9 @@
 #include "tools/launch/finishing.h"
 #include "tools/launch/leftovers.h"
 #include "tools/profile/json_reader.h"
-#include "tools/suite/paths.h"
 #include "tools/suite/roles.h"
 #include "tools/suite/untimed.h"
+#include "tools/support/paths.h"
 #include "tools/support/text.h"
 
 #include <dirent.h>

@@ -3,12 +3,12 @@
 #include "tools/suite/discovery.h"
 #include "tools/suite/jobs.h"
 #include "tools/suite/oversubscription.h"
-#include "tools/suite/paths.h"
 #include "tools/suite/plan.h"
 #include "tools/suite/progress.h"
 #include "tools/suite/script.h"
 #include "tools/suite/store.h"
 #include "tools/suite/worker.h"
+#include "tools/support/paths.h"
 #include "tools/support/text.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 #include "tools/suite/script.h"
 
 #include "preload/support/programs.h"
-#include "tools/suite/paths.h"
 #include "tools/suite/roles.h"
+#include "tools/support/paths.h"
 #include "tools/support/text.h"
 
 #include <elf.h>

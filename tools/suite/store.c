@@ -1,8 +1,8 @@
 #include "tools/suite/store.h"
 
 #include "tools/suite/environment.h"
-#include "tools/suite/paths.h"
 #include "tools/suite/worker.h"
+#include "tools/support/paths.h"
 #include "tools/support/text.h"
 
 #include <dirent.h>

@@ -1,8 +1,8 @@
 #include "tools/suite/suite_file.h"
 
 #include "include/settings_table.h"
-#include "tools/suite/paths.h"
 #include "tools/support/files.h"
+#include "tools/support/paths.h"
 #include "tools/support/text.h"
 
 #include <ctype.h>

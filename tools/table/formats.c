@@ -33,19 +33,12 @@ struct printer {
     struct pool pool;
 };
 
-bool format_from_name(const char *name, enum format *format)
-{
-    static const char *const names[] = {
-        [FORMAT_TEXT] = "text",
-        [FORMAT_CSV] = "csv",
-        [FORMAT_JSON] = "json",
-        [FORMAT_HTML] = "html",
-    };
-    int position = text_find(names, COUNT_OF(names), name);
-
-    *format = position >= 0 ? (enum format)position : *format;
-    return position >= 0;
-}
+const char *const format_extensions[] = {
+    [FORMAT_TEXT] = "txt",
+    [FORMAT_CSV] = "csv",
+    [FORMAT_JSON] = "json",
+    [FORMAT_HTML] = "html",
+};
 
 static bool is_plain_number(const char *text)
 {

@@ -15,7 +15,8 @@ enum format {
     FORMAT_HTML,
 };
 
-bool format_from_name(const char *name, enum format *format);
+extern const char *const format_extensions[];
+
 void format_table(const struct table *table, enum format format, FILE *stream);
 /* In quotes if it needs them. */
 void format_csv_text(const char *text, FILE *stream);

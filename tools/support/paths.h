@@ -1,6 +1,6 @@
 /* Small jobs on files and folders. Those that fail leave the cause in errno. */
-#ifndef TOOLS_SUITE_PATHS_H
-#define TOOLS_SUITE_PATHS_H
+#ifndef TOOLS_SUPPORT_PATHS_H
+#define TOOLS_SUPPORT_PATHS_H
 
 #include "tools/support/memory.h"
 

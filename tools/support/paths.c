@@ -1,4 +1,4 @@
-#include "tools/suite/paths.h"
+#include "tools/support/paths.h"
 
 #include "tools/support/files.h"
 
