@@ -1,6 +1,6 @@
 #include "tests/support/testing.h"
 
-#include "tools/import/numbers.h"
+#include "tools/import/common/importer.h"
 
 static const struct import by_content = {.path = "numbers"};
 
@@ -9,7 +9,7 @@ static double read_with(const struct import *import, struct number_evidence evid
 {
     double value = 0;
 
-    return numbers_read(import, &evidence, text, 1, &value) ? value : MISSING;
+    return import_read_number(import, &evidence, text, 1, &value) ? value : MISSING;
 }
 
 TEST(every_locale_gives_the_same_number)

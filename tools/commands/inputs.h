@@ -1,7 +1,7 @@
 #ifndef TOOLS_COMMANDS_INPUTS_H
 #define TOOLS_COMMANDS_INPUTS_H
 
-#include "tools/import/importer.h"
+#include "tools/import/common/importer.h"
 #include "tools/ownership/own_code.h"
 
 /* Zeroed is what inputs_load does. */

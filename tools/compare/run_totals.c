@@ -7,7 +7,7 @@
 #include "tools/analyze/size_cells.h"
 #include "tools/analyze/tables.h"
 #include "tools/compare/run_time.h"
-#include "tools/import/combine_nsys.h"
+#include "tools/import/formats.h"
 #include "tools/support/text.h"
 #include "tools/table/table.h"
 

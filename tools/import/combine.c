@@ -1,7 +1,5 @@
 /* The ways in which imported processes turn out to be parts of one run. */
-#include "tools/import/combine_groups.h"
-#include "tools/import/combine_nsys.h"
-#include "tools/import/combine_steps.h"
+#include "tools/import/combine.h"
 #include "tools/import/formats.h"
 #include "tools/support/text.h"
 

@@ -1,8 +1,6 @@
 /* Each run counts some of the events, and cycles. An event is scaled to the cycles of them all. */
-#include "tools/import/combine_groups.h"
-
-#include "tools/import/combine_steps.h"
-#include "tools/import/formats.h"
+#include "tools/import/combine.h"
+#include "tools/import/common/importer.h"
 #include "tools/support/interner.h"
 #include "tools/support/text.h"
 

@@ -1,8 +1,7 @@
-#include "tools/import/combine_nsys.h"
-
-#include "tools/import/combine_steps.h"
+/* `nsys stats -o run` writes a file for each table. This makes one process of them. */
+#include "tools/import/combine.h"
 #include "tools/import/formats.h"
-#include "tools/import/nvidia_run.h"
+#include "tools/import/nvidia/run.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-#include "tools/import/combine_steps.h"
+/* The steps that the ways of joining imported processes share. */
+#include "tools/import/combine.h"
 
 void combine_delay_points(struct process *process, size_t first, int64_t delay_ns)
 {

@@ -2,7 +2,7 @@
 #ifndef TOOLS_IMPORT_FOREIGN_H
 #define TOOLS_IMPORT_FOREIGN_H
 
-#include "tools/import/lines.h"
+#include "tools/import/text/lines.h"
 
 /* These give a whole message, or NULL. This one goes by the first bytes, and looks inside gzip. */
 const char *foreign_format_of_start(int descriptor);

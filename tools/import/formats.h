@@ -2,16 +2,7 @@
 #ifndef TOOLS_IMPORT_FORMATS_H
 #define TOOLS_IMPORT_FORMATS_H
 
-#include "tools/import/importer.h"
-
-/* Each is defined in the file of its name. */
-extern const struct importer cray_importer;
-extern const struct importer nvprof_importer;
-extern const struct importer nvidia_database_importer;
-extern const struct importer nsys_stats_importer;
-extern const struct importer perf_stat_importer;
-extern const struct importer pqos_importer;
-extern const struct importer ocount_importer;
+#include "tools/import/common/importer.h"
 
 /* Ended by NULL. */
 extern const struct importer *const importers[];
@@ -28,5 +19,10 @@ bool import_file(struct profile *profile, const char *path, int descriptor,
 const char *import_spread_run(struct pool *pool, const struct process *process);
 /* After the last file: joins those that have parts of one run. */
 void import_combine(struct profile *profile);
+
+/* Whether it is from `nsys stats`, and may have had work of that sort which no table gave. */
+bool nsys_lacks_kernels(const struct process *process);
+bool nsys_lacks_copies(const struct process *process);
+bool nsys_lacks_faults(const struct process *process);
 
 #endif
