@@ -91,6 +91,7 @@ TEST(nvprofs_events_fill_the_tables)
     row(table("paging"), "kernel=[no kernel]|h2d_bytes=4096");
     assert_int_equal(count_rows(table("transfers"), "cause=copy|direction=peer|bytes=512"), 1);
     assert_int_equal(count_rows(table("unified-memory"), "event=cpu-thrashing|bytes=8192"), 1);
+    assert_contains(string(row(table("findings"), "rule=ping-pong"), "message"), "1 time.");
     assert_int_equal(count_rows(table("sites"), "api=[runtime call 9999]"), 1);
     assert_contains(shell("$TOOL report p.json").out, "records without times: 1");
     assert_contains(shell("$TOOL export --to gpu-trace p.json").out,
