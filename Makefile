@@ -1,4 +1,4 @@
-# `make` builds the library and the tool; docs/quick-start.md and architecture.md have the rest.
+# `make` builds the library and the tool; docs/quick-start.md and contributing.md have the rest.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g

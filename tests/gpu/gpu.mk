@@ -34,14 +34,14 @@ $(GPU_DIR)/libclient.so: $(wildcard $(GPU_SRC)/client/*.c) $(GPU_SRC)/probe/cupt
 	$(call gpu_link,$(GPU_INJECTED))
 
 $(GPU_BUNDLE).tar.gz: $(SHIM) $(TOOL) $(GPU_BINARIES) $(GPU_SCRIPTS) $(GPU_PROGRAM_SOURCES) \
-    $(GPU_SRC)/gather-libraries.sh docs/testing-on-a-gpu.md
+    $(GPU_SRC)/gather-libraries.sh docs/contributing.md
 	@echo "  PACK  $@"
 	@rm -rf $(GPU_BUNDLE)
 	@sh $(GPU_SRC)/gather-libraries.sh $(GPU_BUNDLE)/lib $(SHIM) $(TOOL) $(GPU_BINARIES) \
 	    $(GPU_UNWINDER)
 	@cp $(GPU_UNWINDER) $(GPU_BUNDLE)/lib
 	@cp -R $(SHIM) $(TOOL) $(GPU_BINARIES) $(GPU_SCRIPTS) $(GPU_SRC)/programs LICENSE \
-	    docs/testing-on-a-gpu.md $(GPU_BUNDLE)
+	    docs/contributing.md $(GPU_BUNDLE)
 	@tar -czf $@ -C $(BUILD) $(notdir $(GPU_BUNDLE))
 
 ifdef HAVE_CUDA

@@ -67,7 +67,7 @@ static bool names_only_parts(const char *variable)
             is_known |= strcmp(name, parts[i].name) == 0;
         }
         if (!is_known) {
-            say("%s: there is no part \"%s\"; see testing-on-a-gpu.md.", variable, name);
+            say("%s: there is no part \"%s\"; see contributing.md.", variable, name);
             return false;
         }
     }
