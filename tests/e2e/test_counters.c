@@ -48,9 +48,12 @@ TEST(without_papi_perf_event_open_counts_them)
 
 TEST(a_papi_that_cannot_count_gives_way)
 {
-    require_counters(WITHOUT_PAPI);
     /* Hides the software events from PAPI, as a CPU that it does not know does. */
-    assert_contains(profile("LIBPFM_FORCE_PMU=skx " PAGES).err, "(perf_event_open)");
+    const char *blind_papi = WITH_PAPI " LIBPFM_FORCE_PMU=skx";
+
+    require_counters(WITH_PAPI);
+    assert_contains(profile("%s cat /proc/self/maps", blind_papi).out, "libpapi");
+    assert_contains(profile("%s " PAGES, blind_papi).err, "(perf_event_open)");
     assert_pages_counted("page-faults");
 }
 

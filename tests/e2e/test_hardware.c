@@ -1,5 +1,6 @@
 /* What real machines do to counters: watchdogs, two kinds of core, many threads. */
 #include "tests/support/counters.h"
+#include "tests/support/cpu_catalog_files.h"
 
 #include <sys/resource.h>
 
@@ -63,13 +64,32 @@ TEST(at_the_hard_limit_events_are_unknown_and_the_program_runs_on)
     assert_true(is_null(row(table("processes"), "exit=0"), "r11"));
 }
 
+/* Returns how many of the stack's metrics a run with that many counters leaves unknown. */
+static int unknown_parts_of_power8s_stack(const char *counters)
+{
+    json_t *groups = cpu_items("power8", "groups");
+    json_t *parts = json_object_get(json_object_get(groups, "cpi-stack"), "metrics");
+    struct outcome run = profile(FAKE_PMU("%s") " PROFSHIM_CPU=power8 PROFSHIM_METRICS=cpi-stack "
+                                                "$PROGRAMS/compute-O2 fill",
+                                 counters);
+    json_t *process = row(table("processes"), "");
+    int unknown = 0;
+
+    for (size_t i = 0; i < json_array_size(parts); i++) {
+        unknown += is_null(process, json_string_value(json_array_get(parts, i)));
+    }
+    json_decref(groups);
+    if (unknown == 0) {
+        assert_lacks(run.err, "another run");
+    }
+    return unknown;
+}
+
 TEST(the_whole_cpi_stack_of_power8_fits_its_six_counters)
 {
     require_counters(WITHOUT_PAPI);
-    struct outcome run =
-        profile(FAKE_PMU("6") " PROFSHIM_CPU=power8 PROFSHIM_METRICS=cpi-stack /bin/true");
-
-    assert_lacks(run.err, "another run");
+    assert_int_equal(unknown_parts_of_power8s_stack("6"), 0);
+    assert_true(unknown_parts_of_power8s_stack("2") > 0);
 }
 
 int main(void)

@@ -31,11 +31,16 @@ TEST(benchmarks_are_paired_by_path_and_variants_take_turns)
 TEST(the_comparison_can_be_a_gate_and_go_to_a_file)
 {
     benchmark("a/x", ":");
-    benchmark("b/x", "sleep 0.5");
+    benchmark("b/x", ":");
     assert_string_equal(suite(0, TWO_VARIANTS " --format csv --report table").out, "");
     assert_contains(content_of("table"), "x,b,ok,");
-    /* Whichever way the times have fallen, the gate is that of `compare`. */
-    suite(shell("$TOOL compare --fail-above 5 out").status, TWO_VARIANTS " --fail-above 5");
+
+    /* The runs are not done again, so b is now exactly twice as slow, however busy the machine. */
+    shell(
+        "set_ms() { sed -i \"s/\\(.wall_ns.: *\\)[0-9]*/\\1${2}000000/\" $1/x/run-*/profiles/*; }\n"
+        "set_ms out/a 100; set_ms out/b 200");
+    suite(3, TWO_VARIANTS " --fail-above 95");
+    suite(0, TWO_VARIANTS " --fail-above 105");
 }
 
 TEST(output_is_kept_and_only_the_programs_are_timed)

@@ -49,6 +49,7 @@ TEST(avx_vectors_pass_through)
 
 TEST(avx512_vectors_pass_through)
 {
+    require_hardware(__builtin_cpu_supports("avx512f"), "a CPU with AVX-512");
     wrap("wrap-lazy", "avx512");
     row(table("sites"), "api=lib_avx512|calls=3");
 }
@@ -232,6 +233,7 @@ int main(void)
         E2E_TEST_OF(arguments_and_results_pass_through, "wrap-clang-no-plt"),
         E2E_TEST(the_static_chain_passes_through),
         FOR_EACH_LINKING(avx_vectors_pass_through),
+        E2E_TEST(avx512_vectors_pass_through),
         FOR_EACH_LINKING(versions_and_indirect_functions_bind_as_ever),
         FOR_EACH_LINKING(pointers_to_a_function_stay_equal),
         E2E_TEST_OF(pointers_to_a_function_stay_equal, "wrap-clang-no-plt"),
@@ -256,12 +258,6 @@ int main(void)
                     "bash -c 'f() { return 3; }; f; echo $? $(echo b a | wc -w); exit 4'"),
         E2E_TEST_OF(real_programs_survive_any_selection, "gcc -E -P empty.c"),
     };
-    /* No package can supply it, so its absence is no skip. */
-    const struct CMUnitTest with_avx512[] = {E2E_TEST(avx512_vectors_pass_through)};
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
 
-    if (__builtin_cpu_supports("avx512f")) {
-        failures += cmocka_run_group_tests(with_avx512, NULL, NULL);
-    }
-    return failures;
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,17 +21,23 @@
         abort();                                                                                   \
     } while (0)
 
-/* Skips the test if this machine lacks something. With TESTS_MAY_NOT_SKIP set, that fails it. */
-static inline void require(bool available, const char *what)
+/* Skips the test if this machine lacks something that no package can supply. */
+static inline void require_hardware(bool available, const char *what)
 {
-    if (!available && getenv("TESTS_MAY_NOT_SKIP")) {
-        stop_test("this test needs %s", what);
-    }
     if (!available) {
         print_message("needs %s\n", what);
         skip();
         abort();
     }
+}
+
+/* The same for anything else. With TESTS_MAY_NOT_SKIP set, that fails it. */
+static inline void require(bool available, const char *what)
+{
+    if (!available && getenv("TESTS_MAY_NOT_SKIP")) {
+        stop_test("this test needs %s", what);
+    }
+    require_hardware(available, what);
 }
 
 #define assert_contains(text, part)                                                                \
