@@ -18,10 +18,12 @@ TIDY_FLAGS.cu := -x cuda --cuda-host-only -nocudainc -nocudalib -include tests/l
 $(BUILD)/lint/tests/programs/directives.c.tidy $(BUILD)/lint/tests/programs/mappings.c.tidy: TIDY_FLAGS += \
     -idirafter $(shell gcc -print-file-name=include)
 
-.PHONY: lint check-format check-folders lint-javascript lint-python
+.PHONY: lint linters check-format check-folders lint-javascript lint-python
 
-lint: check-format check-folders lint-javascript lint-python \
-    $(TIDIED:%=$(BUILD)/lint/%.tidy) $(COMPILED:%=$(BUILD)/lint/%.o)
+lint: linters $(COMPILED:%=$(BUILD)/lint/%.o)
+
+# All but the strict compile, for which CI gives -Werror to its ordinary build.
+linters: check-format check-folders lint-javascript lint-python $(TIDIED:%=$(BUILD)/lint/%.tidy)
 
 check-format:
 	@clang-format --dry-run -Werror $(ALL_CODE)

@@ -14,8 +14,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 # The builds below are a user's own, and take nothing from the make that runs this.
-unset MAKEFLAGS MFLAGS MAKELEVEL BUILD DESTDIR PREFIX
-strict="CFLAGS=-O2 -g -Werror"
+unset MAKEFLAGS MFLAGS MAKELEVEL BUILD CFLAGS DESTDIR PREFIX
 
 files_in() {
     (cd "$1" && find . ! -type d -printf '%m %P\n' | LC_ALL=C sort -k2)
@@ -48,7 +47,8 @@ build_from_tarball() {
     chmod +x no-git/git
     tar -xzf "$tarball"
     ln -s "$CUDA_HOME" toolkit
-    succeeds without_git make -C "$name" -j"$(nproc)" CC=clang "$strict" CUDA_HOME="$PWD/toolkit"
+    succeeds without_git make -C "$name" -j"$(nproc)" CC=clang CFLAGS="-O2 -Werror" \
+        CUDA_HOME="$PWD/toolkit"
     cp "$name/build/libprofshim.so" as-built.so
 }
 
@@ -92,7 +92,8 @@ install_from_clone() {
         git -C "$origin" -c user.name=test -c user.email=test@localhost commit --quiet -m Import
     fi
     succeeds git clone "$origin" clone
-    succeeds make -C clone -j"$(nproc)" install CC=gcc "$strict" PREFIX="$PWD/prefix"
+    # All other tests use gcc's optimised build.
+    succeeds make -C clone -j"$(nproc)" install CC=gcc CFLAGS="-O0 -Werror" PREFIX="$PWD/prefix"
     same "what the build left in the clone" "$(git -C clone status --porcelain)" ""
     mv prefix moved-from-clone
 }
