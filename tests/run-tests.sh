@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: run-tests.sh STANDIN_FOLDER TEST...
-# Runs every CMocka program, TEST_JOBS at a time (one for each CPU), and ends with the count of
-# their tests.
+# Runs every CMocka program, TEST_JOBS at a time, and ends with the count of their tests. The default
+# is one more than there are CPUs, since many tests sleep.
 set -u
 
 # Prints a program's summary in one piece, and leaves its three counts in the folder.
@@ -16,6 +16,8 @@ run_one() {
     *) "$program" >"$log" 2>&1 ;;
     esac
     status=$?
+    times >"$log.times"
+    cpu=$(awk -F '[ms ]+' 'END { printf "%.0f", 60 * ($1 + $3) + $2 + $4 }' "$log.times")
     ok=$(grep -c '^\[       OK \]' "$log")
     run=$(grep -c '^\[ RUN      \]' "$log")
     skips=$(sed -n 's/^ *\([0-9][0-9]*\) SKIPPED TEST.*/\1/p' "$log")
@@ -24,7 +26,7 @@ run_one() {
         failures=1
     fi
     {
-        echo "== $program: $ok passed in $(($(date +%s) - start)) s"
+        echo "== $program: $ok passed in $(($(date +%s) - start)) s, with $cpu s of CPU"
         if [ "$failures" -ne 0 ]; then
             cat "$log"
         else
@@ -48,7 +50,8 @@ folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 : >"$folder/counts"
 
-printf '%s\n' "$@" | xargs -P "${TEST_JOBS:-$(nproc)}" -I {} sh "$0" --one "$standin" "$folder" {}
+jobs=${TEST_JOBS:-$(($(nproc) + 1))}
+printf '%s\n' "$@" | xargs -P "$jobs" -I {} sh "$0" --one "$standin" "$folder" {}
 
 # A program that left no counts has failed.
 awk -v programs=$# '

@@ -32,8 +32,15 @@ ALL_TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%) \
     $(if $(and $(HAVE_STANDIN),$(CUDA12_HOME)),$(CUDA_UNITS:%.c=$(BUILD)/%_12))
 SAMPLE_TESTS := $(filter $(BUILD)/tests/e2e/test_samples_% %/test_cuda_replay %/test_cuda_replay_12,\
     $(ALL_TESTS))
-TESTS := $(filter-out $(if $(SAMPLES),,$(SAMPLE_TESTS)),$(ALL_TESTS))
 STANDIN_TEST := $(if $(STANDIN_LIBS),$(BUILD)/tests/unit/test_standin)
+# A sanitized run of these would only repeat the plain one: their subject is the preloaded library,
+# or they need the plain tool.
+PLAIN_ONLY := $(addprefix %/test_,$(addprefix harm_,descriptors loading real_programs runtimes \
+    samples signals stacks surroundings) sample_truth wrap_flow gpu_metric_list out_of_memory)
+TESTS := $(filter-out $(if $(SAMPLES),,$(SAMPLE_TESTS)) $(if $(SANITIZE),$(PLAIN_ONLY)),\
+    $(ALL_TESTS)) $(STANDIN_TEST)
+# These start first, so that no CPU is idle while the last program ends.
+LONGEST := $(addprefix %/test_,docs file_formats suite_failures harm_loading sample_truth)
 
 # An archive, so that a test gets only what it uses, and nothing that would intercept its own calls.
 UNIT_SOURCES := $(sort $(filter-out tools/main.c,$(TOOL_SOURCES)) tests/support/harness.c \
@@ -55,6 +62,9 @@ define link_test
     -lcmocka $(TOOL_LIBS) -o $@
 endef
 
+# They only wait for other programs, and compile four times as fast so.
+$(BUILD)/tests/e2e/%: private TEST_CFLAGS += -O0
+
 $(BUILD)/tests/%: tests/%.c $(UNITS)
 	$(call link_test,$(CUDA_CPPFLAGS),$(CUDA_HOME)/lib64)
 
@@ -62,14 +72,21 @@ CUDA12_TARGET := $(CUDA12_HOME)/targets/x86_64-linux
 $(BUILD)/tests/%_12: tests/%.c $(UNITS)
 	$(call link_test,-isystem $(CUDA12_TARGET)/include,$(CUDA12_TARGET)/lib)
 
-test: all $(TESTS) $(TEST_PROGRAMS) $(STANDIN_LIBS) $(STANDIN_TEST)
-	@REAL_CUDA_LIBRARIES=$(CUDA_HOME)/lib64 \
-	    sh tests/run-tests.sh $(PLAIN_BUILD)/standin $(TESTS) $(STANDIN_TEST)
+test: all $(TESTS) $(TEST_PROGRAMS) $(STANDIN_LIBS)
+	@REAL_CUDA_LIBRARIES=$(CUDA_HOME)/lib64 sh tests/run-tests.sh $(PLAIN_BUILD)/standin \
+	    $(filter $(LONGEST),$(TESTS)) $(filter-out $(LONGEST),$(TESTS))
 
-# The unit tests, and the tool as the end-to-end tests drive it, under ASan and UBSan.
+# The tool starts a quarter sooner with the sanitizers linked in, as clang has them anyway.
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all \
+    $(if $(findstring clang,$(CC)),,-static-libasan -static-libubsan)
+SANITIZED := $(BUILD)/sanitized
+
+# The unit tests, and the tool as the end-to-end tests drive it, under ASan and UBSan. The library
+# runs the tool that is beside it, so the plain one is copied there.
 sanitize: all $(TEST_PROGRAMS) $(STANDIN_LIBS)
-	$(MAKE) test BUILD=$(BUILD)/sanitized PLAIN_BUILD=$(BUILD) \
-	    SANITIZE="-fsanitize=address,undefined -fno-sanitize-recover=all"
+	@install -D -t $(SANITIZED) $(SHIM)
+	$(MAKE) test --old-file=$(SANITIZED)/$(notdir $(SHIM)) BUILD=$(SANITIZED) PLAIN_BUILD=$(BUILD) \
+	    CFLAGS="-O1 -g1" SANITIZE="$(SANITIZERS)"
 
 $(BUILD)/bench/overhead: tests/bench/overhead.c include/profshim.h $(BUILD)/configuration
 	@mkdir -p $(@D)

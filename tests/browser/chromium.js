@@ -1,4 +1,5 @@
-// Headless Chromium, spoken to in its DevTools protocol over a pipe.
+// Chromium's headless shell, which starts three times as fast as the whole browser. It is spoken to
+// in the DevTools protocol over a pipe.
 "use strict";
 
 const { spawn } = require("child_process");
@@ -8,7 +9,7 @@ const os = require("os");
 const path = require("path");
 
 const FLAGS = [
-    "--headless", "--remote-debugging-pipe", "--disable-gpu", "--hide-scrollbars", "--no-first-run",
+    "--remote-debugging-pipe", "--disable-gpu", "--hide-scrollbars", "--no-first-run",
     // Chromium's sandbox does not start as root or in most containers; the pages are our own.
     "--no-sandbox", "--disable-dev-shm-usage",
     "--disable-background-networking", "--disable-component-update", "--disable-extensions",
@@ -20,7 +21,7 @@ class Chromium extends EventEmitter {
     constructor() {
         super();
         this.folder = fs.mkdtempSync(path.join(os.tmpdir(), "profshim-browser-"));
-        this.process = spawn("chromium", [...FLAGS, `--user-data-dir=${this.folder}`],
+        this.process = spawn("chromium-headless-shell", [...FLAGS, `--user-data-dir=${this.folder}`],
             { stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"] });
         this.ended = once(this.process, "close");
         this.lastId = 0;

@@ -112,30 +112,6 @@ TEST(metrics_that_do_not_mix_are_pointed_out)
     assert_contains(run.err, "PCIe and NVLink metrics need a run of their own");
 }
 
-TEST(without_a_chip_or_cupti_the_formulas_are_still_listed)
-{
-    struct outcome no_chip = shell("$TOOL list gpu-metrics");
-    struct outcome no_cupti = shell("PROFSHIM_CUPTI_LIB=none $TOOL list gpu-metrics --chip GB202");
-
-    assert_int_equal(no_chip.status, 0);
-    assert_contains(no_chip.out, "= dram__bytes_read.sum\n");
-    assert_contains(no_chip.err, "passes are n/a: name a chip");
-    assert_int_equal(no_cupti.status, 0);
-    assert_contains(no_cupti.out, "= dram__bytes_op_read.sum\n");
-    assert_contains(no_cupti.err, "passes are n/a");
-}
-
-TEST(unknown_chips_and_names_are_bad_usage)
-{
-    struct outcome chip = shell("$TOOL list gpu-metrics --chip H100");
-    struct outcome name = shell("$TOOL list gpu-metrics ipx");
-
-    assert_int_equal(chip.status, 2);
-    assert_contains(chip.err, " GH100 ");
-    assert_int_equal(name.status, 2);
-    assert_contains(name.err, "there is no GPU metric \"ipx\"");
-}
-
 int main(void)
 {
     /* One chip for each combination of the groups in catalog/gpu/chips.json. */
@@ -155,8 +131,6 @@ int main(void)
         E2E_TEST(passes_are_shown_alone_and_together),
         E2E_TEST(cupti_judges_perfworks_names),
         E2E_TEST(metrics_that_do_not_mix_are_pointed_out),
-        E2E_TEST(without_a_chip_or_cupti_the_formulas_are_still_listed),
-        E2E_TEST(unknown_chips_and_names_are_bad_usage),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -44,8 +44,8 @@ TEST(each_kind_of_child_has_its_own_profile)
 TEST(a_busy_child_prints_only_to_the_stderr_of_the_run)
 {
     static const char *const script =
-        "echo \"[$($PROGRAMS/compute-O2 burn 2>&1)]\"; $PROGRAMS/compute-O2 burn 2>err; "
-        "$PROGRAMS/compute-O2 burn; true";
+        "echo \"[$($PROGRAMS/compute-O2 fill 2>&1)]\"; $PROGRAMS/compute-O2 fill 2>err; "
+        "$PROGRAMS/compute-O2 fill; true";
     struct outcome run = unharmed(state, text("$UNDER sh -c '%s'", script));
 
     assert_int_equal(occurrences(run.err, "profshim  compute-O2"), 1);

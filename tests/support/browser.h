@@ -26,7 +26,8 @@ static inline void make_page(const char *command, int status)
 /* tests/browser/drive.js lists the steps. Each ends with a newline. */
 static inline struct outcome try_browsing(const char *steps)
 {
-    require(shell("command -v chromium && command -v node").status == 0, "Chromium and Node.js");
+    require(shell("command -v chromium-headless-shell && command -v node").status == 0,
+            "chromium-headless-shell and Node.js");
     write_foreign("steps", steps);
     return shell("node \"$DRIVER\" page.html < steps");
 }

@@ -3,19 +3,22 @@
 #include "tools/support/memory.h"
 
 #include <limits.h>
+#include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define HANG_SECONDS "120"
-
 enum {
-    ROWS_SHOWN = 30
+    HANG_SECONDS = 120,
+    ROWS_SHOWN = 30,
 };
 
 static struct pool pool;
 static json_t *tables;
 static char folder[PATH_MAX];
+static pid_t running_shell;
 
 #define FORMAT_ARGUMENTS(result, format)                                                           \
     char *result = NULL; /* NOLINT(bugprone-macro-parentheses) */                                  \
@@ -73,19 +76,41 @@ int harness_set_up(void **state)
     setenv("STANDIN", STANDIN_FOLDER, true);
     tables = json_array();
     snprintf(folder, sizeof folder, "/tmp/profshim-test-XXXXXX");
-    return mkdtemp(folder) ? setenv("XDG_STATE_HOME", text("%s/state", folder), true) : -1;
+    if (!mkdtemp(folder) || mkdir(text("%s/work", folder), 0777) != 0) {
+        return -1;
+    }
+    return setenv("XDG_STATE_HOME", text("%s/state", folder), true);
 }
 
+static void kill_hung_shell(int signal)
+{
+    (void)signal;
+    kill(-running_shell, SIGKILL);
+}
+
+/*
+ * The shell gets a process group of its own, and default actions for the signals that a test in
+ * the background ignores. Tests run thousands of commands, so this starts no other process.
+ */
 static int run_quietly(const char *command)
 {
+    char *arguments[] = {(char *)"sh", (char *)"-c", (char *)command, NULL};
+    posix_spawnattr_t attributes;
+    sigset_t all;
     int status = 0;
-    pid_t child = fork();
 
-    if (child == 0) {
-        execlp("timeout", "timeout", "-s", "KILL", HANG_SECONDS, "sh", "-c", command, NULL);
-        _exit(EXIT_FAILURE);
-    }
-    waitpid(child, &status, 0);
+    sigfillset(&all);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+    assert_int_equal(posix_spawn(&running_shell, "/bin/sh", NULL, &attributes, arguments, environ),
+                     0);
+    posix_spawnattr_destroy(&attributes);
+
+    signal(SIGALRM, kill_hung_shell);
+    alarm(HANG_SECONDS);
+    waitpid(running_shell, &status, 0);
+    alarm(0);
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
@@ -102,9 +127,9 @@ int harness_tear_down(void **state)
 struct outcome shell(const char *format, ...)
 {
     FORMAT_ARGUMENTS(command, format);
-    int status = run_quietly(text("mkdir -p %s/work; cd %s/work; exec </dev/null >../out 2>../err\n"
+    int status = run_quietly(text("cd %s/work || exit; exec </dev/null >../out 2>../err\n"
                                   "ulimit -c 0\n%s\nexit $?",
-                                  folder, folder, command));
+                                  folder, command));
 
     struct outcome outcome = {status, read_whole(text("%s/out", folder)),
                               read_whole(text("%s/err", folder))};
