@@ -4,7 +4,7 @@
 
 #include "tests/support/testing.h"
 
-#include "tools/catalog/perf_json.h"
+#include "tools/catalog/perf/perf_json.h"
 #include "tools/support/text.h"
 
 /* Apostrophes stand for quotation marks, and tildes for backslashes. */

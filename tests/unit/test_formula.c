@@ -1,6 +1,6 @@
 #include "tests/support/testing.h"
 
-#include "tools/catalog/formula.h"
+#include "tools/catalog/formula/formula.h"
 #include "tools/support/text.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Formulas drawn from a fixed seed, so that a failure comes back on every run. */
 #include "tests/support/testing.h"
 
-#include "tools/catalog/formula.h"
+#include "tools/catalog/formula/formula.h"
 #include "tools/support/text.h"
 
 #include <math.h>

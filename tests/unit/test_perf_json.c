@@ -1,6 +1,6 @@
 #include "tests/support/perf_conversion.h"
 
-#include "tools/catalog/formula.h"
+#include "tools/catalog/formula/formula.h"
 
 TEST(events_and_metrics_make_one_document)
 {

@@ -1,6 +1,6 @@
 #include "tests/support/testing.h"
 
-#include "tools/catalog/perf_machine.h"
+#include "tools/catalog/perf/perf_machine.h"
 #include "tools/support/memory.h"
 
 #include <ftw.h>

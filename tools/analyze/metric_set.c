@@ -3,7 +3,6 @@
 #include "tools/catalog/perf_topdown.h"
 #include "tools/support/text.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 
 /* A catalog's metrics stay below it. Respelt names add two levels. */
@@ -24,8 +23,7 @@ static void add_entry(struct metric_set *set, struct profile_metric definition)
 {
     struct formula_error error;
 
-    json_object_set_new_nocheck(set->positions, definition.name,
-                                json_integer((json_int_t)set->entries.count));
+    text_map_put(&set->positions, definition.name)->number = set->entries.count;
     *LIST_PUSH(set->entries) = (struct metric_entry){
         .definition = definition,
         .formula = definition.formula ? formula_parse(definition.formula, &error) : NULL,
@@ -83,7 +81,7 @@ static void add_topdown(struct metric_set *set, const struct process *process)
 
 void metric_set_open(struct metric_set *set, const struct process *process)
 {
-    *set = (struct metric_set){.positions = memory_or_die(json_object())};
+    *set = (struct metric_set){0};
     for (size_t i = 0; i < process->metrics.count; i++) {
         add_entry(set, process->metrics.items[i]);
     }
@@ -99,15 +97,15 @@ void metric_set_close(struct metric_set *set)
         formula_free(set->entries.items[i].formula);
     }
     free(set->entries.items);
-    json_decref(set->positions);
+    text_map_free(&set->positions);
     pool_free(&set->pool);
 }
 
 int metric_set_find(const struct metric_set *set, const char *name)
 {
-    const json_t *position = json_object_get(set->positions, name);
+    const union map_value *position = text_map_find(&set->positions, name);
 
-    return position ? (int)json_integer_value(position) : -1;
+    return position ? (int)position->number : -1;
 }
 
 void metric_set_begin_row(struct metric_set *set, metric_input *input, void *context)

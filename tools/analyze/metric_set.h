@@ -2,7 +2,7 @@
 #ifndef TOOLS_ANALYZE_METRIC_SET_H
 #define TOOLS_ANALYZE_METRIC_SET_H
 
-#include "tools/catalog/formula.h"
+#include "tools/catalog/formula/formula.h"
 #include "tools/table/table.h"
 
 /* An event's count in the row, or its duration, as a real. */
@@ -20,7 +20,7 @@ struct metric_entry {
 struct metric_set {
     LIST(struct metric_entry) entries;
     /* From names to positions. */
-    struct json_t *positions;
+    struct text_map positions;
     size_t row;
     metric_input *input;
     void *context;

@@ -137,10 +137,9 @@ static const char *read_files(struct cpu_catalog *catalog, const struct cpu_file
     const char *problem = NULL;
 
     *catalog = (struct cpu_catalog){.files = files, .model = model};
-    catalog->models_by_name = memory_or_die(json_object());
+    catalog->models_by_name.ignores_case = true;
     for (enum item_kind kind = 0; kind < ITEM_KIND_COUNT; kind++) {
-        catalog->items[kind].by_name = memory_or_die(json_object());
-        catalog->items[kind].by_folded_name = memory_or_die(json_object());
+        catalog->items[kind].by_folded_name.ignores_case = true;
         for (size_t i = 0; i < files->files.count && !problem; i++) {
             problem = read_items(catalog, &files->files.items[i], kind, with_general);
         }
@@ -170,10 +169,13 @@ void cpu_catalog_close(struct cpu_catalog *catalog)
             formula_free(items->list.items[i].parsed);
         }
         free(items->list.items);
-        json_decref(items->by_name);
-        json_decref(items->by_folded_name);
+        text_map_free(&items->by_name);
+        text_map_free(&items->by_folded_name);
     }
-    json_decref(catalog->models_by_name);
+    for (size_t i = 0; i < catalog->models_by_name.values.count; i++) {
+        json_decref(catalog->models_by_name.values.items[i].pointer);
+    }
+    text_map_free(&catalog->models_by_name);
     pool_free(&catalog->pool);
     *catalog = (struct cpu_catalog){0};
 }

@@ -2,27 +2,15 @@
 
 #include "tools/support/text.h"
 
-#include <ctype.h>
-
-static const char *folded(struct pool *pool, const char *name)
+static struct cpu_item *item_at(const struct cpu_items *items, const union map_value *position)
 {
-    char *copy = pool_copy(pool, name);
-
-    for (char *letter = copy; *letter; letter++) {
-        *letter = (char)tolower((unsigned char)*letter);
-    }
-    return copy;
-}
-
-static struct cpu_item *item_at(const struct cpu_items *items, const json_t *position)
-{
-    return position ? &items->list.items[json_integer_value(position)] : NULL;
+    return position ? &items->list.items[position->number] : NULL;
 }
 
 struct cpu_item *cpu_catalog_find(const struct cpu_catalog *catalog, enum item_kind kind,
                                   const char *name)
 {
-    return item_at(&catalog->items[kind], json_object_get(catalog->items[kind].by_name, name));
+    return item_at(&catalog->items[kind], text_map_find(&catalog->items[kind].by_name, name));
 }
 
 struct cpu_item *cpu_catalog_find_in_any_case(struct cpu_catalog *catalog, enum item_kind kind,
@@ -31,24 +19,20 @@ struct cpu_item *cpu_catalog_find_in_any_case(struct cpu_catalog *catalog, enum 
     const struct cpu_items *items = &catalog->items[kind];
     struct cpu_item *exact = cpu_catalog_find(catalog, kind, name);
 
-    return exact ? exact
-                 : item_at(items,
-                           json_object_get(items->by_folded_name, folded(&catalog->pool, name)));
+    return exact ? exact : item_at(items, text_map_find(&items->by_folded_name, name));
 }
 
 void cpu_catalog_note_models(struct cpu_catalog *catalog, const struct cpu_item *item)
 {
-    const char *key = folded(&catalog->pool, item->name);
+    union map_value *models = text_map_put(&catalog->models_by_name, item->name);
 
-    if (!json_object_get(catalog->models_by_name, key)) {
-        json_object_set_new_nocheck(catalog->models_by_name, key, json_array());
-    }
-    json_array_extend(json_object_get(catalog->models_by_name, key), item->cpus);
+    models->pointer = models->pointer ? models->pointer : json_array();
+    json_array_extend(models->pointer, item->cpus);
 }
 
 const char *cpu_catalog_models_with(struct cpu_catalog *catalog, const char *name)
 {
-    json_t *models = json_object_get(catalog->models_by_name, folded(&catalog->pool, name));
+    json_t *models = text_map_pointer(&catalog->models_by_name, name);
     const char *names = NULL;
 
     for (size_t i = 0; models && i < catalog->files->models.count; i++) {
@@ -70,10 +54,8 @@ const struct cpu_item *cpu_catalog_add(struct cpu_catalog *catalog, enum item_ki
     struct cpu_item *known = cpu_catalog_find(catalog, kind, item.name);
 
     if (!known) {
-        json_int_t position = (json_int_t)items->list.count;
-        json_object_set_new_nocheck(items->by_name, item.name, json_integer(position));
-        json_object_set_new_nocheck(items->by_folded_name, folded(&catalog->pool, item.name),
-                                    json_integer(position));
+        text_map_put(&items->by_name, item.name)->number = items->list.count;
+        text_map_put(&items->by_folded_name, item.name)->number = items->list.count;
         *LIST_PUSH(items->list) = item;
     } else if (rank_of(known) == rank_of(&item)) {
         return known;

@@ -3,7 +3,8 @@
 #define TOOLS_CATALOG_CPU_CATALOG_ITEMS_H
 
 #include "tools/catalog/cpu_files.h"
-#include "tools/catalog/formula.h"
+#include "tools/catalog/formula/formula.h"
+#include "tools/support/interner.h"
 
 enum item_kind {
     ITEM_EVENT,
@@ -42,9 +43,9 @@ struct cpu_item {
 
 struct cpu_items {
     LIST(struct cpu_item) list;
-    /* From names to positions: as they are, and in lower case. */
-    json_t *by_name;
-    json_t *by_folded_name;
+    /* From names to positions: as they are, and in any case. */
+    struct text_map by_name;
+    struct text_map by_folded_name;
 };
 
 struct cpu_catalog {
@@ -52,8 +53,8 @@ struct cpu_catalog {
     /* NULL for a CPU that the catalog does not know. */
     const struct cpu_model *model;
     struct cpu_items items[ITEM_KIND_COUNT];
-    /* From the name of every metric and group of any model to the names of those models. */
-    json_t *models_by_name;
+    /* From the name of every metric and group of any model to a JSON array of those models. */
+    struct text_map models_by_name;
     /* Optional: the further events that a formula given inline may name. */
     formula_name_test *has_event;
     void *event_context;

@@ -2,7 +2,7 @@
 
 #include "tools/catalog/embedded_files.h"
 #include "tools/catalog/json_problems.h"
-#include "tools/catalog/perf_json.h"
+#include "tools/catalog/perf/perf_json.h"
 #include "tools/support/files.h"
 #include "tools/support/text.h"
 

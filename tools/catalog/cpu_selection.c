@@ -25,7 +25,7 @@ struct selector {
     const char *word;
     /* The metric or event that is being added, and the names that it has led to. */
     const char *metric;
-    json_t *visited;
+    struct text_map visited;
 };
 
 #define SAY(selector, list, ...)                                                                   \
@@ -113,10 +113,10 @@ static void add_definition(struct selector *selector, const struct cpu_item *met
          parsed && i < formula_name_count(parsed) && !is_overfull(selector->selection); i++) {
         const char *name = formula_name(parsed, i);
         const struct cpu_item *other = cpu_catalog_find(catalog, ITEM_METRIC, name);
-        if (json_object_get(selector->visited, name)) {
+        if (text_map_find(&selector->visited, name)) {
             continue;
         }
-        json_object_set_new_nocheck(selector->visited, name, json_true());
+        text_map_put(&selector->visited, name);
         if (other) {
             add_definition(selector, other, false);
         } else if (!text_equals(name, METRIC_DURATION)) {
@@ -136,9 +136,8 @@ static void add_metric(struct selector *selector, struct cpu_item *metric, const
         return;
     }
     selector->metric = name;
-    selector->visited = memory_or_die(json_object());
     add_definition(selector, metric, !is_respelt);
-    json_decref(selector->visited);
+    text_map_free(&selector->visited);
     if (is_respelt) {
         const char *formula = pool_format(&selector->catalog->pool, "{%s}", metric->name);
         put_metric(selector->selection,

@@ -1,7 +1,7 @@
 #include "tools/catalog/gpu_catalog.h"
 
 #include "include/recording_gpu_metrics.h"
-#include "tools/catalog/formula.h"
+#include "tools/catalog/formula/formula.h"
 #include "tools/support/text.h"
 
 #include <jansson.h>

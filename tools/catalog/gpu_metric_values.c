@@ -1,6 +1,6 @@
 #include "tools/catalog/gpu_metric_values.h"
 
-#include "tools/catalog/formula.h"
+#include "tools/catalog/formula/formula.h"
 #include "tools/support/text.h"
 
 /* Those of the parts that have one formula. */

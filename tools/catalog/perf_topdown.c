@@ -1,6 +1,6 @@
 #include "tools/catalog/perf_topdown.h"
 
-#include "tools/catalog/event_spelling.h"
+#include "tools/catalog/event_matching.h"
 #include "tools/support/text.h"
 
 #include <string.h>
@@ -38,7 +38,7 @@ static const char *counted(struct pool *pool, const struct process *process, con
         const struct profile_event *event = &process->events.items[i];
         char *bare = text_contains(event->name, name) ? pool_copy(pool, event->name) : NULL;
         if (bare && event->source) {
-            event_spelling_drop_pmu(process, bare);
+            event_matching_drop_pmu(process, bare);
             bare[strcspn(bare, ":")] = '\0';
             if (text_equals(bare, name)) {
                 return pool_format(pool, "{%s}", event->name);

@@ -195,17 +195,17 @@ static void bind_events(struct job *job, struct process *process, const struct a
     struct pool *pool = &job->profile->pool;
     const struct event_need *needs = attempt->selection.needs.items;
     size_t count = attempt->selection.needs.count;
-    json_t *seen = memory_or_die(json_object());
+    struct text_map seen = {0};
 
     for (size_t first = 0, end = 0; first < count; first = end) {
         const char *missing = NULL;
         for (; end < count && needs[end].asked_by == needs[first].asked_by; end++) {
             const char *counted = counted_name(attempt, &needs[end]);
             const char *key = pool_format(pool, "%zu %s", counted ? 0 : first, needs[end].name);
-            if (json_object_get(seen, key) || text_equals(counted, needs[end].name)) {
+            if (text_map_find(&seen, key) || text_equals(counted, needs[end].name)) {
                 continue;
             }
-            json_object_set_new_nocheck(seen, key, json_true());
+            text_map_put(&seen, key);
             if (counted) {
                 *LIST_PUSH(process->metrics) = (struct profile_metric){
                     .name = pool_copy(pool, needs[end].name),
@@ -220,7 +220,7 @@ static void bind_events(struct job *job, struct process *process, const struct a
                             needs[first].asked_by, missing));
         }
     }
-    json_decref(seen);
+    text_map_free(&seen);
 }
 
 static int apply(struct job *job, struct process *process, const char *cpu)

@@ -40,8 +40,8 @@ static const char *const headings[COLUMN_TOTAL] = {"Available here", "Kind", "Un
 struct lister {
     struct cpu_catalog *catalog;
     struct table table;
-    /* From the names of metrics and events to why they cannot be measured, or null. */
-    json_t *refusals;
+    /* From the names of metrics and events to why they cannot be measured, or NULL. */
+    struct text_map refusals;
 };
 
 static const char *refusal_of(struct lister *lister, const char *name);
@@ -65,12 +65,14 @@ static const char *find_refusal(struct lister *lister, const char *name)
 
 static const char *refusal_of(struct lister *lister, const char *name)
 {
-    if (!json_object_get(lister->refusals, name)) {
-        const char *refusal = find_refusal(lister, name);
-        json_object_set_new_nocheck(lister->refusals, name,
-                                    refusal ? json_string_nocheck(refusal) : json_null());
+    const union map_value *known = text_map_find(&lister->refusals, name);
+
+    if (known) {
+        return known->text;
     }
-    return json_string_value(json_object_get(lister->refusals, name));
+    const char *refusal = pool_copy(&lister->table.pool, find_refusal(lister, name));
+    text_map_put(&lister->refusals, name)->text = refusal;
+    return refusal;
 }
 
 /* Members that only other CPUs have do not count against it. */
@@ -185,11 +187,7 @@ static void print_heading(struct cpu_catalog *catalog)
 
 void list_metrics(struct cpu_catalog *catalog, enum format format)
 {
-    struct lister lister = {
-        .catalog = catalog,
-        .table = {.name = "metrics"},
-        .refusals = memory_or_die(json_object()),
-    };
+    struct lister lister = {.catalog = catalog, .table = {.name = "metrics"}};
 
     event_trial_load_papi();
     table_add_columns(&lister.table, columns, COUNT_OF(columns));
@@ -203,5 +201,5 @@ void list_metrics(struct cpu_catalog *catalog, enum format format)
         format_table(&lister.table, format, stdout);
     }
     table_free(&lister.table);
-    json_decref(lister.refusals);
+    text_map_free(&lister.refusals);
 }

@@ -1,3 +1,4 @@
+#include "tools/suite/suite.h"
 #include "include/settings_table.h"
 #include "tools/catalog/gpu_catalog.h"
 #include "tools/commands/commands.h"
@@ -12,7 +13,6 @@
 #include "tools/suite/runner.h"
 #include "tools/suite/script.h"
 #include "tools/suite/store.h"
-#include "tools/suite/suite_file.h"
 #include "tools/suite/worker.h"
 #include "tools/support/paths.h"
 #include "tools/support/text.h"

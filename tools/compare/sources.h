@@ -59,7 +59,6 @@ void nvprof_folder_read(struct study *study, const struct source *source, struct
 /* Returns the name of the program, or NULL if nothing could be read. */
 const char *plain_input_read(struct study *study, const struct source *source, struct side *side);
 
-void sources_label(struct source *sources, size_t count, struct pool *pool);
 /* Reads every input into the study. */
 enum comparison_outcome sources_read(struct study *study, char **inputs);
 

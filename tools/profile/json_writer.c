@@ -80,7 +80,7 @@ static void write_object(struct json_stream *json, const struct process *process
 static const char *write_document(const void *subject, FILE *stream)
 {
     const struct profile *profile = subject;
-    struct json_stream json = {.file = stream};
+    struct json_stream json = {.file = stream, .style.has_plain_keys = true};
 
     json_begin_object(&json, NULL);
     json_put_text(&json, "format", PROFILE_FORMAT_NAME);

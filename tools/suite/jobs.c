@@ -1,21 +1,35 @@
 #include "tools/suite/jobs.h"
 
 #include "include/settings_table.h"
+#include "preload/support/programs.h"
+#include "tools/suite/endings.h"
 #include "tools/suite/environment.h"
-#include "tools/suite/gpu.h"
+#include "tools/suite/machine.h"
 #include "tools/suite/profiles.h"
+#include "tools/suite/script.h"
 #include "tools/suite/tree.h"
-#include "tools/suite/verdict.h"
 #include "tools/suite/worker.h"
 #include "tools/support/paths.h"
+#include "tools/support/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <regex.h>
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+enum {
+    /* As shells have them. */
+    EXIT_NOT_EXECUTABLE = 126,
+    EXIT_NOT_FOUND = 127,
+    LINE_BYTES = 1024,
+};
 
 #define BUILD_OUTPUT "build.txt"
 #define RUN_OUTPUT "stdout.txt"
@@ -28,6 +42,108 @@ struct job {
     int64_t footprint_bytes;
     struct pool *pool;
 };
+
+static bool is_crash(int wait_status)
+{
+    static const int signals[] = {SIGSEGV, SIGBUS,  SIGILL,  SIGFPE, SIGABRT,
+                                  SIGSYS,  SIGTRAP, SIGXCPU, SIGXFSZ};
+
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        if (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == signals[i]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool could_not_start(int wait_status)
+{
+    return WIFEXITED(wait_status) && (WEXITSTATUS(wait_status) == EXIT_NOT_EXECUTABLE ||
+                                      WEXITSTATUS(wait_status) == EXIT_NOT_FOUND);
+}
+
+static bool is_failure(const struct suite *suite, const struct ending *end,
+                       const struct process_log_entry *start)
+{
+    int status = end->entry.wait_status;
+    bool is_subshell = start && start->event == PROCESS_LOG_FORK;
+
+    if (is_crash(status)) {
+        return true;
+    }
+    /* A program that starts others has looked at their status, and answers for them. */
+    if (!end->is_ours && !program_is_shell(end->entry.program)) {
+        return false;
+    }
+    /* After `helper & kill $!`, the child may be gone before it has told us its name. */
+    if (!start && !end->was_stopped && WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM) {
+        return false;
+    }
+    if (start && script_is_helper(suite, start->program)) {
+        return false;
+    }
+    return !is_subshell || could_not_start(status);
+}
+
+static const char *describe(struct pool *pool, const struct ending *end,
+                            const struct process_log_entry *start)
+{
+    bool has_name = start && (start->event == PROCESS_LOG_EXEC || is_crash(end->entry.wait_status));
+    const char *name = has_name ? basename(start->program) : "a command";
+
+    if (end->was_stopped) {
+        return pool_format(pool, "%s was still running when the script ended", name);
+    }
+    if (!has_name && could_not_start(end->entry.wait_status)) {
+        return "a command was not found or could not be started";
+    }
+    return pool_format(pool, "%s %s", name, endings_describe(pool, end->entry.wait_status));
+}
+
+/* Leaves out the command itself. */
+static void verdict_on_endings(const struct suite *suite, const struct endings *endings,
+                               pid_t command, struct step_outcome *outcome)
+{
+    struct pool pool = {0};
+
+    for (size_t i = 0; i < endings->count && outcome->status == RUN_OK; i++) {
+        const struct ending *end = &endings->items[i];
+        if (end->entry.event != PROCESS_LOG_END || end->entry.wait_status == 0 ||
+            (end->is_ours && end->entry.pid == command)) {
+            continue;
+        }
+        const struct process_log_entry *start = endings_start_of(endings, end);
+        if (is_failure(suite, end, start)) {
+            step_fail(outcome, "%s", describe(&pool, end, start));
+        }
+    }
+    pool_free(&pool);
+}
+
+/* A shell starts no process for a command that it cannot find, and only says so. */
+static void verdict_on_shell_errors(const char *stderr_path, struct step_outcome *outcome)
+{
+    static const char pattern[] =
+        "^[^:]*(/" SCRIPT_NAME "|\\.sh): (line )?[0-9]+: .*(not found|cannot (open|create|execute)|"
+        "can't cd|No such file|Permission denied)";
+    FILE *stream = fopen(stderr_path, "re");
+    char line[LINE_BYTES];
+    regex_t complaint;
+
+    if (!stream) {
+        return;
+    }
+    if (regcomp(&complaint, pattern, REG_EXTENDED | REG_NOSUB) == 0) {
+        while (outcome->status == RUN_OK && fgets(line, sizeof line, stream)) {
+            line[strcspn(line, "\n")] = '\0';
+            if (regexec(&complaint, line, 0, NULL, 0) == 0) {
+                step_fail(outcome, "%s", line);
+            }
+        }
+        regfree(&complaint);
+    }
+    fclose(stream);
+}
 
 static const char *file_of(const struct job *job, const char *name)
 {
@@ -104,7 +220,7 @@ static bool hold_memory_back(const struct job *job, struct step_outcome *outcome
         (int64_t)((double)job->footprint_bytes * 100 / (double)job->step->variant->percent);
     struct gpu_hold hold = {0};
 
-    if (!gpu_hold_back(left_bytes, &hold, outcome)) {
+    if (!machine_hold_gpu_memory(left_bytes, &hold, outcome)) {
         return false;
     }
     const char *figures =

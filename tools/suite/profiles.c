@@ -4,8 +4,8 @@
 #include "tools/launch/finishing.h"
 #include "tools/launch/leftovers.h"
 #include "tools/profile/json_reader.h"
-#include "tools/suite/roles.h"
-#include "tools/suite/untimed.h"
+#include "tools/suite/endings.h"
+#include "tools/suite/script.h"
 #include "tools/support/paths.h"
 #include "tools/support/text.h"
 
@@ -15,7 +15,93 @@
 #include <stdlib.h>
 #include <string.h>
 
+struct timed_span {
+    uint64_t start_ns;
+    uint64_t end_ns;
+};
+
+/* Zeroed is empty; free `items`. */
+struct timed_spans {
+    struct timed_span *items;
+    size_t count;
+};
+
+enum {
+    LEAST_NS = 50 * 1000 * 1000,
+    /* A command matters from a tenth of the longest timed program on. */
+    SHARE_DIVISOR = 10,
+};
+
 #define OTHER_PROFILES_FOLDER "other-profiles"
+
+static bool only_assists(const struct suite *suite, const struct process_log_entry *start)
+{
+    return start && start->event == PROCESS_LOG_EXEC &&
+           (script_is_helper(suite, start->program) || program_is_shell(basename(start->program)));
+}
+
+/* A static program logs no start. It is taken to have begun after the latest event on its host. */
+static uint64_t start_ns_of(const struct endings *endings, const struct ending *end)
+{
+    const struct process_log_entry *start = endings_start_of(endings, end);
+
+    for (const struct ending *earlier = end; !start && earlier > endings->items;) {
+        earlier--;
+        start = text_equals(earlier->entry.host, end->entry.host) ? &earlier->entry : NULL;
+    }
+    return start ? start->unix_ns : end->entry.unix_ns;
+}
+
+static bool overlaps(struct timed_spans timed, struct timed_span span)
+{
+    for (size_t i = 0; i < timed.count; i++) {
+        if (timed.items[i].start_ns < span.end_ns && span.start_ns < timed.items[i].end_ns) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static uint64_t length_ns(struct timed_span span)
+{
+    return span.end_ns > span.start_ns ? span.end_ns - span.start_ns : 0;
+}
+
+static uint64_t threshold_ns(struct timed_spans timed)
+{
+    uint64_t threshold = LEAST_NS;
+
+    for (size_t i = 0; i < timed.count; i++) {
+        uint64_t share = length_ns(timed.items[i]) / SHARE_DIVISOR;
+        threshold = share > threshold ? share : threshold;
+    }
+    return threshold;
+}
+
+/* Names the longest such command in a good run's message, if it matters beside what was timed. */
+static void note_untimed_command(const struct suite *suite, const struct endings *endings,
+                                 struct timed_spans timed, struct step_outcome *outcome)
+{
+    uint64_t longest_ns = threshold_ns(timed);
+
+    for (size_t i = 0; i < endings->count && outcome->status == RUN_OK; i++) {
+        const struct ending *end = &endings->items[i];
+        if (end->entry.event != PROCESS_LOG_END || !program_is_shell(end->entry.program)) {
+            continue;
+        }
+        const struct process_log_entry *start = endings_start_of(endings, end);
+        struct timed_span span = {start_ns_of(endings, end), end->entry.unix_ns};
+        if (length_ns(span) <= longest_ns || only_assists(suite, start) || overlaps(timed, span)) {
+            continue;
+        }
+        bool has_name = start && start->event == PROCESS_LOG_EXEC;
+        longest_ns = length_ns(span);
+        snprintf(outcome->message, sizeof outcome->message,
+                 "the times are too low: %s took a while, but left no profile",
+                 has_name ? basename(start->program) : "a static program or a subshell");
+        text_replace_control_characters(outcome->message);
+    }
+}
 
 void profiles_finish_leftovers(const char *recording_list, const struct endings *endings)
 {
@@ -70,7 +156,7 @@ static bool judge(const struct suite *suite, const struct process *process,
     const struct process_log_entry *start = end ? endings_start_of(endings, end) : NULL;
     const char *name = process->program ? process->program : "a process";
 
-    if (role_is_helper(suite, start ? start->program : name) || program_is_launcher(name)) {
+    if (script_is_helper(suite, start ? start->program : name) || program_is_launcher(name)) {
         return false;
     }
     bool is_subshell = program_is_shell(name) && start && start->event == PROCESS_LOG_FORK;
@@ -123,7 +209,7 @@ void profiles_sort_out(const struct suite *suite, const char *run_folder,
     /* A script's time includes our reports, so it serves only if there is nothing better. */
     if (shells.count + others.count < files.count) {
         set_aside(&pool, run_folder, shells, outcome);
-        untimed_note(suite, endings, timed, outcome);
+        note_untimed_command(suite, endings, timed, outcome);
     }
     if (others.count < files.count) {
         set_aside(&pool, run_folder, others, outcome);

@@ -1,4 +1,4 @@
-/* The command that runs a benchmark. */
+/* The command that runs a benchmark, and which of its programs only help. */
 #ifndef TOOLS_SUITE_SCRIPT_H
 #define TOOLS_SUITE_SCRIPT_H
 
@@ -10,5 +10,8 @@
 struct words script_command(struct pool *pool, const struct step *step);
 /* True for a shell script that cannot be using its arguments. */
 bool script_ignores_arguments(const struct step *step);
+
+/* A tool whose status is an answer or of no account. Takes the path by which it was executed. */
+bool script_is_helper(const struct suite *suite, const char *path);
 
 #endif

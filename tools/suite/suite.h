@@ -72,4 +72,10 @@ const char *step_source(struct pool *pool, const struct step *step);
 __attribute__((format(printf, 2, 3))) bool step_fail(struct step_outcome *outcome,
                                                      const char *format, ...);
 
+/*
+ * Adds the variants of an INI file, with their folder, build command, environment and arguments.
+ * Complains on failure, with the line.
+ */
+bool suite_file_read(struct suite *suite, const char *path);
+
 #endif

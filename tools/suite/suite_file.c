@@ -1,4 +1,4 @@
-#include "tools/suite/suite_file.h"
+#include "tools/suite/suite.h"
 
 #include "include/settings_table.h"
 #include "tools/support/files.h"

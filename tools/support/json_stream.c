@@ -9,11 +9,12 @@
 enum {
     INDENT_WIDTH = 2,
     MAX_NUMBER_BYTES = 32,
+    MAX_PLAIN_KEY_BYTES = 64,
     /*
      * Room is checked once for each value, bracket, level of indentation and character of a string.
      * This is more than can be written between two checks.
      */
-    SPARE_BYTES = 64,
+    SPARE_BYTES = 128,
     FULL_BYTES = JSON_STREAM_BUFFER_BYTES - SPARE_BYTES,
 };
 
@@ -109,6 +110,21 @@ __attribute__((noinline)) static void start_line(struct json_stream *json)
     }
 }
 
+static inline void put_key(struct json_stream *json, const char *key)
+{
+    size_t length = strlen(key);
+
+    if (json->style.has_plain_keys && length <= MAX_PLAIN_KEY_BYTES) {
+        put_byte(json, '"');
+        put_piece(json, key, length);
+        put_byte(json, '"');
+    } else {
+        put_string(json, key);
+    }
+    put_piece(json, ": ", 2);
+    json->used -= !json->style.is_indented;
+}
+
 static inline void begin_value(struct json_stream *json, const char *key)
 {
     make_room(json);
@@ -120,9 +136,7 @@ static inline void begin_value(struct json_stream *json, const char *key)
         start_line(json);
     }
     if (key) {
-        put_string(json, key);
-        put_piece(json, ": ", 2);
-        json->used -= !json->style.is_indented;
+        put_key(json, key);
     }
 }
 

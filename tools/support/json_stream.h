@@ -16,6 +16,8 @@ struct json_style {
     bool is_ascii;
     /* It can stand inside an HTML <script> element. */
     bool is_for_script;
+    /* No key needs escaping, which saves looking at each of their letters. */
+    bool has_plain_keys;
     int significant_digits;
 };
 

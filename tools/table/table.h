@@ -135,7 +135,7 @@ void table_sort(struct table *table, const char *const *column_names, size_t cou
 void table_for_each_row(const struct table *table, row_visitor *visit, void *context);
 void table_free(struct table *table);
 
-/* A finished table's row, read by its columns' names. */
+/* A finished table's row, which is read by its columns' names. */
 struct row {
     const struct table *table;
     const struct cell *cells;

@@ -2,7 +2,6 @@
 
 #include "tools/profile/mapping_filter.h"
 #include "tools/render/memory_map/map_boxes.h"
-#include "tools/render/memory_map/svg_text.h"
 #include "tools/table/units.h"
 
 #include <inttypes.h>

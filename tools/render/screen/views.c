@@ -3,8 +3,9 @@
 #include "tools/analyze/rank_columns.h"
 #include "tools/analyze/table_cache.h"
 #include "tools/analyze/tables.h"
+#include "tools/profile/profile.h"
+#include "tools/profile/spill.h"
 #include "tools/render/screen/labels.h"
-#include "tools/render/screen/mapping_totals.h"
 #include "tools/render/screen/metric_tree.h"
 #include "tools/render/screen/rank_view.h"
 #include "tools/render/screen/view_list.h"
@@ -12,8 +13,20 @@
 #include "tools/table/grid.h"
 #include "tools/table/units.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+struct totals {
+    size_t processes;
+    int64_t kept;
+    int64_t made;
+    int64_t ended;
+    int64_t peak_count;
+    int64_t peak_bytes;
+    bool has_observed;
+    bool has_modelled;
+};
 
 enum {
     MAX_FINDINGS = 3,
@@ -21,6 +34,61 @@ enum {
     /* nvprof may have been asked for all that it has. */
     MAX_IMPORTED_METRICS = 10,
 };
+
+static struct totals add_up(const struct profile *profile)
+{
+    struct totals totals = {0};
+
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        if (!process->mapping_basis) {
+            continue;
+        }
+        process = process->mapping_sums.count > 0 ? spill_fetch(profile, i) : process;
+        totals.processes++;
+        totals.kept = amount_sum(totals.kept, process_summed_mappings(process));
+        totals.made = amount_sum(totals.made, process->mappings_made);
+        totals.ended = amount_sum(totals.ended, process->mappings_ended);
+        totals.peak_count = amount_larger(totals.peak_count, process->peak_mappings);
+        totals.peak_bytes = amount_larger(totals.peak_bytes, process->peak_mapped_bytes);
+        totals.has_observed |= !text_equals(process->mapping_basis, MAPPINGS_MODELLED);
+        totals.has_modelled |= !text_equals(process->mapping_basis, MAPPINGS_OBSERVED);
+    }
+    return totals;
+}
+
+static const char *count_text(struct pool *pool, int64_t count)
+{
+    return units_cell(pool, COLUMN_COUNT, cell_measured(count));
+}
+
+/* Nothing where no table was followed. */
+static void print_mapping_totals(const struct profile *profile, FILE *stream)
+{
+    struct totals totals = add_up(profile);
+    struct pool pool = {0};
+
+    if (totals.made == 0) {
+        return;
+    }
+    fputs(totals.kept == 0 ? "\n" : "", stream);
+    print_wrapped(pool_format(&pool, "Mappings: %s made, %s left; at most %s and %s at once%s.",
+                              count_text(&pool, totals.made),
+                              count_text(&pool, amount_remainder(totals.made, totals.ended)),
+                              count_text(&pool, totals.peak_count),
+                              units_cell(&pool, COLUMN_BYTES, cell_measured(totals.peak_bytes)),
+                              totals.processes > 1 ? " in one process" : ""),
+                  SCREEN_WIDTH, stream);
+    if (totals.made > totals.kept && totals.kept > 0) {
+        fprintf(stream, "The rows above cover the %s that were kept.\n",
+                count_text(&pool, totals.kept));
+    }
+    if (totals.has_modelled) {
+        fprintf(stream, "%s modelled from the clauses: on the host device nothing is copied.\n",
+                totals.has_observed ? "Some are" : "They are");
+    }
+    pool_free(&pool);
+}
 
 /* A zero says no more than a dash, and a dash is easier to read past. */
 static struct cell without_zero(const struct column *column, struct cell cell)
@@ -247,7 +315,7 @@ void views_print(const struct profile *profile, FILE *stream)
         }
     }
     table_cache_free(&tables);
-    mapping_totals_print(profile, stream);
+    print_mapping_totals(profile, stream);
     metric_tree_print(profile, stream);
     print_findings(profile, stream);
 }
