@@ -96,7 +96,7 @@ TEST(bad_profiles_get_clear_errors)
     profile("$PROGRAMS/regions-O2 paths");
     shell(
         "head -c 900 p.json > cut.json; : > empty.json; echo '[1, 2]' > foreign.json; mkdir none\n"
-        "sed 's/\"version\":1/\"version\":99/' p.json > newer.json\n"
+        "sed 's/\"version\":3/\"version\":99/' p.json > newer.json\n"
         "sed 's/\"frame\":0/\"frame\":9999/' p.json > wild.json");
 
     assert_fails("report cut.json", 1, "cut.json: truncated profile");

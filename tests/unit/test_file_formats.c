@@ -1,7 +1,7 @@
 /* Files of each format, which every version must open, and seeded damage to them. */
 #include "tests/support/testing.h"
 
-#include "tools/analyze/tables.h"
+#include "tools/analyze/tables/tables.h"
 #include "tools/ownership/own_code.h"
 #include "tools/profile/json_reader.h"
 #include "tools/profile/json_writer.h"

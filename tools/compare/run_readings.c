@@ -4,9 +4,9 @@
  */
 #include "tools/compare/run_readings.h"
 
-#include "tools/analyze/definitions.h"
 #include "tools/analyze/event_columns.h"
-#include "tools/analyze/tables.h"
+#include "tools/analyze/tables/definitions.h"
+#include "tools/analyze/tables/tables.h"
 #include "tools/compare/remarks.h"
 #include "tools/compare/run_totals.h"
 #include "tools/support/text.h"
@@ -110,7 +110,7 @@ static void read_table(struct job *job, struct table *table, enum section sectio
     }
     for (size_t i = 0; i < table->rows.count; i++) {
         struct row row = {table, table->rows.items[i]};
-        if (text_equals(optional_text_in(row, "kind"), "main")) {
+        if (kind_has(optional_text_in(row, "kind"), CALL_IS_MAIN)) {
             continue;
         }
         size_t subject = study_subject(job->study, subject_of(row, section, &table->pool));

@@ -1,11 +1,11 @@
 #include "tools/compare/run_totals.h"
 
-#include "tools/analyze/definitions.h"
 #include "tools/analyze/gpu_totals.h"
 #include "tools/analyze/launches.h"
 #include "tools/analyze/paging_cells.h"
 #include "tools/analyze/size_cells.h"
-#include "tools/analyze/tables.h"
+#include "tools/analyze/tables/definitions.h"
+#include "tools/analyze/tables/tables.h"
 #include "tools/compare/run_time.h"
 #include "tools/import/formats.h"
 #include "tools/support/text.h"

@@ -29,7 +29,7 @@ static const char *call_label(struct pool *pool, struct row row)
     const char *function = function_label(pool, row);
     const char *api = text_in(row, "api");
 
-    if (text_equals(text_in(row, "kind"), "region")) {
+    if (kind_has(text_in(row, "kind"), CALL_IS_REGION)) {
         api = pool_format(pool, "region %s", api);
     }
     return function && function[0] != '[' ? pool_format(pool, "%s  %s", function, api) : api;

@@ -1,6 +1,6 @@
 #include "tools/render/export/exports.h"
 
-#include "tools/analyze/tables.h"
+#include "tools/analyze/tables/tables.h"
 #include "tools/table/formats.h"
 
 static struct table table_of_notes(const struct profile *profile)

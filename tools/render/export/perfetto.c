@@ -1,6 +1,6 @@
 /* The Trace Event Format, which ui.perfetto.dev opens. It is written event by event. */
 #include "tools/analyze/paging_cells.h"
-#include "tools/analyze/tables.h"
+#include "tools/analyze/tables/tables.h"
 #include "tools/render/export/exports.h"
 #include "tools/render/export/gpu_event_names.h"
 #include "tools/support/json_stream.h"

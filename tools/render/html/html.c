@@ -1,8 +1,8 @@
 #include "tools/render/html/html.h"
 
-#include "tools/analyze/definitions.h"
 #include "tools/analyze/rank_runs.h"
-#include "tools/analyze/tables.h"
+#include "tools/analyze/tables/definitions.h"
+#include "tools/analyze/tables/tables.h"
 #include "tools/profile/spill.h"
 #include "tools/render/export/exports.h"
 #include "tools/render/html/html_data.h"

@@ -1,8 +1,8 @@
 #include "tools/render/screen/metric_tree.h"
 
-#include "tools/analyze/definitions.h"
 #include "tools/analyze/metric_columns.h"
-#include "tools/analyze/tables.h"
+#include "tools/analyze/tables/definitions.h"
+#include "tools/analyze/tables/tables.h"
 #include "tools/render/screen/labels.h"
 #include "tools/support/text.h"
 #include "tools/table/grid.h"
@@ -112,8 +112,7 @@ static bool add_column(struct tree *tree, struct row row, const char *name, bool
 static bool is_part(struct row row)
 {
     if (optional_text_in(row, "kind")) {
-        return text_equals(optional_text_in(row, "kind"), "region") ||
-               text_equals(optional_text_in(row, "kind"), "wrap");
+        return kind_has(optional_text_in(row, "kind"), CALL_IS_REGION | CALL_IS_WRAPPED);
     }
     return (cell_number(cell_in(row, "cpu_self_ns")) > 0 ||
             cell_number(cell_in(row, "self_ns")) > 0) &&

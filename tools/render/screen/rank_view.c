@@ -72,7 +72,7 @@ static const char *time_label(struct row row)
 /* Main is the whole rank again, and a function's API and GPU time are its sites' and kernels'. */
 static bool repeats_another_line(struct row row)
 {
-    return text_equals(optional_text_in(row, "kind"), "main") ||
+    return kind_has(optional_text_in(row, "kind"), CALL_IS_MAIN) ||
            (text_equals(row.table->name, "functions") &&
             (!text_ends_with(text_in(row, RANK_TIME_COLUMN), "self_ns") ||
              text_starts_with(text_in(row, "function"), "[not ")));

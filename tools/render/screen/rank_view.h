@@ -2,7 +2,7 @@
 #ifndef TOOLS_RENDER_SCREEN_RANK_VIEW_H
 #define TOOLS_RENDER_SCREEN_RANK_VIEW_H
 
-#include "tools/analyze/table_cache.h"
+#include "tools/analyze/tables/cache.h"
 
 #include <stdio.h>
 

@@ -1,9 +1,9 @@
 #include "tools/render/screen/summary.h"
 
-#include "tools/analyze/definitions.h"
 #include "tools/analyze/event_columns.h"
 #include "tools/analyze/rank_columns.h"
-#include "tools/analyze/tables.h"
+#include "tools/analyze/tables/definitions.h"
+#include "tools/analyze/tables/tables.h"
 #include "tools/render/screen/labels.h"
 #include "tools/render/screen/metric_tree.h"
 #include "tools/render/screen/series_view.h"

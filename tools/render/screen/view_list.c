@@ -31,13 +31,13 @@ static bool has_own_time(struct row row)
 
 static bool is_region(struct row row)
 {
-    return text_equals(text_in(row, "kind"), "region");
+    return kind_has(text_in(row, "kind"), CALL_IS_REGION);
 }
 
 /* Not main, whose time the heading has already. */
 static bool is_api_call(struct row row)
 {
-    return !is_region(row) && !text_equals(text_in(row, "kind"), "main");
+    return kind_has(text_in(row, "kind"), CALL_IS_API);
 }
 
 static bool is_one_of_several(struct row row)

@@ -1,8 +1,8 @@
 #include "tools/render/screen/views.h"
 
 #include "tools/analyze/rank_columns.h"
-#include "tools/analyze/table_cache.h"
-#include "tools/analyze/tables.h"
+#include "tools/analyze/tables/cache.h"
+#include "tools/analyze/tables/tables.h"
 #include "tools/profile/profile.h"
 #include "tools/profile/spill.h"
 #include "tools/render/screen/labels.h"

@@ -1,7 +1,7 @@
-#include "tools/analyze/definitions.h"
 #include "tools/analyze/gpu_totals.h"
 #include "tools/analyze/launches.h"
 #include "tools/analyze/paging_cells.h"
+#include "tools/analyze/tables/definitions.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* What each physical GPU that was used did. */
-#include "tools/analyze/definitions.h"
 #include "tools/analyze/gpu_identity.h"
 #include "tools/analyze/gpu_totals.h"
 #include "tools/analyze/paging_cells.h"
+#include "tools/analyze/tables/definitions.h"
 #include "tools/support/text.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "preload/support/index.h"
-#include "tools/analyze/definitions.h"
 #include "tools/analyze/gpu_totals.h"
+#include "tools/analyze/tables/definitions.h"
 #include "tools/support/text.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* The rules on CUDA calls. They pass over a library's calls, which the user cannot change. */
-#include "tools/analyze/finding_rules.h"
+#include "tools/analyze/findings/rules.h"
 #include "tools/analyze/gpu_totals.h"
 #include "tools/support/text.h"
 #include "tools/table/units.h"

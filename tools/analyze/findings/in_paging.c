@@ -2,7 +2,7 @@
  * The rules on unified memory. A fault's record does not say which pages it fetched, so an
  * allocation's time in faults is shared out among the rules by bytes, and none counts it twice.
  */
-#include "tools/analyze/finding_rules.h"
+#include "tools/analyze/findings/rules.h"
 #include "tools/analyze/shared_pages.h"
 #include "tools/support/text.h"
 #include "tools/table/units.h"

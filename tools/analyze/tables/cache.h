@@ -1,6 +1,6 @@
 /* Builds each of a profile's tables once, however often it is asked for. */
-#ifndef TOOLS_ANALYZE_TABLE_CACHE_H
-#define TOOLS_ANALYZE_TABLE_CACHE_H
+#ifndef TOOLS_ANALYZE_TABLES_CACHE_H
+#define TOOLS_ANALYZE_TABLES_CACHE_H
 
 #include "tools/table/table.h"
 

@@ -1,5 +1,5 @@
 /* The lines at which the CPU touched managed memory that it did not have. */
-#include "tools/analyze/definitions.h"
+#include "tools/analyze/tables/definitions.h"
 
 enum {
     FUNCTION,

@@ -1,8 +1,8 @@
 /* Whose data made which kernel wait. */
-#include "tools/analyze/definitions.h"
 #include "tools/analyze/gpu_totals.h"
 #include "tools/analyze/launches.h"
 #include "tools/analyze/paging_cells.h"
+#include "tools/analyze/tables/definitions.h"
 
 enum {
     KERNEL,

@@ -1,6 +1,6 @@
 /* The tables that can be computed from a profile. */
-#ifndef TOOLS_ANALYZE_TABLES_H
-#define TOOLS_ANALYZE_TABLES_H
+#ifndef TOOLS_ANALYZE_TABLES_TABLES_H
+#define TOOLS_ANALYZE_TABLES_TABLES_H
 
 #include "tools/analyze/builder.h"
 

@@ -1,9 +1,9 @@
-#include "tools/analyze/tables.h"
+#include "tools/analyze/tables/tables.h"
 
-#include "tools/analyze/definitions.h"
 #include "tools/analyze/event_columns.h"
 #include "tools/analyze/metric_columns.h"
 #include "tools/analyze/rank_columns.h"
+#include "tools/analyze/tables/definitions.h"
 #include "tools/profile/spill.h"
 #include "tools/support/text.h"
 

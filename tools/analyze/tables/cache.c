@@ -1,6 +1,6 @@
-#include "tools/analyze/table_cache.h"
+#include "tools/analyze/tables/cache.h"
 
-#include "tools/analyze/tables.h"
+#include "tools/analyze/tables/tables.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>

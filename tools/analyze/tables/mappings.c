@@ -1,4 +1,4 @@
-#include "tools/analyze/definitions.h"
+#include "tools/analyze/tables/definitions.h"
 #include "tools/support/text.h"
 
 enum {

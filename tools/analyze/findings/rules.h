@@ -3,8 +3,8 @@
  * same facts about a site share a file, which gathers those and has a table of its rules. A new
  * rule is one entry in that table, and one function.
  */
-#ifndef TOOLS_ANALYZE_FINDING_RULES_H
-#define TOOLS_ANALYZE_FINDING_RULES_H
+#ifndef TOOLS_ANALYZE_FINDINGS_RULES_H
+#define TOOLS_ANALYZE_FINDINGS_RULES_H
 
 #include "tools/table/table.h"
 

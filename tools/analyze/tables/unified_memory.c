@@ -1,8 +1,8 @@
 /* The totals that nvprof printed for each GPU. */
-#include "tools/analyze/definitions.h"
 #include "tools/analyze/gpu_identity.h"
 #include "tools/analyze/paging_cells.h"
 #include "tools/analyze/size_cells.h"
+#include "tools/analyze/tables/definitions.h"
 #include "tools/support/text.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* Each is defined in the file of its name. */
-#ifndef TOOLS_ANALYZE_DEFINITIONS_H
-#define TOOLS_ANALYZE_DEFINITIONS_H
+#ifndef TOOLS_ANALYZE_TABLES_DEFINITIONS_H
+#define TOOLS_ANALYZE_TABLES_DEFINITIONS_H
 
 #include "tools/analyze/builder.h"
 

@@ -1,5 +1,5 @@
-#include "tools/analyze/definitions.h"
 #include "tools/analyze/gpu_totals.h"
+#include "tools/analyze/tables/definitions.h"
 
 #include <stdlib.h>
 

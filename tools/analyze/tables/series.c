@@ -1,6 +1,6 @@
-#include "tools/analyze/definitions.h"
 #include "tools/analyze/event_columns.h"
 #include "tools/analyze/metric_set.h"
+#include "tools/analyze/tables/definitions.h"
 #include "tools/support/text.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The rules on OpenACC's present table. They need only the mappings, which logs give too. */
-#include "tools/analyze/finding_rules.h"
+#include "tools/analyze/findings/rules.h"
 #include "tools/support/text.h"
 #include "tools/table/units.h"
 

@@ -1,6 +1,6 @@
-#include "tools/analyze/definitions.h"
-#include "tools/analyze/finding_rules.h"
+#include "tools/analyze/findings/rules.h"
 #include "tools/analyze/site_numbers.h"
+#include "tools/analyze/tables/definitions.h"
 
 #include <stdlib.h>
 
