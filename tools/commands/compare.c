@@ -12,7 +12,6 @@
 #include "tools/table/grid.h"
 #include "tools/table/table.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 

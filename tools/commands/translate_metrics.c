@@ -3,8 +3,9 @@
  * prints lines with tabs between their fields. preload/events/metric_request.c reads them.
  *
  *     warning, text
- *     event, name, what to count, shown or input, first of its bundle or not, the word that led to
- * it cpu, the model that was asked for, if the catalog has it metrics, JSON for the recording
+ *     event, name, what to count, shown or input, first of its bundle or not, the word asked for
+ *     cpu, the model that was asked for, if the catalog has it
+ *     metrics, JSON for the recording
  */
 #include "tools/catalog/cpu_selection.h"
 #include "tools/commands/catalog_choice.h"

@@ -5,7 +5,6 @@
 #include "tools/support/json_stream.h"
 #include "tools/support/text.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <stdlib.h>

@@ -1,7 +1,6 @@
 #include "tools/launch/launcher.h"
 
 #include "include/settings_table.h"
-#include "preload/support/system.h"
 #include "tools/support/text.h"
 
 #include <errno.h>

@@ -162,7 +162,7 @@ static void add_to_group(const struct perf_entries *entries, struct groups *grou
         const union map_value *description = text_map_find(&entries->group_descriptions, tag);
         group = memory_or_die(json_pack("{ss ss s[]}", "name", tag, "description",
                                         description ? description->text : "", "metrics"));
-        json_array_append(groups->list, group);
+        json_array_append_new(groups->list, group);
         text_map_put(&groups->by_name, tag)->pointer = group;
     }
     json_t *members = json_object_get(group, "metrics");
