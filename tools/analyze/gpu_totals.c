@@ -8,11 +8,6 @@ bool gpu_work_is_transfer(const struct profile_gpu_work *work)
     return text_equals(work->kind, "copy") && !text_equals(work->direction, "h2h");
 }
 
-bool gpu_records_may_be_missing(const struct process *process)
-{
-    return !text_equals(process->gpu_tracing, "complete");
-}
-
 bool gpu_work_follows_calls(const struct profile_call *call)
 {
     return call->calls_in_capture <= 0 && !call_has(call, CALL_LAUNCHES_GRAPH);

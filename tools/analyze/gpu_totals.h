@@ -19,8 +19,6 @@ struct gpu_total *gpu_totals_of(const struct process *process);
 /* A copy to, from or between GPUs, as opposed to one within the host. */
 bool gpu_work_is_transfer(const struct profile_gpu_work *work);
 
-/* Whether the GPU's records may be missing for a call that gave it work. */
-bool gpu_records_may_be_missing(const struct process *process);
 /* Whether, without those records, the call's own count says how often its work was done. */
 bool gpu_work_follows_calls(const struct profile_call *call);
 

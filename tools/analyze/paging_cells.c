@@ -1,6 +1,5 @@
 #include "tools/analyze/paging_cells.h"
 
-#include "tools/analyze/gpu_totals.h"
 #include "tools/support/text.h"
 
 bool paging_is_migration(const struct profile_paging *paging)

@@ -72,31 +72,6 @@ void spread_add(struct spread *spread, int64_t rank, struct cell time)
     spread->mean_ns = spread->sum_ns / spread->ranks;
 }
 
-static int compare_by_rank(const void *one_item, const void *other_item, void *processes)
-{
-    size_t one = *(const size_t *)one_item;
-    size_t other = *(const size_t *)other_item;
-    int64_t one_rank = ((const struct process *)processes)[one].rank;
-    int64_t other_rank = ((const struct process *)processes)[other].rank;
-
-    if (one_rank != other_rank) {
-        return one_rank < other_rank ? -1 : 1;
-    }
-    return one < other ? -1 : 1;
-}
-
-size_t *ranks_order(const struct profile *profile)
-{
-    size_t *order = memory_allocate(profile->processes.count, sizeof *order);
-
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        order[i] = i;
-    }
-    qsort_r(order, profile->processes.count, sizeof *order, compare_by_rank,
-            profile->processes.items);
-    return order;
-}
-
 size_t ranks_count(const struct profile *profile)
 {
     size_t *order = ranks_order(profile);

@@ -27,8 +27,6 @@ struct spread {
 void spread_add(struct spread *spread, int64_t rank, struct cell time);
 
 size_t ranks_count(const struct profile *profile);
-/* The processes' positions, those without a rank first, then rank by rank. Free it. */
-size_t *ranks_order(const struct profile *profile);
 
 /* NULL if the table gets none. The functions below take that too. */
 struct rank_columns *rank_columns_add(struct table *table, const struct profile *profile,

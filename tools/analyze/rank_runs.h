@@ -17,6 +17,8 @@ struct all_rank_runs {
     LIST(struct rank_runs) list;
 };
 
+/* The processes' positions, those without a rank first, then rank by rank. Free it. */
+size_t *ranks_order(const struct profile *profile);
 struct all_rank_runs rank_runs_of(const struct profile *profile);
 /* Each rank's host and runs, and one run's wall_ns, cpu_ns and gpu_ns, from the table `processes`.
  */

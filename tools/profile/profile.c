@@ -148,6 +148,11 @@ int64_t process_summed_mappings(const struct process *process)
     return count;
 }
 
+bool gpu_records_may_be_missing(const struct process *process)
+{
+    return !text_equals(process->gpu_tracing, "complete");
+}
+
 bool process_has_managed_memory(const struct process *process)
 {
     for (size_t i = 0; i < process->allocations.count; i++) {

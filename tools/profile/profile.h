@@ -534,6 +534,8 @@ bool process_mapping_sum(const struct process *process, size_t position,
 /* How many mappings those hold. */
 int64_t process_summed_mappings(const struct process *process);
 bool process_has_managed_memory(const struct process *process);
+/* Whether the GPU's records may be missing for a call that gave it work. */
+bool gpu_records_may_be_missing(const struct process *process);
 /* Its position, or -1. */
 int process_find_event(const struct process *process, const char *name);
 /* The basis of a group, or with 0 the whole event; -1 if there is none. */

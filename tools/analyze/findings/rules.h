@@ -42,8 +42,17 @@ struct rule {
 };
 
 /* Tries the rules in order, up to one without a name. `facts` is what their functions expect. */
-void review_site(struct review *review, const struct rule *rules, const struct profile_frame *site,
-                 void *facts);
+static inline void review_site(struct review *review, const struct rule *rules,
+                               const struct profile_frame *site, void *facts)
+{
+    for (const struct rule *rule = rules; rule->name; rule++) {
+        struct finding finding = {.rule = rule->name, .site = site, .remedy = rule->remedy};
+        rule->check(review, facts, rule->threshold, &finding);
+        if (finding.problem) {
+            *LIST_PUSH(review->findings) = finding;
+        }
+    }
+}
 
 void findings_in_paging(struct review *review);
 void findings_in_calls(struct review *review);

@@ -26,18 +26,6 @@ static const struct column columns[] = {
     [OFFSET] = {"offset", COLUMN_LABEL, MERGE_KEY, false},
 };
 
-void review_site(struct review *review, const struct rule *rules, const struct profile_frame *site,
-                 void *facts)
-{
-    for (const struct rule *rule = rules; rule->name; rule++) {
-        struct finding finding = {.rule = rule->name, .site = site, .remedy = rule->remedy};
-        rule->check(review, facts, rule->threshold, &finding);
-        if (finding.problem) {
-            *LIST_PUSH(review->findings) = finding;
-        }
-    }
-}
-
 static const char *message_of(struct pool *pool, const struct finding *finding)
 {
     const char *message = pool_format(pool, "%s. %s.", finding->problem, finding->remedy);

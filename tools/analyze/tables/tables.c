@@ -3,6 +3,7 @@
 #include "tools/analyze/event_columns.h"
 #include "tools/analyze/metric_columns.h"
 #include "tools/analyze/rank_columns.h"
+#include "tools/analyze/rank_runs.h"
 #include "tools/analyze/tables/definitions.h"
 #include "tools/profile/spill.h"
 #include "tools/support/text.h"
