@@ -1,7 +1,8 @@
 #!/bin/sh
-# Usage: run-tests.sh STANDIN_FOLDER TEST...
+# Usage: [UNCROWDED="TEST..."] run-tests.sh STANDIN_FOLDER TEST...
 # Runs every CMocka program, TEST_JOBS at a time, and ends with the count of their tests. The default
-# is one more than there are CPUs, since many tests sleep.
+# is one more than there are CPUs, since many tests sleep. The UNCROWDED programs come last, with a
+# CPU each.
 set -u
 
 # Prints a program's summary in one piece, and leaves its three counts in the folder.
@@ -50,8 +51,19 @@ folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 : >"$folder/counts"
 
-jobs=${TEST_JOBS:-$(($(nproc) + 1))}
-printf '%s\n' "$@" | xargs -P "$jobs" -I {} sh "$0" --one "$standin" "$folder" {}
+# Usage: run_all JOBS TEST...
+run_all() {
+    jobs=${TEST_JOBS:-$1}
+    shift
+    printf '%s\n' "$@" | xargs -P "$jobs" -I {} sh "$0" --one "$standin" "$folder" {}
+}
+
+run_all $(($(nproc) + 1)) "$@"
+# shellcheck disable=SC2086 # The list is split into words on purpose.
+{
+    run_all "$(nproc)" ${UNCROWDED-}
+    set -- "$@" ${UNCROWDED-}
+}
 
 # A program that left no counts has failed.
 awk -v programs=$# '

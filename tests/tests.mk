@@ -40,7 +40,10 @@ PLAIN_ONLY := $(addprefix %/test_,$(addprefix harm_,descriptors loading real_pro
 TESTS := $(filter-out $(if $(SAMPLES),,$(SAMPLE_TESTS)) $(if $(SANITIZE),$(PLAIN_ONLY)),\
     $(ALL_TESTS)) $(STANDIN_TEST)
 # These start first, so that no CPU is idle while the last program ends.
-LONGEST := $(addprefix %/test_,docs file_formats suite_failures harm_loading sample_truth)
+LONGEST := $(addprefix %/test_,docs file_formats suite_failures harm_loading)
+# These judge samples and turns that come at the kernel's tick, which a thread that shares its CPU
+# can miss.
+UNCROWDED := $(addprefix %/test_,event_sets groups hardware metrics process sample_truth sampling)
 
 # An archive, so that a test gets only what it uses, and nothing that would intercept its own calls.
 UNIT_SOURCES := $(sort $(filter-out tools/main.c,$(TOOL_SOURCES)) tests/support/harness.c \
@@ -73,8 +76,9 @@ $(BUILD)/tests/%_12: tests/%.c $(UNITS)
 	$(call link_test,-isystem $(CUDA12_TARGET)/include,$(CUDA12_TARGET)/lib)
 
 test: all $(TESTS) $(TEST_PROGRAMS) $(STANDIN_LIBS)
-	@REAL_CUDA_LIBRARIES=$(CUDA_HOME)/lib64 sh tests/run-tests.sh $(PLAIN_BUILD)/standin \
-	    $(filter $(LONGEST),$(TESTS)) $(filter-out $(LONGEST),$(TESTS))
+	@REAL_CUDA_LIBRARIES=$(CUDA_HOME)/lib64 UNCROWDED="$(filter $(UNCROWDED),$(TESTS))" \
+	    sh tests/run-tests.sh $(PLAIN_BUILD)/standin $(filter $(LONGEST),$(TESTS)) \
+	    $(filter-out $(LONGEST) $(UNCROWDED),$(TESTS))
 
 # The tool starts a quarter sooner with the sanitizers linked in, as clang has them anyway.
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all \

@@ -236,7 +236,7 @@ TEST(a_program_whose_sanitizer_would_judge_us_is_left_alone)
     require_program("allocating-clang-msan", "clang's sanitizers");
     for (size_t i = 0; i < sizeof builds / sizeof *builds; i++) {
         struct outcome run =
-            succeeds(state, text(FIXED_ADDRESSES " $UNDER $PROGRAMS/allocating-%s", builds[i]));
+            succeeds(state, text(FIXED_ADDRESSES " $UNDER $PROGRAMS/allocating-%s 1", builds[i]));
         assert_contains(run.err, "build it without -fsanitize=");
     }
 }

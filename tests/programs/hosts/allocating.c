@@ -41,11 +41,13 @@ static void run_child(void)
     CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
-int main(void)
+/* An argument is the number of rounds. */
+int main(int argc, char **argv)
 {
+    long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : ROUNDS;
     pthread_t threads[THREADS];
 
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
         for (int i = 0; i < THREADS; i++) {
             CHECK(pthread_create(&threads[i], NULL, allocate, NULL) == 0);
         }
