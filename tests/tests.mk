@@ -80,7 +80,8 @@ test: all $(TESTS) $(TEST_PROGRAMS) $(STANDIN_LIBS)
 	    sh tests/run-tests.sh $(PLAIN_BUILD)/standin $(filter $(LONGEST),$(TESTS)) \
 	    $(filter-out $(LONGEST) $(UNCROWDED),$(TESTS))
 
-# The tool starts a quarter sooner with the sanitizers linked in, as clang has them anyway.
+# Tests start the tool thousands of times. It starts a third sooner at a fixed address and with the
+# sanitizers linked in, as clang has them anyway.
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all \
     $(if $(findstring clang,$(CC)),,-static-libasan -static-libubsan)
 SANITIZED := $(BUILD)/sanitized
@@ -90,7 +91,7 @@ SANITIZED := $(BUILD)/sanitized
 sanitize: all $(TEST_PROGRAMS) $(STANDIN_LIBS)
 	@install -D -t $(SANITIZED) $(SHIM)
 	$(MAKE) test --old-file=$(SANITIZED)/$(notdir $(SHIM)) BUILD=$(SANITIZED) PLAIN_BUILD=$(BUILD) \
-	    CFLAGS="-O1 -g1" SANITIZE="$(SANITIZERS)"
+	    CFLAGS="-O1 -g1" LDFLAGS=-no-pie SANITIZE="$(SANITIZERS)"
 
 $(BUILD)/bench/overhead: tests/bench/overhead.c include/profshim.h $(BUILD)/configuration
 	@mkdir -p $(@D)
