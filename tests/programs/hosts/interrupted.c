@@ -173,6 +173,7 @@ static void use_large_frame(int number)
         frame[i] = 1;
     }
     sigprocmask(SIG_BLOCK, NULL, &mask);
+    /* NOLINTNEXTLINE(bugprone-signal-handler) */
     printf("signal %d: blocked %d %d %d\n", number, sigismember(&mask, number),
            sigismember(&mask, SIGHUP), sigismember(&mask, SIGTERM));
 }
