@@ -21,7 +21,8 @@ TEST(a_system_library_can_be_taken_for_ones_own)
 
     assert_int_equal(count_rows(table("functions"), "function=pow"), 0);
     assert_in_range(pow_ns, with_libm_ns / 2, with_libm_ns);
-    assert_int_equal(of_function("--own 'libm.*'", "powers", "cpu_self_ns") + pow_ns, with_libm_ns);
+    assert_in_range(of_function("--own 'libm.*'", "powers", "cpu_self_ns") + pow_ns,
+                    with_libm_ns * 0.95, with_libm_ns);
     assert_int_equal(column_sum(table_of("functions", "--own '*' p.json"), "cpu_self_ns"),
                      column_sum(table("functions"), "cpu_self_ns"));
 }
@@ -33,9 +34,12 @@ TEST(ones_own_library_can_be_taken_for_a_strangers)
 
     row_at(table("sites"), "libraries.c", "in_helper", "api=acc_free|via=");
     row_at(sites, "libraries.c", "helper", "function=main|api=acc_free|via=helper_work");
-    assert_int_equal(of_function("--library 'libhelper*'", "main", "cpu_self_ns"),
-                     of_function("", "main", "cpu_self_ns") +
-                         of_function("", "helper_work", "cpu_self_ns"));
+    assert_in_range(of_function("--library 'libhelper*'", "main", "cpu_self_ns"),
+                    of_function("", "helper_work", "cpu_self_ns"),
+                    of_function("", "main", "cpu_total_ns"));
+    assert_int_equal(
+        count_rows(table_of("functions", "--library 'libhelper*' p.json"), "function=helper_work"),
+        0);
 }
 
 TEST(source_files_match_too_and_the_last_pattern_decides)

@@ -193,17 +193,17 @@ static void add_paging(struct nvidia_run *run, const struct nvidia_event *event)
         return;
     }
     paging->ns = amount_sum(paging->ns, ns);
-    uint64_t elapsed_ns =
-        timeline_add_paging(nvidia_run_timeline(run),
-                            &(struct timeline_paging){
-                                .paging = (uint32_t)position,
-                                .device = device_of(event),
-                                /* nvprof's thrashing has no side, and the timeline needs none. */
-                                .counter = counter < 0 ? PAGING_GPU_THRASHING : counter,
-                                .cause = cause < 0 ? CAUSE_NONE : cause,
-                                .time = {entry.start_ns, entry.end_ns},
-                                .value = value == MISSING ? 0 : (uint64_t)value,
-                            });
+    uint64_t elapsed_ns = timeline_add_paging(
+        nvidia_run_timeline(run),
+        &(struct timeline_paging){
+            .paging = (uint32_t)position,
+            .device = device_of(event),
+            /* nvprof's thrashing has no side, and the timeline needs none. */
+            .counter = counter < 0 ? PAGING_GPU_THRASHING : (enum paging_counter)counter,
+            .cause = cause < 0 ? CAUSE_NONE : (enum paging_cause)cause,
+            .time = {entry.start_ns, entry.end_ns},
+            .value = value == MISSING ? 0 : (uint64_t)value,
+        });
     paging->elapsed_ns =
         amount_sum(paging->elapsed_ns == MISSING ? 0 : paging->elapsed_ns, (int64_t)elapsed_ns);
     trace_writer_add(&run->trace, TRACE_PAGING, &entry, sizeof entry);
