@@ -19,7 +19,7 @@ $(THREADS_BUILD)/%.o: % $(BUILD)/configuration
 
 $(THREADS_BUILD)/threaded-recorder: $(THREADS_OBJECTS)
 	@echo "  LINK  $@"
-	@$(CC) $(THREADS_FLAGS) -rdynamic $^ -ldl -lrt -pthread -o $@
+	@$(CC) $(THREADS_FLAGS) -rdynamic -Wl,--wrap=munmap,--wrap=mremap,--wrap=syscall $^ -ldl -lrt -pthread -o $@
 
 test-threads: all $(THREADS_BUILD)/threaded-recorder $(THREADS_TEST) \
     $(addprefix $(PROGRAMS_DIR)/,loading-one.so loading-two.so fake-pmu.so)

@@ -112,6 +112,7 @@ static bool begin_measuring(struct thread_state *thread, ucontext_t *context)
     bool is_new = thread != ended_state;
     bool assigned = !is_new || assign_record(thread);
 
+    thread->id = thread->counters.thread.id;
     if (assigned) {
         thread->record->threads += is_new;
         store_name(thread);

@@ -78,7 +78,7 @@ bool thread_has_state(pid_t id)
 {
     const struct thread_state *thread = thread_states;
 
-    while (thread && thread->counters.thread.id != id) {
+    while (thread && thread->id != id) {
         thread = thread->next;
     }
     return thread != NULL;

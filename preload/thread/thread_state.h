@@ -121,6 +121,8 @@ struct thread_state {
 
     struct trace_stream trace;
 
+    /* As in its counters, but other threads may read it without the lock. */
+    _Atomic pid_t id;
     bool in_use;
     /* It made a call after its end, and libc may have no round of destructors left for it. */
     bool may_vanish;

@@ -42,14 +42,14 @@ static inline struct file_identity file_identity_of(const struct stat *file)
 }
 
 struct module {
-    uintptr_t start;
+    _Atomic uintptr_t start;
     uintptr_t end;
     /* Address in memory less address in the file. */
     uintptr_t bias;
     /* The .eh_frame_hdr section, or 0. */
     uintptr_t unwind_index;
     /* Some instruction of it. */
-    uintptr_t code_address;
+    _Atomic uintptr_t code_address;
     /* As the kernel's list of mappings gives it. */
     uint64_t inode;
     /* Of the file at `path` when the module was first met; zeroed if it was gone by then. */

@@ -34,10 +34,10 @@ typedef void action_function(void);
 struct workload {
     const char *name;
     action_function *action;
-    int rounds;
     /* For a compute loop: the length of a turn, and the CPU time to use before the first. */
     double turn_ns;
     double lead_ns;
+    int rounds;
     /* It runs without the library, under the kernel's timer at 200 Hz, which may send a signal. */
     bool is_bare;
     bool has_handler;

@@ -5,8 +5,10 @@
 #define BY_BOTH_ROUTES(name) E2E_TEST_OF(name, "direct"), E2E_TEST_OF(name, "papi")
 #define OF_ROUTE(run) text(run "-%s", (char *)*state)
 
-#define assert_within_a_thousandth(count, expected)                                                \
-    assert_in_range(count, (expected) - (expected) / 1000, (expected) + (expected) / 1000)
+#define assert_within(count, expected, thousandths)                                                \
+    assert_in_range(count, (expected) - (expected) / 1000,                                         \
+                    (expected) + (expected) / 1000 * (thousandths))
+#define assert_within_a_thousandth(count, expected) assert_within(count, expected, 1)
 
 /* The run's report and warnings, on one line. */
 static const char *log_of(const char *run)
@@ -92,12 +94,9 @@ TEST(groups_that_take_turns_estimate_the_loops)
     assert_contains(log_of(OF_ROUTE("turns")), "3 groups of events took turns");
     assert_lacks(log_of(OF_ROUTE("turns")), "counting directly");
     assert_long_loops(sites, "instructions");
-    assert_within_a_thousandth(count_in(sites, "medium", "instructions"),
-                               MEDIUM_CALLS * MEDIUM_LOOP);
-    /* Measuring takes as long as these loops do, and the turns that fall in it leave a little too.
-     */
-    assert_in_range(count_in(sites, "short", "instructions"), SHORT_CALLS * (SHORT_LOOP - 10),
-                    SHORT_CALLS * (SHORT_LOOP + 20));
+    /* A turn leaves over 1,000 instructions, and those that fall in the measuring count too. */
+    assert_within(count_in(sites, "medium", "instructions"), MEDIUM_CALLS * MEDIUM_LOOP, 3);
+    assert_within(count_in(sites, "short", "instructions"), SHORT_CALLS * SHORT_LOOP, 3);
     assert_long_loops(sites, "r08");
     assert_in_range((int)real(row(sites, "api=long"), "coverage_pct"), 5, 34);
 }

@@ -15,6 +15,7 @@ static __attribute__((noinline)) void borrow(void)
 
 int main(int argc, char **argv)
 {
+    (void)argc;
     (void)argv;
 #pragma acc parallel num_gangs(1) if (argc == 1) /* @construct */
     for (int turn = 0; turn < 5; turn++) {

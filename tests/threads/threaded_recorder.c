@@ -27,6 +27,41 @@ const char *__tsan_default_suppressions(void)
     return "called_from_lib:ld-linux\n";
 }
 
+/*
+ * The sanitizer misses the mappings of the loader and of bare system calls, and would take the use
+ * of one at an old address for a race. So it is shown ours, and their addresses are never freed.
+ */
+int __wrap_munmap(void *address, size_t bytes);
+long __wrap_syscall(long number, long a, long b, long c, long d, long e, long f);
+void *__wrap_mremap(void *address, size_t bytes, size_t new_bytes);
+long __real_syscall(long number, ...);
+
+int __wrap_munmap(void *address, size_t bytes)
+{
+    return mmap(address, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
+                   MAP_FAILED
+               ? -1
+               : 0;
+}
+
+/* The tests delete no library, so it only ever has to grow private memory. */
+void *__wrap_mremap(void *address, size_t bytes, size_t new_bytes)
+{
+    void *copy = memcpy(system_allocate(new_bytes), address, bytes);
+
+    __wrap_munmap(address, bytes);
+    return copy;
+}
+
+long __wrap_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    if (number == SYS_mmap) {
+        return (long)mmap((void *)a, (size_t)b, (int)c, (int)d, (int)e, f);
+    }
+    return number == SYS_munmap ? __wrap_munmap((void *)a, (size_t)b)
+                                : __real_syscall(number, a, b, c, d, e, f);
+}
+
 static NOINLINE void wrapped_call(struct thread_state *thread)
 {
     static const struct operation operation = {.name = "wrapped", .id = 2, .kind = CALL_WRAP};

@@ -123,7 +123,9 @@ TEST(a_stored_file_has_its_stacks_and_threads)
     int64_t calls_of_thread[3] = {0};
     bool has_libm = false;
 
-    assert_true(file_read(*state, &content) && load(&profile, content));
+    if (!file_read(*state, &content) || !load(&profile, content)) {
+        stop_test("cannot load it");
+    }
     const struct process *process = &profile.processes.items[0];
     for (size_t i = 0; i < process->frames.count; i++) {
         has_libm |= text_equals(process->frames.items[i].module, "libm.so.6");
