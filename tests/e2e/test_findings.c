@@ -23,6 +23,15 @@ TEST(a_rule_trips_alone_and_its_advice_mends_it)
     assert_lacks(mended.err, "Findings");
 }
 
+TEST(a_loop_may_allocate_in_one_thread_after_another)
+{
+    on_standin("", "findings", "allocations-in-threads");
+    json_t *finding =
+        row_at(table("findings"), "findings.cu", "in-a-thread", "rule=allocation-in-loop");
+
+    assert_contains(string(finding, "message"), "called 40 times. Allocate once");
+}
+
 TEST(demand_paging_names_the_kernel_and_its_launch)
 {
     json_t *finding = trip("demand-paging");
@@ -135,6 +144,7 @@ int main(void)
         E2E_TEST_OF(a_rule_trips_alone_and_its_advice_mends_it, "allocation-in-loop"),
         E2E_TEST_OF(a_rule_trips_alone_and_its_advice_mends_it, "sync-in-loop"),
         E2E_TEST_OF(a_rule_trips_alone_and_its_advice_mends_it, "leak"),
+        E2E_TEST(a_loop_may_allocate_in_one_thread_after_another),
         E2E_TEST(demand_paging_names_the_kernel_and_its_launch),
         E2E_TEST(ping_pong_names_the_line_in_the_loop_though_another_faults_more),
         E2E_TEST(eviction_is_a_transfer_of_its_own),

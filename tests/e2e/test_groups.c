@@ -168,6 +168,15 @@ TEST(each_pass_reads_the_same_input_and_children_are_merged_too)
     assert_lacks(files(), ".rec");
 }
 
+TEST(threads_may_share_the_calls_differently_in_each_pass)
+{
+    require_counters(WITHOUT_PAPI);
+    struct outcome run = shell(IN_PASSES " -- $PROGRAMS/tasks queue");
+
+    assert_lacks(run.err, "made other calls");
+    assert_false(is_null(row(table("sites"), "api=task|calls=400"), "r18"));
+}
+
 TEST(calls_that_differ_between_passes_are_unknown)
 {
     require_counters(WITHOUT_PAPI);
@@ -247,6 +256,7 @@ int main(void)
         E2E_TEST_OF(passes_give_exact_counts, WITHOUT_PAPI),
         E2E_TEST(passes_give_each_function_its_metrics),
         E2E_TEST(each_pass_reads_the_same_input_and_children_are_merged_too),
+        E2E_TEST(threads_may_share_the_calls_differently_in_each_pass),
         E2E_TEST(calls_that_differ_between_passes_are_unknown),
         E2E_TEST(a_pass_that_fails_ends_the_run_and_keeps_the_rest),
         E2E_TEST(an_interrupted_pass_is_the_last_even_if_the_command_exits_as_usual),

@@ -88,6 +88,14 @@ TEST(calls_and_samples_name_their_threads)
     json_decref(file);
 }
 
+TEST(a_call_that_many_threads_were_in_gets_one_note)
+{
+    const char *report = shell("$TOOL run -o p.json -- $PROGRAMS/tasks killed").err;
+
+    assert_int_equal(occurrences(shell("cat p.json").out, "region stuck at"), 1);
+    assert_contains(report, "region all at");
+}
+
 TEST(an_older_profile_says_that_it_has_no_stacks)
 {
     shell("echo '{\"format\":\"profshim-profile\",\"version\":2,\"processes\":[{\"program\":\"p\","
@@ -106,6 +114,7 @@ int main(void)
         E2E_TEST(source_files_match_too_and_the_last_pattern_decides),
         E2E_TEST(a_copy_keeps_the_stacks),
         E2E_TEST(calls_and_samples_name_their_threads),
+        E2E_TEST(a_call_that_many_threads_were_in_gets_one_note),
         E2E_TEST(an_older_profile_says_that_it_has_no_stacks),
     };
 

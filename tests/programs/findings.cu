@@ -1,6 +1,8 @@
 // For each rule, a scenario that trips it and no other. With MENDED set, each follows the advice.
 #include "managed.h"
 
+#include <pthread.h>
+
 static bool mended;
 
 static void demand_paging()
@@ -93,6 +95,24 @@ static void allocation_in_loop()
         }
         increment<<<1, 32>>>(scratch, KIB);
         cudaFreeAsync(scratch, 0);
+    }
+}
+
+static void *allocate_once(void *unused)
+{
+    char *scratch = nullptr;
+
+    cudaMalloc(&scratch, KIB); // @in-a-thread
+    cudaFree(scratch);
+    return unused;
+}
+
+static void allocations_in_threads()
+{
+    for (int step = 0; step < 40; step++) {
+        pthread_t thread;
+        CHECK(pthread_create(&thread, nullptr, allocate_once, nullptr) == 0);
+        pthread_join(thread, nullptr);
     }
 }
 
@@ -194,6 +214,7 @@ int main(int argc, char **argv)
         {"pageable-async-copy", pageable_copy},
         {"tiny-copies", tiny_copies},
         {"allocation-in-loop", allocation_in_loop},
+        {"allocations-in-threads", allocations_in_threads},
         {"sync-in-loop", sync_in_loop},
         {"leak", leak},
         {"all", all},

@@ -195,7 +195,9 @@ static int check_and_export(struct request *request, char **inputs)
     if (is_for_map && request->target != TO_SVG) {
         return usage_error("export", "--mark and --host-max go with --to svg");
     }
-    if (!output_choose(&request->output, inputs[0], NULL, targets[request->target].extension)) {
+    if (!output_choose(&request->output, inputs[0],
+                       request->weight >= 0 ? weight_names[request->weight] : NULL,
+                       targets[request->target].extension)) {
         return EXIT_FAILURE;
     }
     return export(request, inputs);

@@ -135,6 +135,9 @@ static int64_t identify(struct resolver *resolver, const struct record_call *rec
         /* A program's first call may be a launch, which then starts the driver. */
         launch_stubs_strip(stack, NULL, scratch);
     }
+    if (resolver->is_pass) {
+        stack_drop_outer_libraries(stack);
+    }
     call->path = path_of_stack(&resolver->paths, stack,
                                resolver_text(resolver, record->source_file), record->source_line);
     int64_t site = call->path;

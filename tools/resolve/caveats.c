@@ -233,7 +233,8 @@ static const struct profile_frame *site_of(const struct resolver *resolver, size
 static void note_unfinished_calls(struct resolver *resolver)
 {
     const struct process *process = resolver->process;
-    int noted = 0;
+    const char *notes[MAX_UNFINISHED_NOTES];
+    size_t noted = 0;
 
     /* Inner calls come later, and say more about where the program was. */
     for (size_t i = process->calls.count; i-- > 0 && noted < MAX_UNFINISHED_NOTES;) {
@@ -246,9 +247,13 @@ static void note_unfinished_calls(struct resolver *resolver)
             site->file && site->line != MISSING
                 ? pool_format(resolver->pool, "%s:%" PRId64, basename(site->file), site->line)
                 : site->function;
-        NOTE(resolver, "still under way at the end, and not counted: %s%s at %s",
-             call_has(call, CALL_IS_REGION) ? "region " : "", call->api, place);
-        noted++;
+        notes[noted] =
+            pool_format(resolver->pool, "still under way at the end, and not counted: %s%s at %s",
+                        call_has(call, CALL_IS_REGION) ? "region " : "", call->api, place);
+        /* Many threads may be in the same call. */
+        if (text_find(notes, noted, notes[noted]) < 0) {
+            resolver_note(resolver, notes[noted++]);
+        }
     }
 }
 

@@ -198,3 +198,21 @@ void stack_mark_unnamed_cudart(struct stack *stack)
         entry->owner = OWNER_CUDA;
     }
 }
+
+void stack_drop_outer_libraries(struct stack *stack)
+{
+    struct stack_entry *entries = stack->entries.items;
+    size_t depth = stack_user_depth(stack);
+    size_t kept = 0;
+
+    for (size_t i = 0; i < stack->entries.count; i++) {
+        const struct profile_frame *frame = &entries[i].scope->frame;
+        if (i < depth && entries[i].owner != OWNER_USER) {
+            continue;
+        }
+        kept -= kept > 0 && frame->outlined &&
+                text_equals(entries[kept - 1].scope->frame.function, frame->function);
+        entries[kept++] = entries[i];
+    }
+    stack->entries.count = kept;
+}

@@ -41,6 +41,12 @@ void stack_builder_free(struct stack_builder *builder);
  */
 void stack_mark_unnamed_cudart(struct stack *stack);
 
+/*
+ * Leaves only the user's functions above the innermost of them, and of a directive only its body.
+ * A parallel region's first thread then has the same stack as the others.
+ */
+void stack_drop_outer_libraries(struct stack *stack);
+
 /* How many entries there are up to and including the user's innermost. */
 size_t stack_user_depth(const struct stack *stack);
 

@@ -1,6 +1,7 @@
 /* The rules on CUDA calls. They pass over a library's calls, which the user cannot change. */
 #include "tools/analyze/findings/rules.h"
 #include "tools/analyze/gpu_totals.h"
+#include "tools/analyze/peaks.h"
 #include "tools/support/text.h"
 #include "tools/table/units.h"
 
@@ -34,6 +35,7 @@ struct site {
     bool reused;
     bool is_device_memory;
     int64_t freed_count;
+    int64_t allocated_bytes;
     int64_t free_ns;
     int64_t leaked_count;
     int64_t leaked_bytes;
@@ -107,20 +109,27 @@ static int64_t repeated_ns(int64_t ns, int64_t count)
 static void tally_allocations(const struct process *process, const size_t *numbers,
                               struct site *sites)
 {
+    int64_t *peaks = peaks_of_sites(process);
+
     for (size_t i = 0; i < process->allocations.count; i++) {
         const struct profile_allocation *allocation = &process->allocations.items[i];
         struct site *site = &sites[numbers[allocation->path]];
         if (allocation->call == MISSING || !is_users_own(&process->calls.items[allocation->call])) {
             continue;
         }
+        /* One free has to stay. */
+        int64_t avoidable_frees = allocation->freed_count - (site->freed_count == 0);
         site->freed_count = amount_sum(site->freed_count, allocation->freed_count);
-        site->free_ns = amount_sum(
-            site->free_ns, repeated_ns(allocation->min_free_ns, allocation->freed_count - 1));
-        site->reused |= allocation->peak_bytes <= allocation->bytes / 2;
+        site->free_ns =
+            amount_sum(site->free_ns, repeated_ns(allocation->min_free_ns, avoidable_frees));
+        site->allocated_bytes = amount_sum(site->allocated_bytes, allocation->bytes);
+        site->reused |= allocation->peak_bytes <= allocation->bytes / 2 ||
+                        (peaks[i] != MISSING && peaks[i] <= site->allocated_bytes / 2);
         site->is_device_memory = text_equals(allocation->kind, "device");
         site->leaked_count = amount_sum(site->leaked_count, allocation->live_count);
         site->leaked_bytes = amount_sum(site->leaked_bytes, allocation->live_bytes);
     }
+    free(peaks);
 }
 
 static void check_pageable_copies(const struct review *review, void *facts, int64_t threshold,

@@ -1,0 +1,37 @@
+/* Four threads that share work as it comes. */
+#include "program.h"
+
+#include <signal.h>
+
+static NOINLINE void task(void)
+{
+    profshim_begin("task");
+    usleep(50);
+    profshim_end();
+}
+
+static void queue(void)
+{
+#pragma omp parallel for schedule(dynamic) num_threads(4)
+    for (int turn = 0; turn < 400; turn++) {
+        task();
+    }
+}
+
+static void killed(void)
+{
+    profshim_begin("all");
+#pragma omp parallel num_threads(6)
+    {
+        profshim_begin("stuck");
+#pragma omp barrier
+        raise(SIGKILL);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static const struct scenario scenarios[] = {{"queue", queue}, {"killed", killed}, {0}};
+
+    return run_scenario(scenarios, argc, argv);
+}
