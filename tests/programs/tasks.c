@@ -10,14 +10,6 @@ static NOINLINE void task(void)
     profshim_end();
 }
 
-static void queue(void)
-{
-#pragma omp parallel for schedule(dynamic) num_threads(4)
-    for (int turn = 0; turn < 400; turn++) {
-        task();
-    }
-}
-
 static void killed(void)
 {
     profshim_begin("all");
@@ -31,7 +23,13 @@ static void killed(void)
 
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {{"queue", queue}, {"killed", killed}, {0}};
-
-    return run_scenario(scenarios, argc, argv);
+    if (argc > 1 && strcmp(argv[1], "killed") == 0) {
+        killed();
+    }
+    /* In main, where the first thread's path is the same as the others'. */
+#pragma omp parallel for schedule(dynamic) num_threads(4)
+    for (int turn = 0; turn < 400; turn++) {
+        task();
+    }
+    return 0;
 }
