@@ -439,14 +439,14 @@ void outputs_claim(void)
     recording_let_go(held);
 }
 
-static bool has_earned_report(void)
+static bool needs_report(void)
 {
     return __atomic_load_n(&recording->flags, __ATOMIC_RELAXED) & RECORDING_SIGNIFICANT;
 }
 
 static void require_report(void)
 {
-    if (!has_earned_report()) {
+    if (!needs_report()) {
         outputs_claim();
         recording_set_flag(RECORDING_SIGNIFICANT);
     }
@@ -460,7 +460,7 @@ void outputs_require_report(void)
 
 void outputs_require_report_by_cpu(void)
 {
-    if (!has_earned_report() &&
+    if (!needs_report() &&
         system_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_before_start_ns >= SIGNIFICANT_CPU_NS) {
         require_report();
     }

@@ -91,10 +91,12 @@ TEST(quiet_descendants_leave_nothing)
 
 TEST(a_descendant_earns_a_report_by_cpu_time)
 {
-    shell("LD_PRELOAD=$SHIM sh -c 'cd /; $PROGRAMS/compute-O2 fill; true'");
+    shell("LD_PRELOAD=$SHIM sh -c 'cd /; $PROGRAMS/compute-O2 burn; true'");
     json_t *functions = table_of("functions", "profshim.compute-O2.*.json");
 
-    assert_true(number(row(functions, "function=fill"), "cpu_total_ns") > 350e6);
+    /* The samples from before it had done enough are there too. */
+    assert_true(number(row(functions, "function=both"), "cpu_total_ns") >
+                column_sum(functions, "cpu_self_ns") - 60e6);
 }
 
 TEST(a_launcher_that_execs_leaves_only_the_programs_profile)
