@@ -95,8 +95,7 @@ TEST(a_descendant_earns_a_report_by_cpu_time)
     json_t *functions = table_of("functions", "profshim.compute-O2.*.json");
 
     /* The samples from before it had done enough are there too. */
-    assert_true(number(row(functions, "function=both"), "cpu_total_ns") >
-                column_sum(functions, "cpu_self_ns") - 60e6);
+    assert_true(number(row(functions, "function=heavy"), "cpu_total_ns") > 550e6);
 }
 
 TEST(a_launcher_that_execs_leaves_only_the_programs_profile)
