@@ -114,7 +114,8 @@ TEST(every_thread_is_measured)
     row(table("paths"), "path=posix_worker;leaf|api=leaf|calls=20000");
     row(table("paths"), "path=c11_worker;leaf|api=leaf|calls=1500");
     assert_int_equal(column_sum(threads, "threads"), 1505);
-    assert_int_equal(json_array_size(threads), 1024);
+    /* A thread that starts before the last one is quite gone gets a row of its own. */
+    assert_in_range(json_array_size(threads), 1024, 1040);
     assert_true(number(row(table("processes"), ""), "page-faults") > 0);
 }
 
