@@ -101,6 +101,7 @@ enum record_type {
     RECORD_PAGING_SHARE = 17,
     RECORD_CALL_PARTS = 18,
     RECORD_PROCESS_EVENT = 40,
+    RECORD_BLOCKING = 41,
     RECORD_MODULE_PIECE = 45,
 };
 
@@ -327,6 +328,24 @@ struct record_sample {
     uint64_t events[];
 };
 
+/* Follows a record_sample's events, as far as the record goes. */
+struct record_sample_tail {
+    /* The part of cpu_ns that was in the kernel. */
+    uint64_t system_ns;
+};
+
+/* One thread's calls of one libc function, from one path, in which the thread slept. */
+struct record_blocking {
+    struct record_head head;
+    record_ref frame;
+    record_ref thread;
+    record_ref name;
+    uint32_t reserved;
+    uint64_t count;
+    /* From falling asleep to running again. */
+    uint64_t ns;
+};
+
 struct record_thread {
     struct record_head head;
     int32_t tid;
@@ -335,6 +354,26 @@ struct record_thread {
     char name[RECORDING_THREAD_NAME_BYTES];
     uint64_t cpu_ns;
     uint64_t events[];
+};
+
+enum thread_flag {
+    THREAD_IS_MAIN = 1 << 0,
+    THREAD_HAS_SYSTEM_TIME = 1 << 1,
+    THREAD_HAS_RUNNABLE_TIME = 1 << 2,
+    /* Its calls that sleep get a record_blocking. */
+    THREAD_HAS_BLOCKING = 1 << 3,
+};
+
+/* Follows a record_thread's events, as far as the record goes. */
+struct record_thread_tail {
+    uint32_t flags;
+    uint32_t reserved;
+    /* How long it had lived when its cpu_ns was last stored. */
+    uint64_t life_ticks;
+    /* The part of cpu_ns that was in the kernel. */
+    uint64_t system_ns;
+    /* Waiting for a CPU. */
+    uint64_t runnable_ns;
 };
 
 enum resctrl_value {

@@ -164,7 +164,25 @@ struct profile_sample {
     int64_t thread;
     int64_t samples;
     int64_t cpu_ns;
+    /* The part of it that was in the kernel. */
+    int64_t system_ns;
+    /* Once the stacks are reduced: the library function that the user's line was in, if any. */
+    const char *library;
+    const char *callee;
     int64_t *events;
+};
+
+/* Calls of one libc function in which the thread slept, outside any runtime's call. */
+struct profile_blocking {
+    int64_t path;
+    int64_t thread;
+    /* Such as read, also where the user's line called fgets. */
+    const char *api;
+    /* As a sample's. */
+    const char *library;
+    const char *callee;
+    int64_t count;
+    int64_t ns;
 };
 
 struct profile_gpu_work {
@@ -364,7 +382,16 @@ struct profile_thread {
     int64_t tid;
     const char *name;
     int64_t threads;
+    bool is_main;
+    /* Its calls that sleep were followed, and are in the process's `blocking`. */
+    bool has_blocking;
+    /* Its life. Threads that share this item have theirs added up. */
+    int64_t wall_ns;
     int64_t cpu_ns;
+    /* The part of cpu_ns that was in the kernel. */
+    int64_t system_ns;
+    /* Waiting for a CPU. */
+    int64_t runnable_ns;
     int64_t *events;
 };
 
@@ -450,6 +477,7 @@ struct process {
     LIST(struct profile_call) calls;
     LIST(struct profile_function) functions;
     LIST(struct profile_sample) samples;
+    LIST(struct profile_blocking) blocking;
     LIST(struct profile_gpu_work) gpu_work;
     LIST(struct profile_allocation) allocations;
     LIST(struct profile_lifetime) lifetimes;

@@ -69,7 +69,12 @@ static const struct field thread_fields[] = {
     {MEMBER(profile_thread, tid, NUMBER)},
     {MEMBER(profile_thread, name, TEXT)},
     {MEMBER(profile_thread, threads, NUMBER)},
+    {MEMBER(profile_thread, is_main, FLAG)},
+    {MEMBER(profile_thread, has_blocking, FLAG)},
+    {MEMBER(profile_thread, wall_ns, NUMBER)},
     {MEMBER(profile_thread, cpu_ns, NUMBER)},
+    {MEMBER(profile_thread, system_ns, NUMBER)},
+    {MEMBER(profile_thread, runnable_ns, NUMBER)},
     {MEMBER(profile_thread, events, EVENTS), .required = true},
     {0},
 };
@@ -137,7 +142,21 @@ static const struct field sample_fields[] = {
     {REFERENCE(profile_sample, thread, threads)},
     {MEMBER(profile_sample, samples, NUMBER), .required = true},
     {MEMBER(profile_sample, cpu_ns, NUMBER), .required = true},
+    {MEMBER(profile_sample, system_ns, NUMBER)},
+    {MEMBER(profile_sample, library, TEXT)},
+    {MEMBER(profile_sample, callee, TEXT)},
     {MEMBER(profile_sample, events, EVENTS), .required = true},
+    {0},
+};
+
+static const struct field blocking_fields[] = {
+    {REFERENCE(profile_blocking, path, paths), .required = true},
+    {REFERENCE(profile_blocking, thread, threads)},
+    {MEMBER(profile_blocking, api, TEXT), .required = true},
+    {MEMBER(profile_blocking, library, TEXT)},
+    {MEMBER(profile_blocking, callee, TEXT)},
+    {MEMBER(profile_blocking, count, NUMBER), .required = true},
+    {MEMBER(profile_blocking, ns, NUMBER), .required = true},
     {0},
 };
 
@@ -348,6 +367,7 @@ const struct field process_fields[] = {
     {ITEMS(calls, call)},
     {ITEMS(functions, function)},
     {ITEMS(samples, sample)},
+    {ITEMS(blocking, blocking)},
     {ITEMS(gpu_work, gpu_work)},
     {ITEMS(allocations, allocation)},
     {ITEMS(lifetimes, lifetime)},

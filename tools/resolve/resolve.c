@@ -125,6 +125,7 @@ static void resolve_threads(struct resolver *resolver)
         thread->tid = record->threads == 1 && record->tid > 0 ? record->tid : MISSING;
         thread->name = text_as_utf8(resolver->pool, name);
         thread->threads = record->threads;
+        thread->wall_ns = thread->system_ns = thread->runnable_ns = MISSING;
         thread->cpu_ns = has_totals ? amount_of(record->cpu_ns) : MISSING;
         thread->events =
             resolver_events(resolver, has_totals || others_were_idle ? record->events : NULL);

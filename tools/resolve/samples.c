@@ -45,6 +45,7 @@ void resolve_samples(struct resolver *resolver)
             .thread = resolver_thread(resolver, record->thread),
             .samples = resolver_count(record->samples),
             .cpu_ns = resolver_count(record->cpu_ns),
+            .system_ns = MISSING,
             .events = resolver_events(resolver, record->events),
         };
         interner_add_number(&interner, sample.path);

@@ -13,6 +13,7 @@ enum {
     FUNCTION,
     MODULE,
     OFFSET,
+    REMEDY,
 };
 
 static const struct column columns[] = {
@@ -24,6 +25,7 @@ static const struct column columns[] = {
     [FUNCTION] = {"function", COLUMN_TEXT, MERGE_KEY, false},
     [MODULE] = {"module", COLUMN_TEXT, MERGE_KEY, false},
     [OFFSET] = {"offset", COLUMN_LABEL, MERGE_KEY, false},
+    [REMEDY] = {"remedy", COLUMN_TEXT, MERGE_NONE, false},
 };
 
 static const char *message_of(struct pool *pool, const struct finding *finding)
@@ -45,6 +47,7 @@ static void add_finding(struct builder *builder, const struct finding *finding)
     if (row[MESSAGE].state == CELL_EMPTY ||
         cell_number(row[SAVES]) == cell_number(finding->saves_ns)) {
         row[MESSAGE] = table_keep_text(builder->table, message_of(&builder->scratch, finding));
+        row[REMEDY] = table_keep_text(builder->table, finding->remedy);
     }
 }
 

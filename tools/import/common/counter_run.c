@@ -157,7 +157,15 @@ static void store_totals(struct import *import, struct process *process,
         }
     }
     *LIST_PUSH(process->threads) = (struct profile_thread){
-        .tid = MISSING, .name = SCOPE_ALL, .threads = MISSING, .cpu_ns = MISSING, .events = counts};
+        .tid = MISSING,
+        .name = SCOPE_ALL,
+        .threads = MISSING,
+        .wall_ns = MISSING,
+        .cpu_ns = MISSING,
+        .system_ns = MISSING,
+        .runnable_ns = MISSING,
+        .events = counts,
+    };
 }
 
 static void add_totals(const struct counter_run *run, struct process *process, event_test *adds_up)
