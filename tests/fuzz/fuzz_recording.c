@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     struct recording recording;
 
     if (recording_open(&recording, content, "input")) {
-        resolve_recording(&profile, &recording, NULL);
+        resolve_stored_recording(&profile, &recording);
     }
     fuzzing_use(&profile);
     free(content.bytes);

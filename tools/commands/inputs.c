@@ -68,7 +68,7 @@ static bool load_recording(struct profile *profile, const char *path, int descri
                   recording_open(&recording, content, path);
 
     if (loaded && !has_profile_of(profile, &recording)) {
-        resolve_recording(profile, &recording, NULL);
+        resolve_stored_recording(profile, &recording);
     }
     free(content.bytes);
     return loaded;

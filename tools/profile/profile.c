@@ -247,6 +247,7 @@ void profile_free(struct profile *profile)
         profile_drop_last_process(profile);
     }
     free(profile->processes.items);
+    free(profile->source_folders.items);
     pool_free(&profile->pool);
     *profile = (struct profile){0};
 }

@@ -107,6 +107,18 @@ struct profile_frame {
     bool unbounded;
 };
 
+/* What identifies a source file as it was at the run. */
+struct profile_source {
+    /* As the frames have it. */
+    const char *file;
+    /* Where it was found, if that name is relative. */
+    const char *path;
+    int64_t bytes;
+    int64_t crc32;
+    /* It had been saved again since the program was built. */
+    bool is_newer;
+};
+
 /* Items refer to each other by position in their lists, and within a list only to earlier ones. */
 struct profile_path {
     int64_t parent;
@@ -472,6 +484,7 @@ struct process {
     LIST(struct profile_gpu) gpus;
     LIST(struct profile_note) notes;
     LIST(struct profile_thread) threads;
+    LIST(struct profile_source) sources;
     LIST(struct profile_frame) frames;
     LIST(struct profile_path) paths;
     LIST(struct profile_call) calls;
@@ -499,6 +512,8 @@ struct profile {
     /* Owns every text and events array. */
     struct pool pool;
     struct spill *spill;
+    /* Where else to look for source files. Borrowed, and not saved. */
+    LIST(const char *) source_folders;
 };
 
 /* What analysis asks of a call. They follow from its kind and its role. */

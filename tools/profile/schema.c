@@ -79,6 +79,15 @@ static const struct field thread_fields[] = {
     {0},
 };
 
+static const struct field source_fields[] = {
+    {MEMBER(profile_source, file, TEXT), .required = true},
+    {MEMBER(profile_source, path, TEXT)},
+    {MEMBER(profile_source, bytes, NUMBER), .required = true},
+    {MEMBER(profile_source, crc32, NUMBER), .required = true},
+    {MEMBER(profile_source, is_newer, FLAG)},
+    {0},
+};
+
 static const struct field frame_fields[] = {
     {MEMBER(profile_frame, function, TEXT), .required = true},
     {MEMBER(profile_frame, file, TEXT)},
@@ -362,6 +371,7 @@ const struct field process_fields[] = {
     {ITEMS(gpus, gpu)},
     {ITEMS(notes, note)},
     {ITEMS(threads, thread)},
+    {ITEMS(sources, source)},
     {ITEMS(frames, frame)},
     {ITEMS(paths, path)},
     {ITEMS(calls, call)},

@@ -32,8 +32,8 @@ struct spill {
 
 static bool is_long_list(const struct field *field)
 {
-    static const char *const short_lists[] = {"events",      "metrics", "gpus",
-                                              "gpu_metrics", "notes",   "threads"};
+    static const char *const short_lists[] = {"events", "metrics", "gpus",   "gpu_metrics",
+                                              "notes",  "threads", "sources"};
 
     return field->type == FIELD_LIST &&
            text_find(short_lists, COUNT_OF(short_lists), field->name) < 0;

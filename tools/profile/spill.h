@@ -1,8 +1,9 @@
 /*
  * Lets a profile have any number of processes in the memory that one needs. A spilled process keeps
- * its single values and its short lists: events, metrics, GPUs, GPU metrics, notes and threads. The
- * other lists keep their counts, but their items wait in a temporary file, and are NULL unless the
- * process is fetched. Texts stay valid throughout; each distinct one is in memory once.
+ * its single values and its short lists: events, metrics, GPUs, GPU metrics, notes, threads and
+ * sources. The other lists keep their counts, but their items wait in a temporary file, and are
+ * NULL unless the process is fetched. Texts stay valid throughout; each distinct one is in memory
+ * once.
  */
 #ifndef TOOLS_PROFILE_SPILL_H
 #define TOOLS_PROFILE_SPILL_H

@@ -10,6 +10,12 @@ enum {
     SHELL_SIGNAL_BASE = 128
 };
 
+enum origin {
+    FROM_RUN,
+    FROM_PASS,
+    FROM_FILE,
+};
+
 static const char *property(const struct resolver *resolver, enum text_role role)
 {
     return text_as_utf8(resolver->pool, recording_property(resolver->recording, role));
@@ -170,7 +176,7 @@ static const struct record_frame *find_main(const struct recording *recording)
 }
 
 static void resolve(struct profile *profile, const struct recording *recording,
-                    const struct observed_end *end, bool is_pass)
+                    const struct observed_end *end, enum origin origin)
 {
     struct process *process = LIST_PUSH(profile->processes);
     struct resolver resolver = {
@@ -182,7 +188,7 @@ static void resolve(struct profile *profile, const struct recording *recording,
                    .main_frame = find_main(recording)},
         .stacks = {.places = &resolver.places},
         .paths = {.process = process},
-        .is_pass = is_pass,
+        .is_pass = origin == FROM_PASS,
     };
 
     resolve_identity(&resolver);
@@ -199,6 +205,7 @@ static void resolve(struct profile *profile, const struct recording *recording,
     resolve_mappings(&resolver);
     resolve_trace(&resolver);
     resolve_samples(&resolver);
+    resolve_sources(&resolver, origin == FROM_FILE);
     resolve_caveats(&resolver);
 
     index_clear(&resolver.positions);
@@ -212,11 +219,16 @@ static void resolve(struct profile *profile, const struct recording *recording,
 void resolve_recording(struct profile *profile, const struct recording *recording,
                        const struct observed_end *end)
 {
-    resolve(profile, recording, end, false);
+    resolve(profile, recording, end, FROM_RUN);
+}
+
+void resolve_stored_recording(struct profile *profile, const struct recording *recording)
+{
+    resolve(profile, recording, NULL, FROM_FILE);
 }
 
 void resolve_pass(struct profile *profile, const struct recording *recording,
                   const struct observed_end *end)
 {
-    resolve(profile, recording, end, true);
+    resolve(profile, recording, end, FROM_PASS);
 }

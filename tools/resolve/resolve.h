@@ -15,6 +15,8 @@ struct observed_end {
 /* Adds one process to the profile. `end` may be NULL. */
 void resolve_recording(struct profile *profile, const struct recording *recording,
                        const struct observed_end *end);
+/* The same for a file that the user has named, which may be somebody else's. */
+void resolve_stored_recording(struct profile *profile, const struct recording *recording);
 /* The same for one of several passes, whose calls and samples name no thread. */
 void resolve_pass(struct profile *profile, const struct recording *recording,
                   const struct observed_end *end);
