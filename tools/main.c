@@ -1,11 +1,13 @@
 #include "include/settings_table.h"
 #include "tools/commands/commands.h"
 #include "tools/support/text.h"
+#include "tools/table/grid.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct command *const commands[] = {
     &run_command,
@@ -78,6 +80,7 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     memory_guard_libraries();
+    screen_fit_to(STDOUT_FILENO);
     int status = dispatch(argc, argv);
 
     if (fflush(stdout) != 0 || ferror(stdout)) {

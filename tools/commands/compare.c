@@ -89,7 +89,7 @@ static enum gate_result judge_gate(const struct comparison *comparison, double p
         if (remark) {
             print_wrapped(pool_format(&pool, "profshim: %s: %s %s", text_in(row, "benchmark"),
                                       text_in(row, "variant"), remark),
-                          SCREEN_WIDTH, stream);
+                          screen_width(), stream);
         }
     }
     pool_free(&pool);

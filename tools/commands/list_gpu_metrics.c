@@ -71,7 +71,7 @@ static void add_metric(struct listing *listing, const struct gpu_metric *metric)
 static void print_detail(struct pool *pool, const char *label, struct cell cell)
 {
     if (cell.state == CELL_VALUE) {
-        print_wrapped(pool_format(pool, "  %s%s", label, cell.text), SCREEN_WIDTH, stdout);
+        print_wrapped(pool_format(pool, "  %s%s", label, cell.text), screen_width(), stdout);
     }
 }
 

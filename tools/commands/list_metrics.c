@@ -180,7 +180,7 @@ static void print_heading(struct cpu_catalog *catalog)
                                                 model->title ? model->title : "no title")
                                   : "which the catalog has no model for";
 
-    print_wrapped(pool_format(&catalog->pool, "CPU %s, %s", cpu_id(), taken_for), SCREEN_WIDTH,
+    print_wrapped(pool_format(&catalog->pool, "CPU %s, %s", cpu_id(), taken_for), screen_width(),
                   stdout);
     putchar('\n');
 }

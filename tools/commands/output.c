@@ -4,6 +4,7 @@
 #include "tools/support/files.h"
 #include "tools/support/paths.h"
 #include "tools/support/text.h"
+#include "tools/table/grid.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -18,6 +19,7 @@ FILE *output_open(const char *path)
     if (!stream) {
         complain("cannot write %s: %s", path, strerror(errno));
     }
+    screen_fit_to(stream ? fileno(stream) : -1);
     return stream;
 }
 

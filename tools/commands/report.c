@@ -100,7 +100,7 @@ static void mention_allocations(struct pool *pool, const struct profile *profile
             const struct profile_lifetime *lifetime = &process->lifetimes.items[j];
             if (address_is_in(address, lifetime->address, lifetime->bytes) &&
                 count++ < MAX_ALLOCATIONS_SHOWN) {
-                print_wrapped(describe_allocation(pool, process, lifetime, address), SCREEN_WIDTH,
+                print_wrapped(describe_allocation(pool, process, lifetime, address), screen_width(),
                               remarks);
             }
         }
@@ -122,7 +122,7 @@ static size_t query_address(struct mapping_filter filter, struct profile *profil
     size_t count = mapping_filter_apply(filter, profile);
 
     if (count == 0 && mapping_filter_is_set(filter)) {
-        print_wrapped(why_none(&pool, filter, history), SCREEN_WIDTH, remarks);
+        print_wrapped(why_none(&pool, filter, history), screen_width(), remarks);
     }
     if (history.left_out > 0) {
         fprintf(remarks, "The history was cut: %s more mappings were made, but not kept.\n",

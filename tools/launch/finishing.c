@@ -154,10 +154,15 @@ static void print_saving(struct pool *pool, struct saving saving, FILE *stream)
     }
 }
 
+static bool is_stderr(const char *destination)
+{
+    return !destination || text_equals(destination, "stderr");
+}
+
 /* In one write, so that the reports of several processes do not interleave. */
 static void deliver(const char *text, size_t length, const char *destination)
 {
-    if (destination && !text_equals(destination, "stderr")) {
+    if (!is_stderr(destination)) {
         FILE *file = fopen(destination, "ae");
         bool written =
             file && setvbuf(file, NULL, _IONBF, 0) == 0 && fwrite(text, 1, length, file) == length;
@@ -180,6 +185,7 @@ void finish_report(struct profile *profile, const struct recording *recording, s
         return;
     }
     own_code_reduce_all(profile);
+    screen_fit_to(is_stderr(destination) ? STDERR_FILENO : -1);
     FILE *stream = memory_or_die(open_memstream(&text, &length));
     fputc('\n', stream);
     summary_print(profile, true, stream);

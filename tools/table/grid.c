@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <utf8proc.h>
 
 #define ELLIPSIS ".."
@@ -12,7 +13,33 @@ enum {
     /* Below this, shortening a name costs more than a second block does. */
     LEAST_NAME_WIDTH = 22,
     LEAST_HEAD_WIDTH = 4,
+    FILE_WIDTH = 100,
 };
+
+static size_t fitted_width = FILE_WIDTH;
+static size_t forced_width;
+
+size_t screen_width(void)
+{
+    return forced_width > 0 ? forced_width : fitted_width;
+}
+
+void screen_fit_to(int descriptor)
+{
+    struct winsize terminal;
+
+    /* A serial line, or a terminal that a script has made, says 0. */
+    if (ioctl(descriptor, TIOCGWINSZ, &terminal) != 0 || terminal.ws_col == 0) {
+        fitted_width = FILE_WIDTH;
+    } else {
+        fitted_width = terminal.ws_col > SCREEN_LEAST_WIDTH ? terminal.ws_col : SCREEN_LEAST_WIDTH;
+    }
+}
+
+void screen_force_width(size_t width)
+{
+    forced_width = width;
+}
 
 const char **grid_add_column(struct grid *grid, const char *heading, bool holds_names)
 {

@@ -13,8 +13,15 @@
 enum {
     /* Blanks between columns. */
     GRID_GAP = 2,
-    SCREEN_WIDTH = 100,
+    SCREEN_LEAST_WIDTH = 40,
 };
+
+/* The width that screens are made for: the terminal's, or 100 for anything else. */
+size_t screen_width(void);
+/* Says where the next screens will go. -1 is for a file. */
+void screen_fit_to(int descriptor);
+/* Overrides that, unless it is 0. */
+void screen_force_width(size_t width);
 
 struct grid_column {
     /* The heading, then one text for each row. */

@@ -84,7 +84,7 @@ void screen_line(struct screen *screen, const char *format, ...)
     va_start(arguments, format);
     char *line = memory_format(format, arguments);
     va_end(arguments);
-    print_wrapped(line, SCREEN_WIDTH, screen->stream);
+    print_wrapped(line, screen_width(), screen->stream);
     free(line);
 }
 
@@ -108,7 +108,7 @@ void screen_grid(struct screen *screen, struct grid *grid)
     size_t length = 0;
     FILE *draft = memory_or_die(open_memstream(&text, &length));
 
-    grid_print(grid, SCREEN_WIDTH, draft);
+    grid_print(grid, screen_width(), draft);
     fclose(draft);
     for (const char *next = memory_or_die(text); *next; next++) {
         if (*next != ' ' || next[strspn(next, " ")] != '\n') {

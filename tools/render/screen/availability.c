@@ -43,7 +43,7 @@ static void print_refused(const struct table *table, size_t why_not, size_t firs
     fputs("\nNot available: ", stream);
     print_wrapped(reason, GRID_ANY_WIDTH, stream);
     fputc(' ', stream);
-    print_wrapped(names, SCREEN_WIDTH - 1, stream);
+    print_wrapped(names, screen_width() - 1, stream);
     free(names);
 }
 

@@ -155,7 +155,7 @@ static void print_tree(struct tree *tree, const struct table *totals, const stru
     fputc('\n', stream);
     /* The names give way last: a tree's are of little use once shortened. */
     tree->grid.optional_columns = tree->grid.columns.count > 3 ? tree->grid.columns.count - 3 : 0;
-    grid_print(&tree->grid, SCREEN_WIDTH, stream);
+    grid_print(&tree->grid, screen_width(), stream);
 }
 
 void metric_tree_print(const struct profile *profile, FILE *stream)

@@ -148,7 +148,7 @@ static void print_lines(struct rank_view *view, FILE *stream)
         slowest[i] = slowest_label(view, spread);
     }
     fputc('\n', stream);
-    grid_print(grid, SCREEN_WIDTH, stream);
+    grid_print(grid, screen_width(), stream);
 }
 
 /* Adds the ranks from `first` up to `end`, of which only a few are named. */

@@ -175,7 +175,7 @@ static void print_events(const struct view *view, FILE *stream)
     if (has_spread) {
         add_spread(&grid, view);
     }
-    grid_print(&grid, SCREEN_WIDTH, stream);
+    grid_print(&grid, screen_width(), stream);
 }
 
 static void add_scope_column(struct grid *grid, const struct view *view, size_t position)
@@ -211,7 +211,7 @@ static void print_scopes(const struct view *view, FILE *stream)
         }
     }
     grid.optional_columns = grid.columns.count > 2 ? grid.columns.count - 2 : 0;
-    grid_print(&grid, SCREEN_WIDTH, stream);
+    grid_print(&grid, screen_width(), stream);
 }
 
 static void print_rest(size_t count, size_t shown, FILE *stream)

@@ -288,7 +288,7 @@ static void finish_with_footnotes(struct summary *summary, bool at_exit)
 
 void summary_print(const struct profile *profile, bool at_exit, FILE *stream)
 {
-    struct summary summary = start_summary(profile, SCREEN_WIDTH, stream);
+    struct summary summary = start_summary(profile, screen_width(), stream);
 
     print_heading(&summary);
     if (has_series_view(profile)) {

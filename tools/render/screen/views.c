@@ -78,7 +78,7 @@ static void print_mapping_totals(const struct profile *profile, FILE *stream)
                               count_text(&pool, totals.peak_count),
                               units_cell(&pool, COLUMN_BYTES, cell_measured(totals.peak_bytes)),
                               totals.processes > 1 ? " in one process" : ""),
-                  SCREEN_WIDTH, stream);
+                  screen_width(), stream);
     if (totals.made > totals.kept && totals.kept > 0) {
         fprintf(stream, "The rows above cover the %s that were kept.\n",
                 count_text(&pool, totals.kept));
@@ -223,7 +223,7 @@ static void print_rows(const struct view *view, const struct profile *profile,
         grid.optional_columns = grid.columns.count - essential_columns;
     }
     fputc('\n', stream);
-    grid_print(&grid, SCREEN_WIDTH, stream);
+    grid_print(&grid, screen_width(), stream);
     print_how_many_more(metric_count, max_metrics, view->table, stream);
 }
 
@@ -276,7 +276,7 @@ static void print_part(const struct table *sites, const char *column, const char
         print_wrapped(pool_format(&pool, "Of these calls' time, %s went on %s (%s in %s%s).",
                                   units_time(&pool, total_ns), what, units_time(&pool, largest_ns),
                                   text_in(largest, "api"), place),
-                      SCREEN_WIDTH, stream);
+                      screen_width(), stream);
     }
     pool_free(&pool);
 }
@@ -295,7 +295,7 @@ static void print_findings(const struct profile *profile, FILE *stream)
                                                        : "";
         const char *place = lack_sites(&row, 1) ? text_in(row, "rule") : place_label(pool, row);
         print_wrapped(pool_format(pool, "%s%s: %s", place, saving, text_in(row, "message")),
-                      SCREEN_WIDTH, stream);
+                      screen_width(), stream);
     }
     print_how_many_more(table.rows.count, MAX_FINDINGS, table.name, stream);
     table_free(&table);
