@@ -38,6 +38,32 @@ int64_t gpu_idle_ns(const struct process *process, int64_t device)
     return has_hidden_work ? MISSING : amount_remainder(gpu->span_ns, gpu->busy_ns);
 }
 
+bool gpu_idle_is_charged(const struct process *process)
+{
+    int64_t idle_ns = 0;
+    int64_t charged_ns = 0;
+    bool has_span = false;
+
+    for (int64_t device = 0; device < (int64_t)process->gpus.count; device++) {
+        if (process_gpu(process, device)->span_ns != MISSING) {
+            has_span = true;
+            idle_ns = amount_sum(idle_ns, gpu_idle_ns(process, device));
+        }
+    }
+    for (size_t i = 0; i < process->gpu_idle.count; i++) {
+        charged_ns = amount_sum(charged_ns, process->gpu_idle.items[i].ns);
+    }
+    return has_span && idle_ns != MISSING && charged_ns == idle_ns;
+}
+
+struct cell gpu_idle_blank(const struct process *process)
+{
+    if (process->gpu_work.count == 0) {
+        return (struct cell){0};
+    }
+    return cell_measured(gpu_idle_is_charged(process) ? 0 : MISSING);
+}
+
 /* Stored profiles without the GPUs' times have the busiest stream's, which gives an upper bound. */
 static int64_t idle_beside_busiest_stream_ns(const struct process *process, int64_t device)
 {
@@ -136,6 +162,23 @@ static void add_migrations(const struct process *process, struct gpu_total *tota
     }
 }
 
+static void add_idle_time(const struct process *process, struct gpu_total *totals)
+{
+    struct cell blank = gpu_idle_blank(process);
+
+    for (size_t i = 0; i < process->calls.count; i++) {
+        if (call_has(&process->calls.items[i], CALL_IS_API)) {
+            totals[i].idle_ns = blank;
+        }
+    }
+    for (size_t i = 0; i < process->gpu_idle.count && blank.state == CELL_VALUE; i++) {
+        const struct profile_gpu_idle *idle = &process->gpu_idle.items[i];
+        if (idle->call != MISSING && !idle->before_call) {
+            cell_add(&totals[idle->call].idle_ns, cell_measured(idle->ns));
+        }
+    }
+}
+
 struct gpu_total *gpu_totals_of(const struct process *process)
 {
     size_t count = process->calls.count;
@@ -146,6 +189,7 @@ struct gpu_total *gpu_totals_of(const struct process *process)
         add_work(total_of(process, totals, work->call), work);
     }
     add_migrations(process, totals);
+    add_idle_time(process, totals);
     /* A region comes before the calls inside it, so this has each complete before passing it on. */
     for (size_t i = count; i-- > 0;) {
         const struct profile_call *call = &process->calls.items[i];

@@ -9,6 +9,8 @@ struct gpu_total {
     struct cell gpu_ns;
     /* Bytes copied to, from or between GPUs, and those that migrated while its kernels ran. */
     struct cell moved;
+    /* How long a GPU had no work while its thread was inside the call. */
+    struct cell idle_ns;
     const char *kernel;
     bool has_records;
 };
@@ -24,7 +26,12 @@ bool gpu_work_follows_calls(const struct profile_call *call);
 
 /* Between the device's first work and its last. Missing unless all of its work is known. */
 int64_t gpu_idle_ns(const struct process *process, int64_t device);
-/* The same, on the GPU that idled longest. */
+/* Whether the process's `gpu_idle` tells where all of that went, on every GPU that it used. */
+bool gpu_idle_is_charged(const struct process *process);
+/* For a row of a table by place: 0, or n/a if it is not charged, or empty if there is no GPU work.
+ */
+struct cell gpu_idle_blank(const struct process *process);
+/* That of the GPU that idled longest. */
 int64_t gpu_longest_idle_ns(const struct process *process);
 
 #endif

@@ -70,7 +70,12 @@ const struct profile_frame *process_allocation_site(const struct process *proces
 }
 
 static const struct profile_gpu unknown_gpu = {
-    .span_ns = MISSING, .busy_ns = MISSING, .kernel_busy_ns = MISSING};
+    .span_ns = MISSING,
+    .busy_ns = MISSING,
+    .kernel_busy_ns = MISSING,
+    .compute_busy_ns = MISSING,
+    .startup_ns = MISSING,
+};
 
 const struct profile_gpu *process_gpu(const struct process *process, int64_t device)
 {
@@ -91,6 +96,17 @@ void profile_gpu_set_times(struct profile_gpu *gpu, const struct gpu_times *time
     gpu->span_ns = amount_of(times->span_ns);
     gpu->busy_ns = amount_of(times->busy_ns);
     gpu->kernel_busy_ns = amount_of(times->kernel_busy_ns);
+}
+
+int64_t process_idle_path(const struct process *process, const struct profile_gpu_idle *idle)
+{
+    if (idle->call != MISSING) {
+        return process->calls.items[idle->call].path;
+    }
+    if (idle->sample != MISSING) {
+        return process->samples.items[idle->sample].path;
+    }
+    return idle->blocking != MISSING ? process->blocking.items[idle->blocking].path : MISSING;
 }
 
 int64_t paging_elapsed_ns(const struct profile_paging *paging)

@@ -225,6 +225,21 @@ struct profile_gpu_work {
     int64_t first_block_threads;
 };
 
+/*
+ * A part of one GPU's idle time, with what the thread that it was waiting for did meanwhile: a
+ * call, a sample's code, or a blocking call. With none of them, the work that ended the gap has no
+ * known call. A GPU's items add up to its span less its busy time. See gpu_idle_is_charged.
+ */
+struct profile_gpu_idle {
+    int64_t device;
+    int64_t call;
+    int64_t sample;
+    int64_t blocking;
+    /* It was not inside `call`, but in host code before it of which nothing more is known. */
+    bool before_call;
+    int64_t ns;
+};
+
 /* What one thread allocated of one kind by one call, or one __managed__ variable. */
 struct profile_allocation {
     /* The call's, or where the variable is declared. */
@@ -417,6 +432,10 @@ struct profile_gpu {
     int64_t span_ns;
     int64_t busy_ns;
     int64_t kernel_busy_ns;
+    /* The same without NCCL's kernels. */
+    int64_t compute_busy_ns;
+    /* From the process's start to the start of the span. */
+    int64_t startup_ns;
 };
 
 struct profile_note {
@@ -492,6 +511,7 @@ struct process {
     LIST(struct profile_sample) samples;
     LIST(struct profile_blocking) blocking;
     LIST(struct profile_gpu_work) gpu_work;
+    LIST(struct profile_gpu_idle) gpu_idle;
     LIST(struct profile_allocation) allocations;
     LIST(struct profile_lifetime) lifetimes;
     LIST(struct profile_mapping) mappings;
@@ -567,6 +587,8 @@ const struct profile_gpu *process_gpu(const struct process *process, int64_t dev
 /* Lists the device, and any below it, if they are not listed yet. */
 struct profile_gpu *process_add_gpu(struct process *process, size_t device);
 void profile_gpu_set_times(struct profile_gpu *gpu, const struct gpu_times *times);
+/* Of its call, sample or blocking call; missing if it has none. */
+int64_t process_idle_path(const struct process *process, const struct profile_gpu_idle *idle);
 /* Where overlaps are not known, as in a summary, the sum. */
 int64_t paging_elapsed_ns(const struct profile_paging *paging);
 /* All of a profile_paging, as a part that belongs to no kernel. */

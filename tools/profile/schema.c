@@ -57,6 +57,8 @@ static const struct field gpu_fields[] = {
     {MEMBER(profile_gpu, span_ns, NUMBER)},
     {MEMBER(profile_gpu, busy_ns, NUMBER)},
     {MEMBER(profile_gpu, kernel_busy_ns, NUMBER)},
+    {MEMBER(profile_gpu, compute_busy_ns, NUMBER)},
+    {MEMBER(profile_gpu, startup_ns, NUMBER)},
     {0},
 };
 
@@ -191,6 +193,16 @@ static const struct field gpu_work_fields[] = {
     {MEMBER(profile_gpu_work, first_ns, NUMBER)},
     {MEMBER(profile_gpu_work, first_blocks, NUMBER)},
     {MEMBER(profile_gpu_work, first_block_threads, NUMBER)},
+    {0},
+};
+
+static const struct field gpu_idle_fields[] = {
+    {MEMBER(profile_gpu_idle, device, NUMBER), .required = true},
+    {REFERENCE(profile_gpu_idle, call, calls)},
+    {REFERENCE(profile_gpu_idle, sample, samples)},
+    {REFERENCE(profile_gpu_idle, blocking, blocking)},
+    {MEMBER(profile_gpu_idle, before_call, FLAG)},
+    {MEMBER(profile_gpu_idle, ns, NUMBER), .required = true},
     {0},
 };
 
@@ -379,6 +391,7 @@ const struct field process_fields[] = {
     {ITEMS(samples, sample)},
     {ITEMS(blocking, blocking)},
     {ITEMS(gpu_work, gpu_work)},
+    {ITEMS(gpu_idle, gpu_idle)},
     {ITEMS(allocations, allocation)},
     {ITEMS(lifetimes, lifetime)},
     {ITEMS(mappings, mapping)},

@@ -20,6 +20,7 @@ enum {
     CALLS,
     EXACT_SELF,
     EXACT_TOTAL,
+    GPU_IDLE,
 };
 
 static const struct column columns[] = {
@@ -37,6 +38,7 @@ static const struct column columns[] = {
     [CALLS] = {"calls", COLUMN_COUNT, MERGE_SUM, false},
     [EXACT_SELF] = {"self_ns", COLUMN_NS, MERGE_SUM, false},
     [EXACT_TOTAL] = {"total_ns", COLUMN_NS, MERGE_SUM, false},
+    [GPU_IDLE] = {"gpu_idle_ns", COLUMN_NS, MERGE_SUM, false},
 };
 
 static void put_key(struct builder *builder, const struct profile_frame *frame)
@@ -231,6 +233,29 @@ static void add_other_migrations(struct builder *builder)
     launches_free(&launches);
 }
 
+static void add_gpu_idle_time(struct builder *builder)
+{
+    const struct process *process = builder->process;
+    struct cell blank = gpu_idle_blank(process);
+
+    for (size_t i = 0; i < process->frames.count && blank.state != CELL_EMPTY; i++) {
+        put_key(builder, &process->frames.items[i]);
+        builder->row[GPU_IDLE] = blank;
+        builder_add_row(builder);
+    }
+    for (size_t i = 0; i < process->gpu_idle.count && blank.state == CELL_VALUE; i++) {
+        const struct profile_gpu_idle *idle = &process->gpu_idle.items[i];
+        int64_t path = process_idle_path(process, idle);
+        if (path == MISSING) {
+            put_name(builder, UNKNOWN_CALL);
+        } else {
+            put_key(builder, process_frame_of(process, path));
+        }
+        builder->row[GPU_IDLE] = cell_measured(idle->ns);
+        builder_add_row(builder);
+    }
+}
+
 static void add_process(struct builder *builder)
 {
     struct frame_row *row_of_frame = find_rows(builder);
@@ -241,6 +266,7 @@ static void add_process(struct builder *builder)
     add_unsampled(builder);
     add_calls(builder);
     add_other_migrations(builder);
+    add_gpu_idle_time(builder);
     free(row_of_frame);
 }
 

@@ -22,6 +22,8 @@ enum {
     SENT,
     RECEIVED,
     PROCESSES,
+    COMMUNICATION,
+    STARTUP,
 };
 
 static const struct column columns[] = {
@@ -41,6 +43,8 @@ static const struct column columns[] = {
     [SENT] = {"peer_sent_bytes", COLUMN_BYTES, MERGE_SUM, false},
     [RECEIVED] = {"peer_received_bytes", COLUMN_BYTES, MERGE_SUM, false},
     [PROCESSES] = {"processes", COLUMN_COUNT, MERGE_SUM, false},
+    [COMMUNICATION] = {"communication_ns", COLUMN_NS, MERGE_SUM, false},
+    [STARTUP] = {"startup_ns", COLUMN_NS, MERGE_MIN, false},
 };
 
 static void add_row(struct builder *builder, int64_t device)
@@ -78,6 +82,8 @@ static void put_times(struct builder *builder, struct interner *devices, int64_t
     row[BUSY] = cell_measured(gpu->busy_ns);
     row[KERNEL_BUSY] = cell_measured(gpu->kernel_busy_ns);
     row[IDLE] = cell_measured(gpu_idle_ns(builder->process, device));
+    row[COMMUNICATION] = cell_measured(amount_remainder(gpu->kernel_busy_ns, gpu->compute_busy_ns));
+    row[STARTUP] = cell_measured(gpu->startup_ns);
 }
 
 static void add_process(struct builder *builder)
@@ -117,9 +123,13 @@ static void add_process(struct builder *builder)
 /* Each process knows only its own work, which may or may not overlap the others'. */
 static void finish_row(struct cell *row)
 {
-    for (size_t i = SPAN; i <= IDLE && cell_number(row[PROCESSES]) > 1; i++) {
+    if (cell_number(row[PROCESSES]) <= 1) {
+        return;
+    }
+    for (size_t i = SPAN; i <= IDLE; i++) {
         row[i] = cell_measured(MISSING);
     }
+    row[COMMUNICATION] = cell_measured(MISSING);
 }
 
 const struct table_definition gpus_table = {

@@ -31,6 +31,7 @@ enum {
     BASIS,
     STARTUP,
     QUEUE_WAIT,
+    GPU_IDLE,
     SQUARES,
     DURATIONS,
 };
@@ -60,6 +61,7 @@ static const struct column columns[] = {
     [BASIS] = {"basis", COLUMN_TEXT, MERGE_AGREE, false},
     [STARTUP] = {"startup_ns", COLUMN_NS, MERGE_SUM, false},
     [QUEUE_WAIT] = {"queue_wait_ns", COLUMN_NS, MERGE_SUM, false},
+    [GPU_IDLE] = {"gpu_idle_ns", COLUMN_NS, MERGE_SUM, false},
     [SQUARES] = {"sum_squared_ns", COLUMN_RATIO, MERGE_SUM, true},
     /* Unlike the total, it has every level of a recursion. */
     [DURATIONS] = {"sum_ns", COLUMN_NS, MERGE_SUM, true},
@@ -86,6 +88,7 @@ static void add_call(struct builder *builder, const struct profile_call *call,
     row[UNFINISHED] = cell_measured(call->unfinished);
     row[GPU] = is_repeated ? (struct cell){0} : gpu->gpu_ns;
     row[KERNEL] = cell_text(gpu->kernel);
+    row[GPU_IDLE] = gpu->idle_ns;
     if (call_has(call, CALL_MAPS_DATA)) {
         row[H2D] = cell_measured(call->h2d_bytes);
         row[D2H] = cell_measured(call->d2h_bytes);
