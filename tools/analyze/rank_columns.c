@@ -128,7 +128,7 @@ static bool would_have_measured(const struct process *process, const char *time)
     }
     if (text_equals(time, "gpu_ns")) {
         return !gpu_records_may_be_missing(process) ||
-               (!process->imported_from && !calls_a_gpu(process));
+               (process_has_whole_run(process) && !calls_a_gpu(process));
     }
     return !text_equals(time, "self_ns") || process->functions.count > 0;
 }

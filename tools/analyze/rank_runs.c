@@ -37,11 +37,12 @@ static int compare_starts(const void *one_item, const void *other_item, void *pr
     return (one > other) - (one < other);
 }
 
-/* A script overlaps the programs that it runs. In another tool's file, each process is a run. */
+/* A script overlaps the programs that it runs. A part of a run counts as a run of its own. */
 static bool follows(const struct process *process, int64_t reached_ns)
 {
-    return process->imported_from || (process->start_unix_ns != MISSING && reached_ns != MISSING &&
-                                      process->start_unix_ns > reached_ns);
+    return !process_has_whole_run(process) ||
+           (process->start_unix_ns != MISSING && reached_ns != MISSING &&
+            process->start_unix_ns > reached_ns);
 }
 
 /* Different programs that follow each other are the steps of one run. */

@@ -126,7 +126,7 @@ struct topdown_metric *perf_topdown_metrics(struct pool *pool, const struct proc
                                             size_t *count)
 {
     *count = 0;
-    if (!process->imported_from) {
+    if (!process_has_only_readings(process)) {
         return NULL;
     }
     struct topdown_metric *metrics = pool_allocate(pool, COUNT_OF(nodes), sizeof *metrics);

@@ -85,7 +85,7 @@ static const struct flag flags[] = {
 /* A run too short for a single sample may still have calls to show. */
 static enum folded_weight default_weight(const struct profile *profile)
 {
-    if (profile->processes.items[0].sample_hz == MISSING &&
+    if (!process_has_whole_run(&profile->processes.items[0]) &&
         folded_has_weight(profile, WEIGHT_GPU)) {
         return WEIGHT_GPU;
     }

@@ -92,17 +92,6 @@ static bool load_ours(struct profile *profile, const char *path, int descriptor)
     return loaded;
 }
 
-/* Imported processes may yet be combined, which changes their lists. */
-static bool are_our_own(const struct profile *profile, size_t first)
-{
-    for (size_t i = first; i < profile->processes.count; i++) {
-        if (profile->processes.items[i].imported_from) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool load_file(struct loader *loader, const char *path)
 {
     struct profile *profile = loader->profile;
@@ -127,7 +116,7 @@ static bool load_file(struct loader *loader, const char *path)
         }
     }
     if (loader->options.may_spill && loader->loaded_bytes > SPILL_THRESHOLD_BYTES &&
-        are_our_own(profile, first_new)) {
+        !import_may_combine(profile, first_new)) {
         spill_put(profile, first_new, pool_blocks);
     }
     loader->loaded_bytes += lseek(descriptor, 0, SEEK_END);

@@ -168,7 +168,7 @@ static void add_pair(const struct job *job, const struct side *side)
     enum section section = job->layout->section;
 
     if (section == SECTION_SITES &&
-        side_times(side)->is_imported != side_times(side->baseline)->is_imported) {
+        side_times(side)->is_partial != side_times(side->baseline)->is_partial) {
         section = SECTION_APIS;
     }
     for (size_t i = 0; i < study->subjects.count; i++) {

@@ -58,7 +58,7 @@ static void add_run(struct reader *reader, struct profile *run)
         [MACHINE_GPU] = process_gpu(process, 0)->name,
     };
     size_t count = run->processes.count;
-    const char *sort = process->imported_from ? process->imported_from : process->program;
+    const char *sort = import_run_sort(process);
 
     if (reader->runs++ == 0) {
         reader->program = pool_copy(reader->study->pool, process->program);

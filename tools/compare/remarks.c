@@ -114,7 +114,7 @@ void remarks_finish(struct study *study)
         const struct side *side = study->sides.items[i];
         note_lost_runs(study, side);
         if (side_times(side) == &side->metrics && side->metrics.runs > 0 &&
-            !side->metrics.is_imported) {
+            !side->metrics.is_partial) {
             remarks_add(study, REMARK_NOTE, side,
                         "its only times are of runs that collected GPU metrics, which slows them; "
                         "add a run without PROFSHIM_GPU_METRICS");

@@ -250,22 +250,22 @@ static void read_gpu_metrics(struct job *job)
 static void note_coverage(struct run_set *set, const struct profile *run,
                           enum cell_state kernel_time)
 {
-    bool is_imported = false;
+    bool is_partial = false;
     bool has_samples = false;
     bool has_calls = false;
 
     for (size_t i = 0; i < run->processes.count; i++) {
         const struct process *process = &run->processes.items[i];
-        is_imported |= process->imported_from != NULL;
+        is_partial |= !process_has_whole_run(process);
         has_samples |= process->sample_hz > 0;
-        has_calls |= !process->imported_from || process->calls.count > 0;
+        has_calls |= process_has_whole_run(process) || process->calls.count > 0;
     }
-    set->is_imported |= is_imported;
+    set->is_partial |= is_partial;
     set->covering_runs[SECTION_FUNCTIONS] += has_samples;
     set->covering_runs[SECTION_SITES] += has_calls;
     set->covering_runs[SECTION_APIS] += has_calls;
     set->covering_runs[SECTION_KERNELS] +=
-        kernel_time == CELL_VALUE || (kernel_time == CELL_EMPTY && !is_imported);
+        kernel_time == CELL_VALUE || (kernel_time == CELL_EMPTY && !is_partial);
 }
 
 void run_readings_add(struct study *study, struct run_set *set, struct profile *run)

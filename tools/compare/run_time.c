@@ -13,12 +13,6 @@ struct span {
     int64_t end_ns;
 };
 
-bool process_has_span(const struct process *process)
-{
-    return !process->imported_from && process->start_unix_ns != MISSING &&
-           process->wall_ns != MISSING;
-}
-
 bool process_only_launches(const struct process *process)
 {
     return program_is_shell(process->program) || program_is_launcher(process->program);

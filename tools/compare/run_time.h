@@ -4,8 +4,6 @@
 
 #include "tools/profile/profile.h"
 
-/* Another tool's start times are too coarse to tell which processes overlapped. */
-bool process_has_span(const struct process *process);
 /* A shell or an MPI launcher, which only waits for the programs and for our reports on them. */
 bool process_only_launches(const struct process *process);
 

@@ -49,7 +49,8 @@ struct run_set {
     LIST(struct reading) readings;
     /* How many runs would have shown any subject of the section. One they lack took no time. */
     size_t covering_runs[SECTION_COUNT];
-    bool is_imported;
+    /* A process has only a part of its run: see process_has_whole_run. */
+    bool is_partial;
 };
 
 /* One benchmark in one variant. */

@@ -45,10 +45,10 @@ function reportTiles(page) {
     const processes = page.table("processes");
     const total = (/** @type {string} */ name) => totals.cell(totals.rows[0], name);
     const peak = largest(processes.rows.map((row) => processes.number(row, "peak_gpu_bytes")));
-    const isImported = page.table("runs").distinct("imported_from").length > 0;
+    const isPartial = page.table("runs").where("whole_run", 0).length > 0;
     // Few other tools give every time.
     const times = [["CPU time", "cpu_ns"], ["GPU time", "gpu_ns"]]
-        .filter(([, name]) => total(name) !== null && !(isImported && total(name) === false))
+        .filter(([, name]) => total(name) !== null && !(isPartial && total(name) === false))
         .map(([label, name]) => ({ label, value: formatCell(total(name), { type: "ns" }) }));
     const events = totals.columns
         .filter((column) => column.event && !column.hidden && isNumber(total(column.name)))

@@ -141,6 +141,21 @@ const char *import_spread_run(struct pool *pool, const struct process *process)
                                                                      : nsys_run_name(pool, process);
 }
 
+const char *import_run_sort(const struct process *process)
+{
+    return process->imported_from ? process->imported_from : process->program;
+}
+
+bool import_may_combine(const struct profile *profile, size_t first)
+{
+    for (size_t i = first; i < profile->processes.count; i++) {
+        if (profile->processes.items[i].imported_from) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void import_combine(struct profile *profile)
 {
     combine_rotated_groups(profile);

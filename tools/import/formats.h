@@ -19,6 +19,10 @@ bool import_file(struct profile *profile, const char *path, int descriptor,
 const char *import_spread_run(struct pool *pool, const struct process *process);
 /* After the last file: joins those that have parts of one run. */
 void import_combine(struct profile *profile);
+/* Whether that could change any process from this one on. */
+bool import_may_combine(const struct profile *profile, size_t first);
+/* What repeats of a run share: the program or, where that is only a file's name, the format. */
+const char *import_run_sort(const struct process *process);
 
 /* Whether it is from `nsys stats`, and may have had work of that sort which no table gave. */
 bool nsys_lacks_kernels(const struct process *process);

@@ -164,6 +164,23 @@ int64_t process_summed_mappings(const struct process *process)
     return count;
 }
 
+bool process_has_whole_run(const struct process *process)
+{
+    /* Only a view from inside has a rate, which is 0 if sampling was off. */
+    return process->sample_hz != MISSING;
+}
+
+bool process_has_only_readings(const struct process *process)
+{
+    return process->pid == MISSING && process->events.count + process->tracks.count > 0;
+}
+
+bool process_has_span(const struct process *process)
+{
+    return process->start_unix_ns != MISSING && process->wall_ns != MISSING &&
+           !process_has_only_readings(process);
+}
+
 bool gpu_records_may_be_missing(const struct process *process)
 {
     return !text_equals(process->gpu_tracing, "complete");

@@ -448,7 +448,7 @@ struct process {
     const char *program;
     const char *command;
     const char *host;
-    /* An importer's name; missing for our own measurements. */
+    /* An importer's name; missing for our own measurements. Outside import/, it is only shown. */
     const char *imported_from;
     /* The CPU's id, or the name of the model that it was taken for. */
     const char *cpu;
@@ -598,6 +598,15 @@ bool process_mapping_sum(const struct process *process, size_t position,
                          struct profile_mapping_sum *sum);
 /* How many mappings those hold. */
 int64_t process_summed_mappings(const struct process *process);
+/*
+ * It has the run as seen from inside: every call with its site, and every kind of time. So a call
+ * that it does not list was not made, and a time that it lacks was lost.
+ */
+bool process_has_whole_run(const struct process *process);
+/* Its counts and times are a counter's readings, of a command or of CPUs, and not a process's. */
+bool process_has_only_readings(const struct process *process);
+/* Its start and end are exact enough to tell which other processes it overlapped. */
+bool process_has_span(const struct process *process);
 bool process_has_managed_memory(const struct process *process);
 /* Whether the GPU's records may be missing for a call that gave it work. */
 bool gpu_records_may_be_missing(const struct process *process);

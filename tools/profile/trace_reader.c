@@ -253,7 +253,7 @@ bool trace_open(struct trace *trace, const struct process *process)
         trace->file = process->unsaved_trace;
         return read_chunks(trace, process->input);
     }
-    if (!process->trace && process->imported_from) {
+    if (!process->trace && !process_has_whole_run(process)) {
         return complain("%s has no timeline: it is not from a GPU trace or a database",
                         process->input);
     }

@@ -117,9 +117,10 @@ static void add_moment(struct builder *builder, struct metric_set *metrics, stru
         row[UNIT] = cell_text(reading->track->unit);
         add_row(builder, reading, reading->point->counted ? reading->point->coverage : 0);
     }
-    /* Another tool's series gets no default metric, which would come after the process's own. */
-    size_t metric_count =
-        builder->process->imported_from ? builder->process->metrics.count : metrics->entries.count;
+    /* Mere readings get no default metric, which would come after the process's own. */
+    size_t metric_count = process_has_only_readings(builder->process)
+                              ? builder->process->metrics.count
+                              : metrics->entries.count;
     for (size_t i = 0; i < metric_count; i++) {
         const struct profile_metric *metric = &metrics->entries.items[i].definition;
         if (!metric->shown || !metric->formula) {

@@ -83,6 +83,7 @@ static void add_runs(struct json_stream *data, const struct profile *profile)
         {"program", COLUMN_TEXT, MERGE_KEY, false},
         {"imported_from", COLUMN_TEXT, MERGE_KEY, false},
         {"cut_short", COLUMN_LABEL, MERGE_KEY, false},
+        {"whole_run", COLUMN_LABEL, MERGE_KEY, false},
     };
     struct table runs = {0};
     struct table gpus = {0};
@@ -94,7 +95,8 @@ static void add_runs(struct json_stream *data, const struct profile *profile)
         bool is_cut_short = !process->finished && process->exit == MISSING;
         table_add_row(&runs,
                       (struct cell[]){cell_text(process->program),
-                                      cell_text(process->imported_from), cell_label(is_cut_short)});
+                                      cell_text(process->imported_from), cell_label(is_cut_short),
+                                      cell_label(process_has_whole_run(process))});
         for (size_t gpu = 0; gpu < process->gpus.count; gpu++) {
             table_add_row(&gpus, (struct cell[]){cell_text(process->gpus.items[gpu].name)});
         }

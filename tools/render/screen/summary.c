@@ -150,7 +150,8 @@ static const char *total_time(struct summary *summary, const char *label, const 
 
     /* Few other tools give every time. */
     if (total.state == CELL_EMPTY ||
-        (total.state == CELL_UNKNOWN && summary->profile->processes.items[0].imported_from)) {
+        (total.state == CELL_UNKNOWN &&
+         !process_has_whole_run(&summary->profile->processes.items[0]))) {
         return "";
     }
     return pool_format(&summary->pool, "  %s %s", label,
@@ -213,7 +214,8 @@ static bool has_series_view(const struct profile *profile)
 {
     const struct process *first = &profile->processes.items[0];
 
-    return profile->processes.count == 1 && first->imported_from && first->points.count > 0;
+    return profile->processes.count == 1 && process_has_only_readings(first) &&
+           first->points.count > 0;
 }
 
 static void print_method(struct summary *summary, const struct process *process)

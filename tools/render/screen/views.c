@@ -156,7 +156,7 @@ static const char *metric_heading(struct pool *pool, const struct profile *profi
 static bool is_all_imported(const struct profile *profile)
 {
     for (size_t i = 0; i < profile->processes.count; i++) {
-        if (!profile->processes.items[i].imported_from) {
+        if (process_has_whole_run(&profile->processes.items[i])) {
             return false;
         }
     }
