@@ -26,6 +26,7 @@ struct table_definition {
     const char *cpu_column;
     /* Optional: columns that depend on the profile. They follow the events'. */
     void (*add_columns)(struct table *table, const struct profile *profile);
+    /* Optional if add_last makes all the rows. */
     void (*add_process)(struct builder *builder);
     /* Optional: what needs all the processes at once. */
     void (*add_last)(struct builder *builder, const struct profile *profile);

@@ -199,6 +199,8 @@ struct profile_blocking {
 
 struct profile_gpu_work {
     int64_t call;
+    /* For a graph's work, whose `call` launched the graph: the call that put it into the graph. */
+    int64_t captured_by;
     const char *kind;
     const char *kernel;
     const char *direction;

@@ -173,6 +173,7 @@ static const struct field blocking_fields[] = {
 
 static const struct field gpu_work_fields[] = {
     {REFERENCE(profile_gpu_work, call, calls)},
+    {REFERENCE(profile_gpu_work, captured_by, calls)},
     {MEMBER(profile_gpu_work, kind, TEXT), .required = true},
     {MEMBER(profile_gpu_work, kernel, TEXT)},
     {MEMBER(profile_gpu_work, direction, TEXT)},

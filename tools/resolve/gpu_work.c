@@ -37,6 +37,7 @@ static struct profile_gpu_work work_of(struct resolver *resolver,
 
     return (struct profile_gpu_work){
         .call = resolver_position(resolver, record->call),
+        .captured_by = MISSING,
         .kind = NAME_OF(work_names, record->kind, "other"),
         .kernel = kernel_name(resolver, record->name),
         .direction = resolver_direction(record->direction),

@@ -120,9 +120,12 @@ static char *demangle(struct pool *pool, const char *symbol)
 const char *name_with_parameters(struct pool *pool, const char *symbol)
 {
     const char *plain = skip_static_prefix(symbol);
-    const char *signature = demangle(pool, plain);
+    /* GCC adds to the function's symbol to name a directive's kernel. */
+    int length = (int)(strstr(plain, "$_omp_fn$") ? strcspn(plain, "$") : strlen(plain));
+    const char *signature = demangle(pool, pool_format(pool, "%.*s", length, plain));
 
-    return signature ? signature : pool_copy(pool, plain);
+    return signature ? pool_format(pool, "%s%s", signature, plain + length)
+                     : pool_copy(pool, plain);
 }
 
 /* A mangled name has no dot or @ of its own. Others may, as Fortran's submodules do. */

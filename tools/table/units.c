@@ -61,14 +61,6 @@ const char *units_place(struct pool *pool, const struct profile_frame *frame)
     return frame->function;
 }
 
-const char *units_kernel(struct pool *pool, const char *kernel)
-{
-    /* A name may begin with "(anonymous namespace)". */
-    const char *parameters = kernel[0] != '\0' ? strchr(kernel + 1, '(') : NULL;
-
-    return parameters ? pool_format(pool, "%.*s", (int)(parameters - kernel), kernel) : kernel;
-}
-
 static const char *metric_text(struct pool *pool, double value)
 {
     bool is_count = value >= 1000 || value == floor(value);

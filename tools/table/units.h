@@ -14,8 +14,6 @@ const char *units_count(struct pool *pool, int64_t count);
 const char *units_short_count(struct pool *pool, int64_t count);
 /* "saxpy.cu:22", or without a line "main+0x1f". */
 const char *units_place(struct pool *pool, const struct profile_frame *frame);
-/* Without its parameters. */
-const char *units_kernel(struct pool *pool, const char *kernel);
 
 /* A CPU metric: "61.2%", "1.87", "12,040". A negative one is flagged: "-2.5%!". */
 const char *units_metric(struct pool *pool, struct cell cell, const char *unit);

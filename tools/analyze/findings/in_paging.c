@@ -3,6 +3,7 @@
  * allocation's time in faults is shared out among the rules by bytes, and none counts it twice.
  */
 #include "tools/analyze/findings/rules.h"
+#include "tools/analyze/kernels/names.h"
 #include "tools/analyze/shared_pages.h"
 #include "tools/support/text.h"
 #include "tools/table/units.h"
@@ -172,7 +173,7 @@ static int64_t share(const struct history *history, int64_t amount, int64_t byte
 
 static const char *kernel_name(struct pool *pool, const struct history *history)
 {
-    return history->kernel ? units_kernel(pool, history->kernel->kernel) : "kernels";
+    return history->kernel ? kernel_brief_name(pool, history->kernel->kernel) : "kernels";
 }
 
 static void describe(struct pool *pool, const struct history *history, const char *problem,

@@ -10,6 +10,7 @@ extern const struct table_definition functions_table;
 extern const struct table_definition sites_table;
 extern const struct table_definition paths_table;
 extern const struct table_definition kernels_table;
+extern const struct table_definition kernel_groups_table;
 extern const struct table_definition transfers_table;
 extern const struct table_definition gpus_table;
 extern const struct table_definition allocations_table;

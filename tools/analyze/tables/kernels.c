@@ -1,4 +1,5 @@
 #include "tools/analyze/gpu_totals.h"
+#include "tools/analyze/kernels/names.h"
 #include "tools/analyze/launches.h"
 #include "tools/analyze/paging_cells.h"
 #include "tools/analyze/tables/definitions.h"
@@ -172,6 +173,8 @@ enum {
     REGISTERS,
     MODULE,
     OFFSET,
+    SHORT_NAME,
+    GROUP,
     LATER_NS,
     LATER_CALLS,
 };
@@ -193,6 +196,8 @@ static const struct column columns[] = {
     [REGISTERS] = {"registers", COLUMN_COUNT, MERGE_MAX, false},
     [MODULE] = {"module", COLUMN_TEXT, MERGE_KEY, false},
     [OFFSET] = {"offset", COLUMN_LABEL, MERGE_KEY, false},
+    [SHORT_NAME] = {"short_name", COLUMN_TEXT, MERGE_NONE, false},
+    [GROUP] = {"group", COLUMN_TEXT, MERGE_NONE, false},
     [LATER_NS] = {"later_ns", COLUMN_NS, MERGE_SUM, true},
     [LATER_CALLS] = {"later_calls", COLUMN_COUNT, MERGE_SUM, true},
 };
@@ -341,6 +346,36 @@ static void add_metrics(struct builder *builder, const struct profile *profile)
     kernel_metrics_finish(&metrics, builder->table, CALLS);
 }
 
+static void add_names(struct table *table)
+{
+    struct interner kernels = {0};
+
+    for (size_t i = 0; i < table->rows.count; i++) {
+        interner_keep(&kernels, table->rows.items[i][KERNEL].text);
+    }
+    struct kernel_name *names = memory_allocate(kernels.keys.count, sizeof *names);
+    for (size_t i = 0; i < kernels.keys.count; i++) {
+        names[i].kernel = kernels.keys.items[i];
+    }
+    kernel_names_tell_apart(&table->pool, names, kernels.keys.count);
+    for (size_t i = 0; i < table->rows.count; i++) {
+        struct cell *row = table->rows.items[i];
+        if (row[KERNEL].text) {
+            const struct kernel_name *name = &names[interner_number(&kernels, row[KERNEL].text)];
+            row[SHORT_NAME] = cell_text(name->short_name);
+            row[GROUP] = cell_text(name->group);
+        }
+    }
+    free(names);
+    interner_free(&kernels);
+}
+
+static void add_last(struct builder *builder, const struct profile *profile)
+{
+    add_metrics(builder, profile);
+    add_names(builder->table);
+}
+
 static void finish_row(struct cell *row)
 {
     row[LATER_MEAN] = cell_mean(row[LATER_NS], row[LATER_CALLS]);
@@ -357,7 +392,7 @@ const struct table_definition kernels_table = {
     .add_columns = kernel_metrics_add_columns,
     .add_process = add_process,
     .rank_times = {"gpu_ns"},
-    .add_last = add_metrics,
+    .add_last = add_last,
     .finish_row = finish_row,
     .sort_by = {"gpu_ns", "calls"},
 };

@@ -12,12 +12,25 @@
 #include <stdlib.h>
 
 const struct table_definition *const table_definitions[] = {
-    &processes_table,      &threads_table,  &functions_table,
-    &sites_table,          &paths_table,    &kernels_table,
-    &transfers_table,      &gpus_table,     &allocations_table,
-    &lifetimes_table,      &mappings_table, &mapping_sites_table,
-    &unified_memory_table, &paging_table,   &cpu_faults_table,
-    &series_table,         &findings_table, NULL,
+    &processes_table,
+    &threads_table,
+    &functions_table,
+    &sites_table,
+    &paths_table,
+    &kernels_table,
+    &kernel_groups_table,
+    &transfers_table,
+    &gpus_table,
+    &allocations_table,
+    &lifetimes_table,
+    &mappings_table,
+    &mapping_sites_table,
+    &unified_memory_table,
+    &paging_table,
+    &cpu_faults_table,
+    &series_table,
+    &findings_table,
+    NULL,
 };
 
 const struct table_definition *tables_find(const char *name)
@@ -36,7 +49,7 @@ static void add_processes(struct builder *builder, const struct table_definition
     size_t *order = builder->ranks ? ranks_order(profile) : NULL;
 
     builder->row = memory_allocate(builder->table->columns.count, sizeof *builder->row);
-    for (size_t turn = 0; turn < profile->processes.count; turn++) {
+    for (size_t turn = 0; definition->add_process && turn < profile->processes.count; turn++) {
         size_t i = order ? order[turn] : turn;
         builder->process = spill_fetch(profile, i);
         assert(!builder->process->has_whole_stacks);

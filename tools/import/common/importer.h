@@ -62,7 +62,7 @@ extern const struct importer ocount_importer;
 #define UNTIMED_GPU_WORK                                                                           \
     .gpu_ns = MISSING, .busy_ns = MISSING, .last_end_ns = MISSING, .first_start_ns = MISSING,      \
     .first_ns = MISSING, .first_blocks = MISSING, .first_block_threads = MISSING,                  \
-    .source_device = MISSING, .destination_device = MISSING
+    .source_device = MISSING, .destination_device = MISSING, .captured_by = MISSING
 
 /* With nothing known of it. It is valid until the next one is added. */
 struct process *import_add_process(struct import *import, const char *program);

@@ -1,5 +1,6 @@
 #include "tools/render/screen/labels.h"
 
+#include "tools/analyze/kernels/names.h"
 #include "tools/support/text.h"
 #include "tools/table/units.h"
 
@@ -39,12 +40,25 @@ const char *function_label(struct pool *pool, struct row row)
 
 const char *kernel_label(struct pool *pool, struct row row)
 {
-    const char *kernel = brief(pool, text_in(row, "kernel"));
+    const char *short_name = optional_text_in(row, "short_name");
+    const char *kernel = text_in(row, "kernel");
 
     if (!kernel) {
         return "n/a";
     }
-    return strlen(kernel) > MAX_FULL_NAME ? units_kernel(pool, kernel) : kernel;
+    return short_name ? short_name : kernel_brief_name(pool, kernel);
+}
+
+const char *kernel_group_label(struct pool *pool, struct row row)
+{
+    int64_t kernels = cell_number(cell_in(row, "kernels"));
+
+    if (!text_in(row, "group")) {
+        return "n/a";
+    }
+    return kernels > 1 ? pool_format(pool, "%s  (%s kernels)", text_in(row, "group"),
+                                     units_count(pool, kernels))
+                       : text_in(row, "short_name");
 }
 
 const char *place_label(struct pool *pool, struct row row)
@@ -55,8 +69,10 @@ const char *place_label(struct pool *pool, struct row row)
         .line = cell_amount(cell_in(row, "line")),
         .offset = cell_amount(cell_in(row, "offset")),
     };
+    const char *place = site.function ? units_place(pool, &site) : "[unknown call]";
+    int64_t others = cell_number(optional_cell_in(row, "sites")) - 1;
 
-    return site.function ? units_place(pool, &site) : "[unknown call]";
+    return others > 0 ? pool_format(pool, "%s +%s", place, units_count(pool, others)) : place;
 }
 
 const char *site_label(struct pool *pool, struct row row)
@@ -70,14 +86,14 @@ const char *site_label(struct pool *pool, struct row row)
 const char *api_label(struct pool *pool, struct row row)
 {
     const char *api = text_in(row, "api");
-    const char *kernel = brief(pool, text_in(row, "kernel"));
+    const char *kernel = text_in(row, "kernel");
     const char *via = text_in(row, "via");
 
     if (via) {
         return pool_format(pool, "%s > %s", via, api);
     }
     if (kernel && text_contains(api, "Kernel")) {
-        return pool_format(pool, "launch %s", units_kernel(pool, kernel));
+        return pool_format(pool, "launch %s", kernel_brief_name(pool, kernel));
     }
     return api;
 }

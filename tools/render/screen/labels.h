@@ -6,7 +6,9 @@
 
 const char *function_label(struct pool *pool, struct row row);
 const char *kernel_label(struct pool *pool, struct row row);
-/* "saxpy.cu:22" */
+/* "advect  (4 kernels)" */
+const char *kernel_group_label(struct pool *pool, struct row row);
+/* "saxpy.cu:22", or "saxpy.cu:22 +2" for a row that has two more sites. */
 const char *place_label(struct pool *pool, struct row row);
 /* "main  saxpy.cu:22" */
 const char *site_label(struct pool *pool, struct row row);

@@ -129,10 +129,11 @@ static const struct view_column site_columns[] = {
 };
 
 static const struct view_column kernel_columns[] = {
-    {"Kernel", .label = kernel_label},
+    {"Kernel", .label = kernel_group_label},
     {"Launched at", .label = place_label},
     {"Calls", .source = "calls"},
     {"GPU time", .source = "gpu_ns"},
+    {"Share", .source = "share_pct"},
     {"First", .source = "first_ns"},
     {"Later", .source = "later_mean_ns"},
     {"In faults", .source = "gpu_fault_ns"},
@@ -212,7 +213,7 @@ const struct view views[] = {
     {"functions", function_columns, has_own_time, 10, EVENTS_ESTIMATED, OF_SITES},
     {"sites", region_columns, is_region, 8, EVENTS_EXACT, OF_ANYTHING},
     {"sites", site_columns, is_api_call, 10, EVENTS_IF_ROOM, OF_CALLS},
-    {"kernels", kernel_columns, NULL, 5, EVENTS_IF_ROOM, OF_ANYTHING},
+    {"kernel-groups", kernel_columns, NULL, 5, EVENTS_IF_ROOM, OF_ANYTHING},
     {"kernels", gpu_metric_columns, has_gpu_metrics, 5, GPU_METRICS, OF_ANYTHING},
     {"gpus", gpu_columns, is_one_of_several_gpus, 8, EVENTS_IF_ROOM, OF_ANYTHING},
     {"transfers", transfer_columns, has_count_or_bytes, 8, EVENTS_IF_ROOM, OF_ANYTHING},
