@@ -217,6 +217,21 @@ struct record_frame {
     uint64_t address;
 };
 
+/*
+ * A RECORD_FRAME that is this long is symbolic: it is from a frame source, such as an interpreter,
+ * and has no module or address.
+ */
+struct record_symbolic_frame {
+    struct record_frame frame;
+    /* Texts. It may have no file. */
+    record_ref source;
+    record_ref function;
+    record_ref file;
+    /* 0 if they are not known. */
+    uint32_t function_line;
+    uint32_t line;
+};
+
 enum call_kind {
     CALL_MAIN = 0,
     /* Formats 1 and 2 have these two in place of CALL_API. */

@@ -9,6 +9,7 @@
 #include "preload/session/session.h"
 #include "preload/state/notes.h"
 #include "preload/support/dynamic_section.h"
+#include "preload/unwind/frame_source.h"
 #include "preload/unwind/modules.h"
 
 #include <errno.h>
@@ -25,6 +26,9 @@ static void meet_new_modules(uintptr_t code)
     FOR_EACH_RUNTIME (runtime) {
         if (!runtime->is_left_out && runtime->on_load) {
             runtime->on_load(code);
+        }
+        if (!runtime->is_left_out && runtime->find_frame_source && !frame_source) {
+            frame_source = runtime->find_frame_source(code);
         }
     }
     errno = saved_errno;

@@ -85,7 +85,7 @@ static bool assign_record(struct thread_state *thread)
             recording_publish(record, RECORD_THREAD);
             record_count++;
             thread->record = record;
-            index_clear(&thread->records);
+            thread_forget_records(thread);
         }
     }
     return thread->record != NULL;
@@ -147,7 +147,7 @@ static void retire(struct thread_state *thread)
     counter_set_close(&thread->counters);
     /* It was cancelled inside our bookkeeping, which the next thread must not carry on with. */
     if (thread->busy) {
-        index_clear(&thread->records);
+        thread_forget_records(thread);
     }
     thread->in_use = false;
 }
@@ -314,7 +314,7 @@ void threads_restart_in_child(void)
         thread->record = NULL;
         thread->trace = (struct trace_stream){0};
         recorder_disown_all(thread);
-        index_clear(&thread->records);
+        thread_forget_records(thread);
         memo_clear(&thread->memo);
         counter_set_abandon(&thread->counters);
         rotation_start(&thread->rotation, &thread->counters, events_plan());

@@ -9,6 +9,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct frame_source;
+
 /* Only the name is required. No hook runs for a runtime that PROFSHIM_RUNTIMES leaves out. */
 struct runtime {
     /* As in that variable, and in the `kind` of its calls. */
@@ -19,6 +21,8 @@ struct runtime {
     void (*start)(void);
     /* Before the constructors of each module that is loaded, with an address of its code. */
     void (*on_load)(uintptr_t code);
+    /* Called after each on_load, until some runtime has found one: see unwind/frame_source.h. */
+    const struct frame_source *(*find_frame_source)(uintptr_t code);
     /* In the child, with signals blocked. It may run before `start` has. */
     void (*after_fork)(void);
     /* When main returns or exit is called, before any exit handler. */

@@ -11,6 +11,8 @@
 
 enum {
     MAX_NAMES_AT_A_SITE = 20000,
+    /* A script may make up new functions for ever. */
+    MAX_SYMBOLIC_TEXTS = 20000,
     /* Irregular recursion makes new paths for ever. From so many records, a thread folds it. */
     RECORDS_BEFORE_FOLDING = 16000,
     /* Past either of these, paths that may be shortened keep only their two ends. */
@@ -50,13 +52,65 @@ static record_ref add_frame(struct index *records, record_ref parent, struct wal
     return publish(records, key, record, RECORD_FRAME);
 }
 
+/* 0 if the thread has too many already, or the recording is full. */
+static record_ref intern_text(struct thread_state *thread, const char *text)
+{
+    struct index_key key = {index_hash_text(text), 0};
+    record_ref known = index_find(&thread->texts, key);
+
+    if (known) {
+        return known;
+    }
+    if (thread->texts.count >= MAX_SYMBOLIC_TEXTS) {
+        NOTE_ONCE("past a thread's first %d names, a script's functions count as [generated code]",
+                  MAX_SYMBOLIC_TEXTS);
+        return 0;
+    }
+    record_ref added = recording_add_text(TEXT_NAME, text);
+    return added && index_insert(&thread->texts, key, added) ? added : 0;
+}
+
+/* It goes by its description, so code that is compiled again and again adds no records. */
+static record_ref add_symbolic_frame(struct thread_state *thread, record_ref parent,
+                                     const struct symbolic_frame *frame)
+{
+    struct symbolic_description description = {0};
+
+    frame_source->describe(frame, &description);
+    description.function[SYMBOLIC_NAME_BYTES - 1] = '\0';
+    description.file[SYMBOLIC_FILE_BYTES - 1] = '\0';
+    record_ref source = intern_text(thread, frame_source->name);
+    record_ref function = description.function[0] ? intern_text(thread, description.function) : 0;
+    record_ref file = description.file[0] ? intern_text(thread, description.file) : 0;
+    if (!source || !function || (description.file[0] && !file)) {
+        return add_frame(&thread->records, parent, (struct walk_frame){0});
+    }
+    struct index_key key = {(uint64_t)parent << 32 | function | KEY_FRAME,
+                            (uint64_t)file << 32 | description.line};
+    record_ref known = index_find(&thread->records, key);
+    struct record_symbolic_frame *record = known ? NULL : recording_append(sizeof *record);
+    if (!record) {
+        return known;
+    }
+    record->frame.parent = parent;
+    record->source = source;
+    record->function = function;
+    record->file = file;
+    record->function_line = description.function_line;
+    record->line = description.line;
+    return publish(&thread->records, key, record, RECORD_FRAME);
+}
+
 record_ref call_tree_add_path(struct thread_state *thread, const struct walk_frame *frames,
                               uint32_t frame_count)
 {
     record_ref path = 0;
 
     while (frame_count > 0) {
-        path = add_frame(&thread->records, path, frames[--frame_count]);
+        struct walk_frame frame = frames[--frame_count];
+        path = frame.symbolic ? add_symbolic_frame(
+                                    thread, path, &thread->walk.symbolic_frames[frame.symbolic - 1])
+                              : add_frame(&thread->records, path, frame);
         if (path == 0) {
             break;
         }

@@ -9,6 +9,12 @@ THREAD_LOCAL atomic_bool thread_is_seen;
 struct thread_state *_Atomic thread_states;
 _Atomic uint64_t thread_measured_cpu_ns;
 
+void thread_forget_records(struct thread_state *thread)
+{
+    index_clear(&thread->records);
+    index_clear(&thread->texts);
+}
+
 COLD void thread_report_broken(const struct counter_set *counters)
 {
     if (__atomic_fetch_or(&recording->broken_slots, counters->broken_slots, __ATOMIC_RELAXED) ==

@@ -130,6 +130,8 @@ struct thread_state {
 
     struct open_call open[MAX_OPEN_CALLS];
     struct counter_set counters;
+    /* Finds the texts of its symbolic frames, by their hashes. */
+    struct index texts;
     struct walk walk;
     struct memo memo;
     char sampler_stack[SAMPLER_STACK_BYTES];
@@ -158,6 +160,9 @@ bool thread_was_seen(pthread_t thread);
 
 /* For a stack that the program sets up for handlers or a coroutine. It may be a bad pointer. */
 void thread_note_lent_stack(struct thread_state *thread, const stack_t *stack);
+
+/* Its later calls and samples get records of their own. */
+void thread_forget_records(struct thread_state *thread);
 
 void thread_report_broken(const struct counter_set *counters);
 

@@ -134,7 +134,7 @@ void memo_store(struct memo *memo, struct memo_start start, const struct walk *w
         memo_clear(memo);
         memo->epoch = start.epoch;
     }
-    struct index_key key = memo_start_key(start);
+    struct index_key key = memo_start_key(start, walk->symbolic.key);
     uint32_t known_count = 0;
     for (uint32_t branch; (branch = index_find(&memo->runs, key)) != 0;) {
         const struct walk_witness *changed = memo_first_change(memo, branch);

@@ -5,6 +5,9 @@
  * The witnesses that have matched so far decide which word a walk reads next. So walks from one
  * start form a tree: where a word differs from the remembered one, its value selects the branch to
  * go on with, and no word is compared twice, however many paths there are.
+ *
+ * One native stack may serve many lines of a script, so the key of the thread's symbolic frames is
+ * part of the start.
  */
 #ifndef PRELOAD_UNWIND_MEMO_H
 #define PRELOAD_UNWIND_MEMO_H
@@ -12,6 +15,8 @@
 #include "preload/support/index.h"
 #include "preload/support/system.h"
 #include "preload/unwind/walk.h"
+
+#include <stdatomic.h>
 
 enum {
     /* Each thread may take this much, and beyond it a part of what all threads share. */
@@ -55,9 +60,9 @@ struct memo {
 };
 
 /* A frame's address is even, and so tells these keys from the other kinds. */
-static inline struct index_key memo_start_key(struct memo_start start)
+static inline struct index_key memo_start_key(struct memo_start start, uint64_t symbolic_key)
 {
-    return (struct index_key){(uintptr_t)start.frame, start.hint};
+    return (struct index_key){(uintptr_t)start.frame, start.hint ^ symbolic_key};
 }
 
 static inline const struct memo_run *memo_run_at(const struct memo *memo, uint32_t offset)
@@ -90,7 +95,9 @@ uint32_t memo_search(const struct memo *memo, uint32_t branch, const struct walk
 /* What was stored for the walk that would now be made from `start`, or 0. */
 static inline uint32_t memo_find(const struct memo *memo, struct memo_start start)
 {
-    uint32_t branch = index_find(&memo->runs, memo_start_key(start));
+    bool has_source = atomic_load_explicit(&frame_source, memory_order_relaxed) != NULL;
+    uint64_t symbolic_key = UNLIKELY(has_source) ? frame_source_read(NULL, 0).key : 0;
+    uint32_t branch = index_find(&memo->runs, memo_start_key(start, symbolic_key));
 
     if (UNLIKELY(branch == 0 || memo->epoch != start.epoch)) {
         return 0;

@@ -47,6 +47,9 @@ struct walker {
     bool is_interrupted;
     /* A value was needed that could not be had. */
     bool has_failed;
+    /* How many frames the walk has been given, and how many of those are symbolic. */
+    uint32_t depth;
+    uint32_t symbolic_count;
     struct tracked values[VALUE_COUNT];
 };
 
@@ -231,11 +234,60 @@ static COLD bool find_at_entry(const struct walker *walker, uintptr_t number, ui
 }
 
 /* Once the frames are full, the last places form a ring, which ends up with the outermost. */
-static void add_frame(struct walk *walk, uint32_t depth, struct walk_frame frame)
+static void add_frame(struct walker *walker, struct walk_frame frame)
 {
-    walk->frames[depth < RING_START ? depth
-                                    : RING_START + (depth - RING_START) % WALK_OUTERMOST_FRAMES] =
-        frame;
+    uint32_t depth = walker->depth++;
+    uint32_t place =
+        depth < RING_START ? depth : RING_START + (depth - RING_START) % WALK_OUTERMOST_FRAMES;
+
+    walker->walk->frames[place] = frame;
+}
+
+/* Adds the next symbolic frames, up to and including an entry. */
+static void add_symbolic_run(struct walker *walker)
+{
+    const struct symbolic_stack *stack = &walker->walk->symbolic;
+    const struct symbolic_frame *frame;
+
+    do {
+        frame = &stack->frames[walker->symbolic_count++];
+        add_frame(walker, (struct walk_frame){.pc = symbolic_frame_hash(frame),
+                                              .symbolic = (uint16_t)walker->symbolic_count});
+    } while (!frame->is_entry && walker->symbolic_count < stack->count);
+    if (walker->symbolic_count == SYMBOLIC_MAX_FRAMES) {
+        add_frame(walker, (struct walk_frame){.is_gap = true});
+    }
+}
+
+/* Whether the next symbolic frames run in the native frame that takes up this part of the stack. */
+static bool runs_next(const struct walker *walker, struct stack_bounds extent,
+                      enum native_role role)
+{
+    const struct symbolic_stack *stack = &walker->walk->symbolic;
+    uint32_t entry = walker->symbolic_count;
+
+    while (entry < stack->count && !stack->frames[entry].is_entry) {
+        entry++;
+    }
+    /* The entry of a very deep stack is among the frames that were lost. */
+    if (entry == stack->count) {
+        return walker->symbolic_count < stack->count && role != NATIVE_SHOWN;
+    }
+    uintptr_t address = stack->frames[entry].stack_address;
+    return address ? address >= extent.low && address < extent.high : role == NATIVE_EVALUATOR;
+}
+
+static void add_with_symbolic_frames(struct walker *walker, struct walk_frame native,
+                                     struct stack_bounds extent)
+{
+    enum native_role role = frame_source->role_of(native.pc);
+
+    if (runs_next(walker, extent, role)) {
+        add_symbolic_run(walker);
+    }
+    if (role == NATIVE_SHOWN) {
+        add_frame(walker, native);
+    }
 }
 
 static void close_ring(struct walk *walk, uint32_t depth)
@@ -262,12 +314,13 @@ static uint32_t run(struct walker *walker, uintptr_t pc, struct stack_bounds sta
     uint32_t max_steps = may_go_deep ? WALK_MAX_STEPS : WALK_MAX_FRAMES + 1;
     uintptr_t *sp = &walker->values[MACHINE_SP].word;
     struct frame_rule rule;
-    uint32_t depth = 0;
+    uint32_t steps = 0;
 
+    walk->symbolic = frame_source_read(walk->symbolic_frames, has_interrupted ? pc : 0);
     if (*sp >= stack.low + MACHINE_RED_ZONE && *sp < stack.high) {
         walker->live = (struct stack_bounds){*sp - MACHINE_RED_ZONE, stack.high};
     }
-    while (pc != 0 && depth < max_steps) {
+    while (pc != 0 && steps < max_steps) {
         if (detours_hold(pc)) {
             pc = detours_step(pc, sp);
         }
@@ -278,20 +331,31 @@ static uint32_t run(struct walker *walker, uintptr_t pc, struct stack_bounds sta
             walker->has_failed = true;
             break;
         }
-        add_frame(walk, depth++, (struct walk_frame){.pc = pc, .module = rule.module});
+        struct walk_frame frame = {.pc = pc, .module = rule.module};
+        uintptr_t inner_sp = *sp;
         pc = step(walker, &rule);
+        steps++;
+        if (walk->symbolic.count > 0) {
+            add_with_symbolic_frames(walker, frame, (struct stack_bounds){inner_sp, *sp});
+        } else {
+            add_frame(walker, frame);
+        }
     }
-    if (walker->has_failed) {
-        add_frame(walk, depth++, (struct walk_frame){.is_gap = true});
+    /* Their native frames were not reached, or are on another stack. */
+    while (walker->symbolic_count < walk->symbolic.count) {
+        add_symbolic_run(walker);
     }
-    close_ring(walk, depth);
     walk->gave_up = pc != 0 && !walker->has_failed;
-    if (walk->gave_up) {
-        walk->repeatable = false;
+    walk->repeatable &= !walk->gave_up;
+    if (walker->has_failed || walk->gave_up) {
+        add_frame(walker, (struct walk_frame){.is_gap = true});
+    }
+    close_ring(walk, walker->depth);
+    if (walk->gave_up && walker->depth > WALK_MAX_FRAMES) {
         /* Up to the gap. The frames after it are not the outermost. */
         walk->frame_count = RING_START + 1;
     }
-    return depth;
+    return steps;
 }
 
 void walk_from_frame(struct walk *walk, const struct machine_frame *frame,

@@ -3,6 +3,7 @@
 #define PRELOAD_UNWIND_WALK_H
 
 #include "preload/support/machine.h"
+#include "preload/unwind/frame_source.h"
 
 #include <stdbool.h>
 
@@ -22,9 +23,11 @@ struct stack_bounds {
 };
 
 struct walk_frame {
-    /* The interrupted instruction, or the last byte of a call. */
+    /* The interrupted instruction, or the last byte of a call; or a symbolic frame's hash. */
     uintptr_t pc;
     uint16_t module;
+    /* 1 more than its position among the walk's symbolic frames. 0 for a native frame. */
+    uint16_t symbolic;
     /* It stands for frames that were left out or, as the outermost, could not be found. */
     bool is_gap;
 };
@@ -36,8 +39,9 @@ struct walk_witness {
 };
 
 /*
- * A walk is a function of where it starts and of its witnesses alone. While those hold their
- * values, the same start gives the same frames, also through alloca and realigned frames.
+ * A walk is a function of where it starts, its witnesses and its symbolic frames alone. While those
+ * hold their values, the same start gives the same frames, also through alloca and realigned
+ * frames.
  */
 struct walk {
     /* Innermost first. */
@@ -51,6 +55,8 @@ struct walk {
     bool gave_up;
     /* Carried from call to call: the steps taken beyond their allowance. */
     uint32_t excess_steps;
+    struct symbolic_stack symbolic;
+    struct symbolic_frame symbolic_frames[SYMBOLIC_MAX_FRAMES];
 };
 
 /*

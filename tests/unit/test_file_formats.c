@@ -25,6 +25,8 @@
 /* Of one run: threads that call pow, and a call of OpenACC from a library. */
 #define STACKS_PROFILE "tests/fixtures/format-3.json"
 #define STACKS_RECORDING "tests/fixtures/format-3.rec"
+/* Of the toy's interpreter. Its binaries are gone, which a script's frames do not need. */
+#define SCRIPT_RECORDING "tests/fixtures/format-3-script.rec"
 
 static bool load(struct profile *profile, struct file_content content)
 {
@@ -113,6 +115,16 @@ TEST(a_stored_file_has_its_groups_series_and_mappings)
     assert_contains(report, "\"kind\": \"wrap\"");
     assert_contains(report, "Function (exact)");
     assert_contains(report, "Mappings: 1 made, 1 left");
+    free(report);
+}
+
+TEST(a_stored_recording_has_its_symbolic_frames)
+{
+    char *report = report_on_file(SCRIPT_RECORDING);
+
+    assert_contains(report, "\"function\": \"helper\"");
+    assert_contains(report, "\"file\": \"package.toy\"");
+    assert_contains(report, "\"calls\": 7");
     free(report);
 }
 
@@ -294,6 +306,8 @@ int main(void)
         cmocka_unit_test_prestate(saving_a_profile_loses_nothing, STACKS_RECORDING),
         cmocka_unit_test_prestate(a_damaged_file_is_read_or_refused, STACKS_PROFILE),
         cmocka_unit_test_prestate(a_damaged_file_is_read_or_refused, STACKS_RECORDING),
+        cmocka_unit_test(a_stored_recording_has_its_symbolic_frames),
+        cmocka_unit_test_prestate(a_damaged_file_is_read_or_refused, SCRIPT_RECORDING),
         cmocka_unit_test(a_stored_trace_opens_whole),
         cmocka_unit_test(a_damaged_trace_is_read_or_refused),
     };

@@ -88,7 +88,7 @@ static const char *choose_name(struct places *places, const struct place *place,
                   : name_without_symbol(places, place);
 }
 
-static int64_t line_or_missing(int line)
+static int64_t line_or_missing(int64_t line)
 {
     return line > 0 ? line : MISSING;
 }
@@ -258,8 +258,38 @@ struct place *places_at(struct places *places, struct code_module *module, uint6
     return memo_keep(&places->known, MEMO_KEY(module, address), place);
 }
 
+static struct place *symbolic_place(struct places *places,
+                                    const struct record_symbolic_frame *record)
+{
+    const struct recording *recording = places->recording;
+    struct index_key key = {(uint64_t)record->function << 32 | record->file, record->line};
+    struct place *place = memo_find(&places->symbolic, key);
+
+    if (place) {
+        return place;
+    }
+    struct scope *scope = pool_allocate(&places->pool, 1, sizeof *scope);
+    struct profile_frame *frame = &scope->frame;
+    *scope = (struct scope){.frame = blank_frame, .number = MISSING};
+    frame->function = text_as_utf8(places->texts, recording_text(recording, record->function));
+    frame->file = text_as_utf8(places->texts, recording_text(recording, record->file));
+    frame->module = text_as_utf8(places->texts, recording_text(recording, record->source));
+    frame->function_line = line_or_missing(record->function_line);
+    frame->line = line_or_missing(record->line);
+    scope->owner = owner_of_function(frame->function, frame->file);
+
+    place = pool_allocate(&places->pool, 1, sizeof *place);
+    *place = (struct place){.scopes = scope, .scope_count = 1};
+    return memo_keep(&places->symbolic, key, place);
+}
+
 struct place *places_of_frame(struct places *places, const struct record_frame *frame)
 {
+    const struct record_symbolic_frame *symbolic = recording_symbolic_frame(frame);
+
+    if (symbolic) {
+        return symbolic_place(places, symbolic);
+    }
     return places_at(places, frame->module ? find_module(places, frame->module) : NULL,
                      frame->address);
 }
@@ -273,6 +303,7 @@ void places_free(struct places *places)
     free(places->modules.items);
     memo_free(&places->modules_by_record);
     memo_free(&places->known);
+    memo_free(&places->symbolic);
     free(places->functions.items);
     interner_free(&places->function_keys);
     pool_free(&places->pool);

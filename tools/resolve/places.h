@@ -34,7 +34,7 @@ struct scope {
 };
 
 struct place {
-    /* NULL for code outside any file. */
+    /* NULL for code outside any file, and for a symbolic frame. */
     struct code_module *module;
     uint64_t address;
     uint64_t function_start;
@@ -53,6 +53,7 @@ struct places {
     LIST(struct code_module *) modules;
     struct memo modules_by_record;
     struct memo known;
+    struct memo symbolic;
     LIST(struct scope) functions;
     struct interner function_keys;
     struct pool pool;

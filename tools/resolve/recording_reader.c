@@ -124,6 +124,22 @@ struct record_call_tail recording_call_tail(const struct recording *recording,
     return tail;
 }
 
+const struct record_symbolic_frame *recording_symbolic_frame(const struct record_frame *frame)
+{
+    return frame->head.bytes >= sizeof(struct record_symbolic_frame) ? (const void *)frame : NULL;
+}
+
+static bool is_sound_frame(struct checker *checker, const struct record_frame *frame)
+{
+    const struct record_symbolic_frame *symbolic = recording_symbolic_frame(frame);
+
+    return may_refer_to(checker, frame->parent, RECORD_FRAME) &&
+           may_refer_to(checker, frame->module, RECORD_MODULE) &&
+           (!symbolic || (refers_to(checker, symbolic->source, RECORD_TEXT) &&
+                          refers_to(checker, symbolic->function, RECORD_TEXT) &&
+                          may_refer_to(checker, symbolic->file, RECORD_TEXT)));
+}
+
 static bool is_sound_call(struct checker *checker, const struct record_call *call)
 {
     struct record_call_tail tail = recording_call_tail(checker->recording, call);
@@ -253,7 +269,6 @@ static bool is_sound(struct checker *checker, const struct record_head *head)
     const struct record_process_event *process_event = (const void *)head;
     const struct record_module *module = (const void *)head;
     const struct record_module_piece *piece = (const void *)head;
-    const struct record_frame *frame = (const void *)head;
     const struct record_sample *sample = (const void *)head;
 
     switch (head->type) {
@@ -272,8 +287,7 @@ static bool is_sound(struct checker *checker, const struct record_head *head)
         return refers_to(checker, piece->module, RECORD_MODULE) &&
                piece->bytes <= head->bytes - sizeof *piece;
     case RECORD_FRAME:
-        return may_refer_to(checker, frame->parent, RECORD_FRAME) &&
-               may_refer_to(checker, frame->module, RECORD_MODULE);
+        return is_sound_frame(checker, (const void *)head);
     case RECORD_CALL:
         return is_sound_call(checker, (const void *)head);
     case RECORD_SAMPLE:

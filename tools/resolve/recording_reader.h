@@ -31,6 +31,9 @@ const char *recording_text(const struct recording *recording, record_ref ref);
 /* The last text with the role; NULL if there is none or it is empty. */
 const char *recording_property(const struct recording *recording, enum text_role role);
 
+/* NULL for a native frame. */
+const struct record_symbolic_frame *recording_symbolic_frame(const struct record_frame *frame);
+
 /* What the record has no room for is 0. */
 struct record_call_tail recording_call_tail(const struct recording *recording,
                                             const struct record_call *call);
