@@ -57,6 +57,8 @@ class Chromium extends EventEmitter {
         for (const domain of ["Page", "Runtime", "Log", "Network"]) {
             await this.send(`${domain}.enable`);
         }
+        // A tab that is not in front gets no focus events.
+        await this.send("Emulation.setFocusEmulationEnabled", { enabled: true });
     }
 
     /** Runs a function in the page. */

@@ -12,7 +12,8 @@ const { Chromium } = require("./chromium.js");
 function middleOf(selector) {
     const target = document.querySelector(selector);
     target.scrollIntoView({ block: "center", inline: "center" });
-    const box = target.getBoundingClientRect();
+    // Text that wraps has a box for each line.
+    const [box] = target.getClientRects();
     return { x: box.left + box.width / 2, y: box.top + box.height / 2 };
 }
 
@@ -25,6 +26,18 @@ function chooseLast(selector) {
 function visibleTexts(selector) {
     return [...document.querySelectorAll(selector)].filter((found) => found.getClientRects().length > 0)
         .map((found) => found.textContent).join("|");
+}
+
+/** The texts that can be read whole without scrolling sideways: not cut, covered or off the screen. */
+function legibleTexts(selector) {
+    return [...document.querySelectorAll(selector)].filter((found) => {
+        scrollBy(0, found.getBoundingClientRect().top - innerHeight / 2);
+        const range = document.createRange();
+        range.selectNodeContents(found);
+        const boxes = [...range.getClientRects()].filter((box) => box.width > 2);
+        return boxes.length > 0 && boxes.every((box) => [box.left + 1, box.right - 1].every(
+            (x) => found.contains(document.elementFromPoint(x, box.top + box.height / 2))));
+    }).map((found) => found.textContent).join("|");
 }
 
 /** "left-right" of each, in whole percent of its parent. */
@@ -49,6 +62,22 @@ async function mouse(browser, selector, types) {
     }
 }
 
+/** With a finger, so nothing hovers. */
+async function tap(browser, selector) {
+    await browser.send("Emulation.setTouchEmulationEnabled", { enabled: true });
+    const place = await browser.call(middleOf, selector);
+    await browser.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [place] });
+    await browser.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    await browser.call(timeOfPainting);
+}
+
+async function press(browser, key) {
+    const windowsVirtualKeyCode = { Tab: 9, Enter: 13, Escape: 27 }[key];
+    const text = key === "Enter" ? "\r" : undefined;
+    await browser.send("Input.dispatchKeyEvent", { type: "keyDown", key, windowsVirtualKeyCode, text });
+    await browser.send("Input.dispatchKeyEvent", { type: "keyUp", key, windowsVirtualKeyCode });
+}
+
 async function open(browser, url) {
     const [{ errorText }] = await Promise.all(
         [browser.send("Page.navigate", { url }), once(browser, "Page.loadEventFired")]);
@@ -60,6 +89,9 @@ async function open(browser, url) {
 const STEPS = {
     hover: (browser, selector) => mouse(browser, selector, ["mouseMoved"]),
     click: (browser, selector) => mouse(browser, selector, ["mouseMoved", "mousePressed", "mouseReleased"]),
+    tap,
+    press,
+    focus: (browser, selector) => browser.call((wanted) => document.querySelector(wanted).focus(), selector),
     "choose-last": (browser, selector) => browser.call(chooseLast, selector),
     async type(browser, text) {
         await browser.send("Input.insertText", { text });
@@ -79,6 +111,11 @@ const STEPS = {
     async screenshot(browser, file) {
         fs.writeFileSync(file, (await browser.send("Page.captureScreenshot")).data, "base64");
     },
+    async print(browser, file) {
+        const { data } = await browser.send("Page.printToPDF", { preferCSSPageSize: true });
+        fs.writeFileSync(file, data, "base64");
+    },
+    legible: (browser, selector) => browser.call(legibleTexts, selector),
     text: (browser, selector) => browser.call(visibleTexts, selector),
     spans: (browser, selector) => browser.call(spans, selector),
     evaluate: (browser, expression) => browser.call(`async () => ${expression}`),

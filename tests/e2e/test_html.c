@@ -180,7 +180,8 @@ TEST(hostile_names_stay_text)
                   "'mapping_basis': 'observed', 'mappings': [{'name': '" HOSTILE_JSON "', "
                   "'device': 4096, 'bytes': 4096, 'start_ns': 1, 'end_ns': 90000000}]");
     make_page("report p.json", 0);
-    const char *seen = browse("text h1\ntext .facts dd\ntext .notes li\n" FUNCTION_NAMES
+    const char *seen = browse("text h1\ntext .facts dd\ntext .notes li\n"
+                              "hover " FUNCTIONS "td.name .abridged\ntext #tooltip\n"
                               "text .frame\nhover .box\ntext #tooltip\n"
                               "evaluate document.querySelectorAll('img, script').length\n");
 

@@ -84,7 +84,7 @@ TEST(the_slowest_rank_stands_out)
     make_page("report job", 0);
     assert_string_equal(browse("spans #ranks .bar\nspans #ranks .colour-1\n"
                                "text #ranks .bar-remark\ntext .frame:last-child\n"
-                               "click #ranks .choice :last-child\n"
+                               "click #ranks .choice button:last-of-type\n"
                                "spans #ranks .error-bar\ntext #ranks .bar-remark\n"),
                         "0-20|0-100|0-60\n0-100\n"
                         "0.33× mean|1.67× mean|1.00× mean\nwork~900 ms\n"
@@ -176,6 +176,73 @@ TEST(a_ranks_bar_is_that_of_one_run)
     assert_contains(seen, "The inputs hold 2 runs");
 }
 
+TEST(two_files_have_a_line_and_a_name_each)
+{
+    write_foreign("a.csv", "1.0,10,,cycles,1,100.00\n2.0,20,,cycles,1,100.00\n");
+    write_foreign("b.csv", "1.0,30,,cycles,1,100.00\n2.0,40,,cycles,1,100.00\n"
+                           "3.0,50,,cycles,1,100.00\n4.0,60,,cycles,1,100.00\n");
+    make_page("report a.csv b.csv", 0);
+    assert_string_equal(browse("text .series .legend span\nhover .series svg\ntext #tooltip div\n"
+                               "evaluate document.querySelectorAll('.line').length\n"),
+                        "all (a.csv)|all (b.csv)\n"
+                        "cycles at 2.00 s|all (b.csv): 40|all (a.csv): 20\n2\n");
+}
+
+TEST(of_many_lines_the_highest_are_named)
+{
+    const char *rows = "";
+
+    for (int i = 0; i < 20; i++) {
+        rows = text("%s%d.0,CPU%d,%d,,cycles,1,100.00\n", rows, 1 + i / 10, i % 10, i);
+    }
+    write_foreign("perf.csv", rows);
+    make_page("report perf.csv", 0);
+    assert_string_equal(browse("text .series .legend span\n"),
+                        "CPU2|CPU3|CPU4|CPU5|CPU6|CPU7|CPU8|CPU9|2 with lower peaks\n");
+}
+
+TEST(no_rank_is_called_slowest_while_one_is_unread)
+{
+    write_process("job/0.json", 0, 600, "'rank': 0, 'cpu_ns': 100000000");
+    write_process("job/1.json", 0, 600, "'rank': 1, 'cpu_ns': 200000000");
+    write_foreign("job/2.json", "{\"format\": \"profshim-profile\", \"ver");
+    make_page("report job", 1);
+    const char *seen = browse("text #failures li\nspans #ranks .colour-1\ntext #ranks .warning\n");
+
+    assert_contains(seen, "job/2.json could not be read, so every figure is of the rest\n\n"
+                          "The slowest rank is not known. job/2.json");
+
+    shell("rm job/2.json");
+    write_process("job/5.json", 0, 600, "'rank': 5, 'cpu_ns': 300000000");
+    make_page("report job", 0);
+    assert_string_equal(browse("spans #ranks .colour-1\ntext #ranks .warning\n"),
+                        "\nThe slowest rank is not known. Ranks without a profile: 2 to 4.\n");
+}
+
+TEST(the_tree_folds_and_says_why_a_metric_has_no_value)
+{
+    write_process(
+        "p.json", 0, 100,
+        "'events': [{'name': 'all', 'source': 'x'}, {'name': 'none', 'source': 'x'}, "
+        "{'name': 'l2'}], 'threads': [{'cpu_ns': 1, 'events': [400, 0, null]}], 'metrics': ["
+        "{'name': 'top', 'formula': 'all', 'shown': true}, "
+        "{'name': 'half', 'formula': 'all / 2', 'parent': 'top', 'shown': true}, "
+        "{'name': 'cache', 'formula': 'l1 + l2', 'parent': 'half', 'shown': true}, "
+        "{'name': 'alien', 'parent': 'half', 'shown': true}, "
+        "{'name': 'odd', 'formula': 'all / none', 'parent': 'half', 'shown': true}]");
+    make_page("report p.json", 0);
+    assert_string_equal(browse("text .tree td.name\ntext .gaps\n"
+                               "click .tree [aria-expanded=false]\ntext .tree .reason\n"
+                               "focus .tree button\npress Enter\ntext .tree td.name\n"
+                               "press Enter\ntext .tree button[aria-expanded=true]\n"),
+                        "top|half3 more, all n/a\n"
+                        "3 metrics are n/a: l1, l2 not counted; not defined for this CPU; "
+                        "its formula has no value for these counts.\n"
+                        "n/a: l1, l2 not counted|n/a: not defined for this CPU|"
+                        "n/a: its formula has no value for these counts\n"
+                        "top4 more\ntop|half\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +256,10 @@ int main(void)
         E2E_TEST(a_suite_ends_with_its_page),
         E2E_TEST(a_thread_has_no_value_and_no_line_where_perf_left_it_out),
         E2E_TEST(a_ranks_bar_is_that_of_one_run),
+        E2E_TEST(two_files_have_a_line_and_a_name_each),
+        E2E_TEST(of_many_lines_the_highest_are_named),
+        E2E_TEST(no_rank_is_called_slowest_while_one_is_unread),
+        E2E_TEST(the_tree_folds_and_says_why_a_metric_has_no_value),
     };
 
     find_browser_driver();

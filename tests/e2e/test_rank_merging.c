@@ -116,6 +116,8 @@ TEST(a_corrupt_profile_is_named_and_skipped)
         assert_contains(export.err, "b.json");
         assert_string_equal(export.out, "solve 400\n");
     }
+    assert_contains(shell("$TOOL report .").out, "Note: ./b.json could not be read");
+    assert_contains(shell("$TOOL report --format json .").out, "./b.json could not be read");
 }
 
 TEST(a_functions_name_is_plain_in_folded_stacks)

@@ -92,6 +92,13 @@ static bool load_ours(struct profile *profile, const char *path, int descriptor)
     return loaded;
 }
 
+/* Returns false, for the caller to pass on. */
+static bool leave_out(struct profile *profile, const char *path)
+{
+    *LIST_PUSH(profile->unread_inputs) = path;
+    return false;
+}
+
 static bool load_file(struct loader *loader, const char *path)
 {
     struct profile *profile = loader->profile;
@@ -100,7 +107,7 @@ static bool load_file(struct loader *loader, const char *path)
     int descriptor = plain_file_open(path);
 
     if (descriptor < 0) {
-        return false;
+        return leave_out(profile, path);
     }
     bool loaded = is_ours(descriptor)
                       ? load_ours(profile, path, descriptor)
@@ -121,7 +128,7 @@ static bool load_file(struct loader *loader, const char *path)
     }
     loader->loaded_bytes += lseek(descriptor, 0, SEEK_END);
     close(descriptor);
-    return loaded;
+    return loaded || leave_out(profile, path);
 }
 
 static int is_input(const struct dirent *entry)
@@ -139,16 +146,22 @@ static bool load_folder(struct loader *loader, const char *folder)
     bool all_loaded = count > 0 || *strays;
 
     if (count < 0) {
-        return complain("cannot read %s: %s", folder, strerror(errno));
+        complain("cannot read %s: %s", folder, strerror(errno));
+        return leave_out(loader->profile, folder);
     }
     if (!all_loaded) {
         complain("%s holds no profiles (*.json) or recordings (*.rec)", folder);
+        leave_out(loader->profile, folder);
     }
     for (int i = 0; i < count; i++) {
         const char *separator = text_ends_with(folder, "/") ? "" : "/";
         const char *path = pool_format(pool, "%s%s%s", folder, separator, entries[i]->d_name);
-        all_loaded &= file_is_special(path) ? complain("%s is not a plain file", path)
-                                            : load_file(loader, path);
+        if (file_is_special(path)) {
+            complain("%s is not a plain file", path);
+            all_loaded = leave_out(loader->profile, path);
+        } else {
+            all_loaded &= load_file(loader, path);
+        }
         free(entries[i]);
     }
     free(entries);

@@ -1,6 +1,7 @@
 // Horizontal bars in labelled rows, over one axis.
 import { element, placed } from "./elements.js";
-import { explainOnHover } from "./tooltip.js";
+import { labelsOf, nameShownAs } from "./names.js";
+import { explain } from "./tooltip.js";
 
 /**
  * @typedef {object} Bar
@@ -45,16 +46,16 @@ function track(bar, axis) {
         bar.interval ? span(axis, "error-bar", bar.interval[0], bar.interval[1]) : null);
 }
 
-/** @param {Bar} bar @param {Axis} axis @param {boolean} startsGroup */
-function barRow(bar, axis, startsGroup) {
+/** @param {Bar} bar @param {Axis} axis @param {string | null} label Null after the first of a group. */
+function barRow(bar, axis, label) {
     const row = element("div", bar.isSummary ? "bar-row summary" : "bar-row",
-        element("div", "bar-label", startsGroup ? bar.label : ""),
+        element("div", "bar-label", label && nameShownAs(label, bar.label)),
         element("div", "bar-detail", bar.detail || ""),
         track(bar, axis),
         element("div", "bar-value", bar.value),
         element("div", "bar-remark", bar.remark || ""));
-    row.classList.toggle("starts-group", startsGroup);
-    explainOnHover(row, () => bar.lines);
+    row.classList.toggle("starts-group", label !== null);
+    explain(row, () => bar.lines);
     return row;
 }
 
@@ -65,7 +66,10 @@ export function barChart(bars, axis) {
         mark.append(element("span", "", axis.format(tick)));
         return mark;
     });
+    const labels = labelsOf(bars.map((bar) => bar.label));
+    const startsGroup = (/** @type {number} */ i) => i === 0 || bars[i - 1].label !== bars[i].label;
+
     return element("div", "bar-chart",
-        ...bars.map((bar, i) => barRow(bar, axis, i === 0 || bars[i - 1].label !== bar.label)),
+        ...bars.map((bar, i) => barRow(bar, axis, startsGroup(i) ? labels.get(bar.label) || "" : null)),
         element("div", "axis", ...ticks));
 }

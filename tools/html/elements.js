@@ -86,12 +86,15 @@ export function searchBox(label, onInput) {
  * @param {Option[]} options @param {(option: Option) => void} onChoice
  */
 export function choice(options, onChoice) {
+    const unprinted = element("small", "on-paper");
     const buttons = options.map((option, chosen) => button(option.label, () => {
+        const others = options.filter((other) => other !== option).map((other) => other.label);
+        unprinted.textContent = others.length > 0 ? `On screen also: ${others.join(", ")}` : "";
         buttons.forEach((other, i) => other.setAttribute("aria-pressed", String(i === chosen)));
         onChoice(option);
     }));
     buttons[0].click();
-    return element("div", "choice", ...buttons);
+    return element("div", "choice", ...buttons, unprinted);
 }
 
 /**

@@ -1,7 +1,8 @@
 // Call paths from the root down, each as wide as its time.
 import { isNumber } from "./data.js";
 import { button, caption, choice, element, placed, searchBox, section } from "./elements.js";
-import { explainOnHover } from "./tooltip.js";
+import { shortNameOf } from "./names.js";
+import { explain } from "./tooltip.js";
 import { formatShare, formatTime } from "./units.js";
 
 /** @typedef {import("./data.js").Page} Page */
@@ -78,8 +79,11 @@ class FlameGraph {
 
         this.canvas.addEventListener("click", (event) => {
             this.zoom(this.frames.get(/** @type {Element} */ (event.target)) || this.focus);
+            // The clicked box is gone. Its successor takes the focus, and so shows its whole name.
+            const boxes = [...this.canvas.querySelectorAll("button")];
+            boxes.filter((box) => this.frames.get(box) === this.focus).forEach((box) => box.focus());
         });
-        explainOnHover(this.canvas, (target) => this.describe(this.frames.get(target)));
+        explain(this.canvas, (target) => this.describe(this.frames.get(target)));
     }
 
     /** @param {number} ns */
@@ -113,7 +117,7 @@ class FlameGraph {
     drawBox(frame, depth, left, width) {
         const box = placed(element(width >= NARROWEST_LABEL ? "button" : "div", "frame"), left, left + width);
         if (width >= NARROWEST_LABEL) {
-            box.append(frame.name, element("small", "", this.weight.mark + formatTime(frame.totalNs)));
+            box.append(shortNameOf(frame.name), element("small", "", this.weight.mark + formatTime(frame.totalNs)));
         }
         box.style.top = `${depth * FRAME_HEIGHT}px`;
         box.style.setProperty("--shade", shadeOf(frame.name).toFixed(2));

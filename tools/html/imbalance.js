@@ -2,6 +2,7 @@
 import { barChart } from "./bar_chart.js";
 import { largest, sum } from "./data.js";
 import { caption, choice, element, section } from "./elements.js";
+import { someOf } from "./overview.js";
 import { baseName, formatReal, formatTime, formatTimeTick, inWords, roundTicks } from "./units.js";
 
 /** @typedef {import("./data.js").Page} Page */
@@ -46,13 +47,41 @@ function tellingRanks(ranks) {
     return [...sorted.slice(0, MOST_RANKS / 2), ...sorted.slice(-MOST_RANKS / 2)];
 }
 
-/** @param {RankTime[]} ranks */
-function rankChart(ranks) {
+/**
+ * The gaps in the numbering, such as "2" and "5 to 7".
+ * @param {Table} ranks
+ */
+function absentRanks(ranks) {
+    const numbers = ranks.rows.map((row) => ranks.number(row, "rank"));
+    return numbers.flatMap((rank, i) => {
+        const first = i > 0 ? numbers[i - 1] + 1 : 0;
+        return first >= rank ? [] : [first === rank - 1 ? `${first}` : `${first} to ${rank - 1}`];
+    });
+}
+
+/**
+ * Why the slowest rank may be none of those on show.
+ * @param {Page} page
+ */
+function rankDoubts(page) {
+    const absent = absentRanks(page.table("rank_runs"));
+    const runs = page.table("runs");
+    const unfinished = [...new Set(runs.where("cut_short", 1).map((row) => runs.text(row, "rank")))].filter(Boolean);
+
+    return [
+        ...page.table("unread").distinct("text").map((text) => `${text}.`),
+        absent.length > 0 ? `Ranks without a profile: ${someOf(absent, 6)}.` : "",
+        unfinished.length > 0 ? `Ranks that did not finish: ${someOf(unfinished, 6)}.` : "",
+    ].filter(Boolean);
+}
+
+/** @param {RankTime[]} ranks @param {boolean} areAll */
+function rankChart(ranks, areAll) {
     const longest = largest(ranks.map((rank) => rank.ns));
     const mean = sum(ranks.map((rank) => rank.ns)) / ranks.length;
     const bars = tellingRanks(ranks).map(({ rank, host, ns }) => ({
         label: `Rank ${rank}`,
-        parts: [{ from: 0, to: ns, colour: ns === longest ? "colour-1" : "colour-0" }],
+        parts: [{ from: 0, to: ns, colour: areAll && ns === longest ? "colour-1" : "colour-0" }],
         value: formatTime(ns),
         remark: `${formatReal(ns / mean)}× mean`,
         lines: [`Rank ${rank}`, host, formatTime(ns)],
@@ -62,7 +91,7 @@ function rankChart(ranks) {
 
     return [
         barChart(bars, { ticks: roundTicks(0, longest), format: formatTimeTick, reference: mean }),
-        caption(`The line is the mean, ${formatTime(mean)}; the slowest rank takes ` +
+        caption(`The line is the mean, ${formatTime(mean)}; the slowest ${areAll ? "rank" : "of these"} takes ` +
             `${formatReal(longest / mean)} times that.${selection}`),
     ];
 }
@@ -106,15 +135,19 @@ export function imbalanceSection(page) {
     if (options.length === 0) {
         return null;
     }
+    const doubts = rankDoubts(page);
+    const areAll = (/** @type {RankTime[]} */ ranks) => doubts.length === 0 && ranks.length === whole.rows.length;
     const charts = [
-        ...options.map(({ label, ranks }) => ({ label, content: rankChart(ranks) })),
+        ...options.map(({ label, ranks }) => ({ label, content: rankChart(ranks, areAll(ranks)) })),
         ...SPREAD_TABLES.map(({ label, table, name }) => ({ label, content: spreadChart(page.table(table), name) })),
     ].filter(({ content }) => content.length > 0);
     const holder = element("div");
     const runs = largest(whole.rows.map((row) => whole.number(row, "runs")));
 
     return section("ranks", "Rank imbalance",
-        [choice(charts, ({ content }) => holder.replaceChildren(...content))], holder,
+        [choice(charts, ({ content }) => holder.replaceChildren(...content))],
+        doubts.length > 0 ? element("p", "warning", `The slowest rank is not known. ${doubts.join(" ")}`) : null,
+        holder,
         runs > 1 ? caption(`The inputs hold ${runs} runs. A rank's times are its mean over them; ` +
             "the tables add them up.") : null);
 }

@@ -2,7 +2,9 @@
 import { comparisonSections } from "./comparison_page.js";
 import { Page } from "./data.js";
 import { caption, element, fixture } from "./elements.js";
+import { learnShortNames } from "./names.js";
 import { reportSections } from "./report_page.js";
+import { dismissTooltipsOnRequest } from "./tooltip.js";
 
 /** @param {HTMLElement} target */
 function linkTo(target) {
@@ -14,12 +16,14 @@ function linkTo(target) {
 
 function drawPage() {
     const page = new Page(JSON.parse(fixture("#data").textContent || ""));
+    learnShortNames(page.table("kernels"));
     const sections = (page.kind === "report" ? reportSections(page) : comparisonSections(page))
         .flatMap((made) => (made ? [made] : []));
 
     fixture("nav").append(...sections.map(linkTo));
     fixture("main").replaceChildren(...sections,
         caption("~ is an estimate, n/a could not be measured, and – does not apply."));
+    dismissTooltipsOnRequest();
 }
 
 // By then every module has been evaluated, whatever their order.

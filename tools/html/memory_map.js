@@ -1,6 +1,6 @@
 // The tool draws the map; this gives its boxes tooltips that appear at once.
 import { caption, element, fixture, section } from "./elements.js";
-import { explainOnHover } from "./tooltip.js";
+import { explain } from "./tooltip.js";
 
 export function memoryMapSection() {
     const template = /** @type {HTMLTemplateElement} */ (fixture("#memory-map-picture"));
@@ -14,7 +14,7 @@ export function memoryMapSection() {
         descriptions.set(title.parentNode || title, (title.textContent || "").split("\n"));
         title.remove();
     }
-    explainOnHover(picture, (target) => descriptions.get(target));
+    explain(picture, (target) => descriptions.get(target));
     return section("memory-map", "Memory map", [], picture,
         caption("A box is as wide as its addresses and as tall as its life. Point at one for details."));
 }

@@ -1,13 +1,15 @@
 // Top-down and CPI trees: a row for each metric, and a column for the run and each of its parts.
-import { isNumber, largest } from "./data.js";
-import { caption, colourOf, element, placed, section } from "./elements.js";
-import { formatCell } from "./units.js";
+import { groupBy, isNumber, largest } from "./data.js";
+import { button, caption, colourOf, element, placed, section } from "./elements.js";
+import { labelsOf, nameShownAs } from "./names.js";
+import { someOf } from "./overview.js";
+import { counted, formatCell } from "./units.js";
 
 /** @typedef {import("./data.js").Column} Column */
 /** @typedef {import("./data.js").Page} Page */
 /** @typedef {import("./data.js").Row} Row */
 /** @typedef {import("./data.js").Table} Table */
-/** @typedef {{metric: Column, depth: number, root: Column, branch: number}} TreeNode */
+/** @typedef {{metric: Column, ancestors: TreeNode[], branch: number}} TreeNode */
 /** @typedef {{name: string, table: Table, row: Row, isSampled: boolean}} Part */
 
 const FIRST_FUNCTIONS = 3;
@@ -31,13 +33,13 @@ function treeNodes(totals) {
     /** @param {TreeNode} node */
     function add(node) {
         // The parts of a sum such as CPI get a colour each; percentages are parts already.
-        const splits = node.depth === 0 && node.metric.unit !== "%";
+        const splits = node.ancestors.length === 0 && node.metric.unit !== "%";
         nodes.push(node);
         for (const metric of below(node.metric)) {
-            add({ ...node, metric, depth: node.depth + 1, branch: splits ? branches++ : node.branch });
+            add({ metric, ancestors: [...node.ancestors, node], branch: splits ? branches++ : node.branch });
         }
     }
-    roots.forEach((root) => add({ metric: root, depth: 0, root, branch: branches++ }));
+    roots.forEach((root) => add({ metric: root, ancestors: [], branch: branches++ }));
     return nodes;
 }
 
@@ -72,7 +74,7 @@ function regionParts(sites) {
 function treeCell(node, part, parts) {
     const value = metricOf(part, node.metric);
     const whole = node.metric.unit === "%" ? 100
-        : largest(parts.map((other) => Number(metricOf(other, node.root))));
+        : largest(parts.map((other) => Number(metricOf(other, (node.ancestors[0] || node).metric))));
     const share = isNumber(value) && whole > 0 ? Math.min(Math.max(value / whole, 0), 1) : 0;
     const bar = placed(element("div", `bar ${colourOf(node.branch)}`), 0, share);
 
@@ -80,23 +82,113 @@ function treeCell(node, part, parts) {
         element("span", "", formatCell(value, node.metric)), element("div", "track", share ? bar : null)));
 }
 
-/** @param {TreeNode[]} nodes @param {Part[]} parts */
-function treeTable(nodes, parts) {
-    const headings = parts.map((part) => {
-        const isEstimate = part.isSampled || nodes.some((node) => columnIn(part, node.metric).estimated);
-        const heading = element("th", "name", (isEstimate ? "~" : "") + part.name);
-        heading.title = part.name;
-        return heading;
+/**
+ * Why some metrics have no value for the run.
+ * @param {Table} gaps @param {Row[]} rows
+ */
+function reasonsIn(gaps, rows) {
+    return [...groupBy(rows, (row) => gaps.text(row, "reason"))].flatMap(([reason, own], i) => {
+        const events = [...new Set(own.map((row) => gaps.text(row, "event")))].filter(Boolean);
+        const spell = (/** @type {number} */ most) => `${someOf(events, most)} ${reason}`.trim();
+        return [i > 0 ? "; " : ": ", nameShownAs(spell(2), spell(Infinity))];
     });
-    const rows = nodes.map((node) => {
-        const name = element("td", "name", node.metric.name);
-        name.style.setProperty("--depth", String(node.depth));
-        return element("tr", node.depth === 0 ? "root" : "", name,
-            ...parts.map((part) => treeCell(node, part, parts)));
-    });
-    return element("table", "tree",
-        element("thead", "", element("tr", "", element("th", "name", "Metric"), ...headings)),
-        element("tbody", "", ...rows));
+}
+
+/**
+ * Speaks for the folded ones too.
+ * @param {Table} gaps
+ */
+function gapsCaption(gaps) {
+    const count = gaps.distinct("metric").length;
+    return count === 0 ? null : element("p", "caption gaps",
+        `${counted(count, "metric is", "metrics are")} n/a`, ...reasonsIn(gaps, gaps.rows), ".");
+}
+
+class MetricTree {
+    /** @param {TreeNode[]} nodes @param {Part[]} parts @param {Table} gaps */
+    constructor(nodes, parts, gaps) {
+        this.nodes = nodes;
+        this.parts = parts;
+        this.gaps = gaps;
+        // A branch that has nothing but n/a starts folded.
+        this.folded = new Set(nodes.filter((node) => this.below(node).length > 0 &&
+            !this.below(node).some((other) => this.hasValue(other))));
+        this.holder = element("div", "scroller");
+        this.unfold = button("Unfold all", () => {
+            this.folded.clear();
+            this.draw();
+        });
+        this.draw();
+    }
+
+    /** @param {TreeNode} node */
+    below(node) {
+        return this.nodes.filter((other) => other.ancestors.includes(node));
+    }
+
+    /** @param {TreeNode} node */
+    hasValue(node) {
+        return this.parts.some((part) => isNumber(metricOf(part, node.metric)));
+    }
+
+    /** @param {TreeNode} node */
+    folder(node) {
+        const made = button(node.metric.name, () => {
+            if (!this.folded.delete(node)) {
+                this.folded.add(node);
+            }
+            this.draw(node);
+        });
+        made.setAttribute("aria-expanded", String(!this.folded.has(node)));
+        return made;
+    }
+
+    /** @param {TreeNode} node */
+    nameCell(node) {
+        const below = this.below(node);
+        const lacking = below.some((other) => this.hasValue(other)) ? "" : ", all n/a";
+        const made = element("td", "name", below.length > 0 ? this.folder(node) : node.metric.name,
+            this.folded.has(node) ? element("small", "", `${below.length} more${lacking}`) : null);
+        made.style.setProperty("--depth", String(node.ancestors.length));
+        return made;
+    }
+
+    /** @param {TreeNode} node */
+    valueCells(node) {
+        if (this.hasValue(node)) {
+            return this.parts.map((part) => treeCell(node, part, this.parts));
+        }
+        const rows = this.gaps.where("metric", node.metric.name.replace(RENAMED_METRIC, ""));
+        const made = element("td", "unknown reason", "n/a", ...reasonsIn(this.gaps, rows));
+        made.colSpan = this.parts.length;
+        return [made];
+    }
+
+    /** @param {TreeNode} [focused] */
+    draw(focused) {
+        const labels = labelsOf(this.parts.map((part) => part.name));
+        const headings = this.parts.map((part) => {
+            const isEstimate = part.isSampled || this.nodes.some((node) => columnIn(part, node.metric).estimated);
+            return element("th", "name", isEstimate ? "~" : "", nameShownAs(labels.get(part.name) || "", part.name));
+        });
+        const shown = this.nodes.filter((node) => !node.ancestors.some((above) => this.folded.has(above)));
+        const rows = shown.map((node) => element("tr", node.ancestors.length === 0 ? "root" : "",
+            this.nameCell(node), ...this.valueCells(node)));
+
+        this.holder.replaceChildren(element("table", "tree",
+            element("thead", "", element("tr", "", element("th", "name", "Metric"), ...headings)),
+            element("tbody", "", ...rows)));
+        this.unfold.hidden = this.folded.size === 0;
+        if (focused) {
+            rows[shown.indexOf(focused)].querySelectorAll("button")[0].focus();
+        }
+    }
+
+    /** @param {Part} part */
+    add(part) {
+        this.parts = [...new Set([...this.parts, part])];
+        this.draw();
+    }
 }
 
 /** @param {Part[]} parts @param {(part: Part) => void} onChoice */
@@ -120,20 +212,19 @@ export function treeSection(page) {
     const hasValue = (/** @type {Part} */ part) => nodes.some((node) => isNumber(metricOf(part, node.metric)));
     const run = { name: "Whole run", table: totals, row: totals.rows[0], isSampled: false };
     // The first level of top-down is four percentages without children.
-    const isTree = nodes.some((node) => node.depth > 0) ||
+    const isTree = nodes.some((node) => node.ancestors.length > 0) ||
         nodes.filter((node) => node.metric.unit === "%").length > 2;
     if (!isTree || !hasValue(run)) {
         return null;
     }
     const functions = functionParts(page.table("functions")).filter(hasValue);
     const regions = regionParts(page.table("sites")).filter(hasValue);
-    const shown = new Set([run, ...functions.slice(0, FIRST_FUNCTIONS), ...regions.slice(0, FIRST_REGIONS)]);
-    const holder = element("div", "scroller", treeTable(nodes, [...shown]));
+    const shown = [run, ...functions.slice(0, FIRST_FUNCTIONS), ...regions.slice(0, FIRST_REGIONS)];
+    const tree = new MetricTree(nodes, shown, page.table("metric_gaps"));
     const choices = [...regions, ...functions];
-    const menu = choices.length < shown.size ? null
-        : partMenu(choices, (part) => holder.replaceChildren(treeTable(nodes, [...shown.add(part)])));
+    const menu = choices.length < shown.length ? null : partMenu(choices, (part) => tree.add(part));
 
-    return section("metric-tree", "Metric tree", [menu], holder,
-        caption("An indented metric is a part of the one above it. ! marks a value below zero, " +
-            "where the counts that were taken from it add up to more than the whole."));
+    return section("metric-tree", "Metric tree", [tree.unfold, menu], tree.holder, gapsCaption(tree.gaps),
+        caption("An indented metric is a part of the one above it, and a click on that folds it. " +
+            "! marks a value below zero, where the counts that were taken from it add up to more than the whole."));
 }

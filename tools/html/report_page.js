@@ -21,6 +21,7 @@ const LAST_TABLES = ["paths", "threads", "processes"];
 // These are drawn, and not listed.
 const DRAWN_TABLES = [
     "totals", "runs", "rank_runs", "gpu_names", "notes", "findings", "cpu_stacks", "api_stacks", "gpu_stacks",
+    "unread", "metric_gaps",
 ];
 const TABLE_TITLES = new Map([["sites", "Call sites"], ["paths", "Call paths"]]);
 
@@ -112,11 +113,17 @@ function reportTables(page) {
 
 /** @param {Page} page */
 export function reportSections(page) {
+    const series = page.table("series");
+    series.columns.filter((column) => column.name === "input")
+        .forEach((column) => Object.assign(column, { hidden: series.distinct("input").length < 2 }));
     const [functions, ...otherTables] = reportTables(page);
+
     return [
         reportOverview(page),
+        listSection("failures", "Not read", page.table("unread").distinct("text")),
         findingsSection(page.table("findings")),
-        listSection("notes", "Notes", page.table("notes").distinct("text")),
+        listSection("notes", "Notes", page.table("notes").distinct("text")
+            .filter((text) => page.table("unread").where("text", text).length === 0)),
         flameSection(page),
         functions,
         treeSection(page),

@@ -1,6 +1,7 @@
 // A table that can be sorted and searched. Only the rows on show are in the document.
 import { isNumber, largest } from "./data.js";
 import { button, caption, element, searchBox, section } from "./elements.js";
+import { labelsOf, nameShownAs } from "./names.js";
 import { baseName, counted, formatCell, formatCount, headingOf, withTrueDigits } from "./units.js";
 
 /** @typedef {import("./data.js").Cell} Cell */
@@ -18,6 +19,18 @@ const NAME_ORDER = new Intl.Collator("en", { numeric: true });
 /** @param {Column} column */
 function holdsNames(column) {
     return column.type === "text" || column.type === "file";
+}
+
+/**
+ * Those that say what a row is about, and not how much. A narrow screen has them above the others.
+ * @param {Column[]} columns
+ */
+function titleColumns(columns) {
+    const isAmount = (/** @type {Column} */ column) =>
+        !holdsNames(column) && !["label", "address"].includes(column.type);
+    const first = columns.findIndex((column) => !isAmount(column));
+    const end = columns.findIndex((column, i) => i > first && isAmount(column));
+    return first < 0 || end < 0 ? [] : columns.slice(first, end);
 }
 
 /**
@@ -41,7 +54,7 @@ function compareCells(one, other, sign) {
  */
 function shortPath(path) {
     const spelled = path.split(";").join(" › ");
-    return spelled.length > LONGEST_PATH ? `…${spelled.slice(-LONGEST_PATH)}` : spelled;
+    return nameShownAs(spelled.length > LONGEST_PATH ? `…${spelled.slice(-LONGEST_PATH)}` : spelled, spelled);
 }
 
 class TableView {
@@ -51,6 +64,9 @@ class TableView {
         this.typeOf = typeOf;
         this.columns = table.columns.filter((column) => this.isShown(column))
             .sort((one, other) => Number(one.quiet) - Number(other.quiet));
+        this.titles = titleColumns(this.columns);
+        this.labels = new Map(this.columns.filter((column) => column.type === "text" && column.name !== "path")
+            .map((column) => [column, labelsOf(table.distinct(column.name))]));
         this.sorted = table.rows.slice();
         this.matching = this.sorted;
         this.query = "";
@@ -68,20 +84,26 @@ class TableView {
     }
 
     /**
-     * A line is shown with its file.
+     * A line is shown with its file, and a kernel by its short name.
      * @param {Column} column
      */
     isShown(column) {
-        if (column.hidden || (column.name === "line" && this.table.column("file"))) {
+        if (column.hidden || column.name === "short_name" || (column.name === "line" && this.table.column("file"))) {
             return false;
         }
         return this.table.rows.some((row) => this.table.cell(row, column.name) !== null);
     }
 
     /** @param {Column} column */
+    classOf(column) {
+        return [holdsNames(column) ? "name" : "", this.titles.includes(column) ? "on-wide" : ""].join(" ").trim();
+    }
+
+    /** @param {Column} column */
     heading(column) {
         const sorter = button(headingOf(column), () => this.sortBy(column));
-        const heading = element("th", holdsNames(column) ? "name" : "", sorter);
+        const heading = element("th", this.classOf(column), sorter);
+        heading.dataset.heading = headingOf(column);
         heading.dataset.column = column.name;
         heading.title = column.unit ? `${column.name} (${column.unit})` : column.name;
         return heading;
@@ -141,19 +163,37 @@ class TableView {
     }
 
     /** @param {Row} row @param {Column} column */
+    content(row, column) {
+        const cell = this.fullCell(row, column);
+        const text = formatCell(cell, this.typeOf(row, column));
+        const labels = this.labels.get(column);
+
+        if (typeof cell !== "string") {
+            return isNumber(cell) && this.table.isEstimateAt(row, column.name) ? `~${text}` : text;
+        }
+        return column.name === "path" ? shortPath(cell) : nameShownAs((labels && labels.get(cell)) || text, cell);
+    }
+
+    /** @param {Row} row */
+    drawTitle(row) {
+        const names = this.titles.filter((column) => this.fullCell(row, column) !== null).map((column) =>
+            element("span", "", holdsNames(column) ? "" : `${headingOf(column)} `, this.content(row, column)));
+        const made = element("td", "", element("div", "", ...names));
+        made.colSpan = this.columns.length - this.titles.length;
+        return names.length > 0 ? [element("tr", "row-title", made)] : [];
+    }
+
+    /** @param {Row} row @param {Column} column */
     drawCell(row, column) {
         const cell = this.fullCell(row, column);
-        const isPath = column.name === "path" && typeof cell === "string";
-        const text = isPath ? shortPath(cell) : formatCell(cell, this.typeOf(row, column));
-        const isEstimate = isNumber(cell) && this.table.isEstimateAt(row, column.name);
-        const made = element("td", holdsNames(column) ? "name" : "", isEstimate ? `~${text}` : text);
+        const made = element("td", this.classOf(column), this.content(row, column));
         const longest = this.longestTimes.get(column);
 
         made.dataset.column = column.name;
         if (cell === null || cell === false) {
             made.classList.add(cell === null ? "empty" : "unknown");
-        } else {
-            made.title = isNumber(cell) ? withTrueDigits(cell, String) : cell;
+        } else if (isNumber(cell)) {
+            made.title = withTrueDigits(cell, String);
             made.classList.toggle("zero", cell === 0);
         }
         if (longest && isNumber(cell) && cell > 0) {
@@ -166,8 +206,8 @@ class TableView {
         const shown = this.matching.slice(0, this.limit);
         const isAll = shown.length === this.matching.length;
 
-        this.body.replaceChildren(...shown.map(
-            (row) => element("tr", "", ...this.columns.map((column) => this.drawCell(row, column)))));
+        this.body.replaceChildren(...shown.flatMap((row) => [...this.drawTitle(row),
+            element("tr", "", ...this.columns.map((column) => this.drawCell(row, column)))]));
         this.count.textContent = (isAll ? "" : `${formatCount(shown.length)} of `) +
             counted(this.matching.length, this.query ? "matching row" : "row");
         this.more.hidden = isAll;

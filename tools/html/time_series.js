@@ -2,8 +2,8 @@
 import { groupBy, isNumber, largest, smallest } from "./data.js";
 import { button, caption, colourOf, element, legend, section, shape } from "./elements.js";
 import { omissionCaption } from "./table_view.js";
-import { explainOnHover } from "./tooltip.js";
-import { formatCell, formatTime, formatTimeTick, roundTicks } from "./units.js";
+import { explain } from "./tooltip.js";
+import { baseName, formatCell, formatTime, formatTimeTick, roundTicks } from "./units.js";
 
 /** @typedef {import("./data.js").Cell} Cell */
 /** @typedef {import("./data.js").Page} Page */
@@ -16,6 +16,7 @@ import { formatCell, formatTime, formatTimeTick, roundTicks } from "./units.js";
 const PLOT = { width: 560, height: 190, left: 56, right: 536, top: 10, bottom: 166 };
 const FIRST_CHARTS = 8;
 const MOST_NAMED_LINES = 8;
+const OTHER_LINES = "colour-neutral";
 const SHORT_NUMBERS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 4 });
 
 /** @param {number} tick */
@@ -38,20 +39,22 @@ function areNeighbours(before, point) {
 }
 
 /**
- * Breaks where a value or an interval is missing, and where another file with the same scope begins.
+ * Breaks where a value or an interval is missing.
  * @param {Line} line @param {Scale} x @param {Scale} y
  */
-function lineShape(line, x, y) {
-    const steps = line.points.map((point, i) => {
-        if (!isNumber(point.value)) {
-            return "";
-        }
-        const place = `${x(point.ns).toFixed(1)} ${y(point.value).toFixed(1)}`;
+function lineShapes(line, x, y) {
+    const points = line.points.filter((point) => isNumber(point.value));
+    const places = points.map((point) => `${x(point.ns).toFixed(1)} ${y(Number(point.value)).toFixed(1)}`);
+    const joins = line.points.flatMap((point, i) => {
         const before = line.points[i - 1];
-        // The empty stroke makes a lone point a dot.
-        return before && isNumber(before.value) && areNeighbours(before, point) ? `L${place}` : `M${place}h0`;
+        return isNumber(point.value) ? [i > 0 && isNumber(before.value) && areNeighbours(before, point)] : [];
     });
-    return shape("path", { class: `line ${line.colour}`, d: steps.join("") });
+    // An empty stroke with round ends is a dot.
+    const dots = places.filter((_, i) => !joins[i] && !joins[i + 1]).map((place) => `M${place}h0`);
+    const steps = places.map((place, i) => (joins[i] ? "L" : "M") + place);
+
+    return [shape("path", { class: `line ${line.colour}`, d: steps.join("") }),
+        shape("path", { class: `dots ${line.colour}`, d: dots.join("") })];
 }
 
 /** @param {Point[]} points @param {number} ns */
@@ -73,8 +76,28 @@ function valuesAt(lines, ns, unit) {
         .map(({ label, value, isEstimate }) => `${label}: ${isEstimate ? "~" : ""}${formatCell(value, column)}`);
 }
 
+/**
+ * Gives each line a colour of its own. Where there are too many, only the highest get one.
+ * @param {Line[]} lines @param {string[]} labels Those of all the charts.
+ * @returns The keys of the legend.
+ */
+function colourLines(lines, labels) {
+    if (labels.length <= MOST_NAMED_LINES) {
+        lines.forEach((line) => Object.assign(line, { colour: colourOf(labels.indexOf(line.label)) }));
+        return labels.length > 1 ? lines : [];
+    }
+    const peaks = new Map(lines.map((line) => [line, largest(line.points.map((point) => Number(point.value)))]));
+    const highest = lines.slice().sort((one, other) => Number(peaks.get(other)) - Number(peaks.get(one)))
+        .slice(0, MOST_NAMED_LINES);
+    const named = lines.filter((line) => highest.includes(line));
+    const others = { label: `${lines.length - named.length} with lower peaks`, colour: OTHER_LINES };
+
+    named.forEach((line, i) => Object.assign(line, { colour: colourOf(i) }));
+    return named.length < lines.length ? [...named, others] : named;
+}
+
 /** @param {string} event @param {string} unit @param {Line[]} lines @param {number} endNs */
-function seriesChart(event, unit, lines, endNs) {
+function seriesPlot(event, unit, lines, endNs) {
     const points = lines.flatMap((line) => line.points);
     const values = [0, ...points.map((point) => point.value).filter(isNumber)];
     const levels = roundTicks(smallest(values), largest(values));
@@ -91,19 +114,32 @@ function seriesChart(event, unit, lines, endNs) {
     for (const ns of roundTicks(0, endNs).filter((tick) => tick <= endNs)) {
         plot.append(shape("text", { x: x(ns), y: PLOT.bottom + 18, "text-anchor": "middle" }, formatTimeTick(ns)));
     }
-    plot.append(...lines.map((line) => lineShape(line, x, y)), cursor);
-    explainOnHover(plot, (_, pointer) => {
+    const greyFirst = lines.slice().sort(
+        (one, other) => Number(other.colour === OTHER_LINES) - Number(one.colour === OTHER_LINES));
+    plot.append(...greyFirst.flatMap((line) => lineShapes(line, x, y)), cursor);
+    explain(plot, (_, spot) => {
         const box = plot.getBoundingClientRect();
-        const across = (pointer.clientX - box.left) * PLOT.width / box.width;
+        const across = (spot.x - box.left) * PLOT.width / box.width;
         const { ns } = nearestPoint(points, scaleOver([PLOT.left, PLOT.right], 0, endNs)(across));
         cursor.setAttribute("d", `M${x(ns)} ${PLOT.top}V${PLOT.bottom}`);
         return [`${event} at ${formatTime(ns)}`, ...valuesAt(lines, ns, unit)];
     });
+    return plot;
+}
 
-    const mark = points.some((point) => point.isEstimate) ? "~" : "";
-    const hasLegend = lines.length > 1 && lines.length <= MOST_NAMED_LINES;
-    const heading = element("figcaption", "", mark + event, element("small", "", unit === "ns" ? "" : unit));
-    return element("figure", "", heading, plot, hasLegend ? legend(lines) : null);
+/**
+ * What tells each process from the others: its pid, or else its file, or else its turn in that file.
+ * @param {Table} series
+ */
+function processNames(series) {
+    const processes = [...groupBy(series.rows, (row) => series.text(row, "first_position"))];
+    const texts = (/** @type {string} */ name) => processes.map(([, rows]) => series.text(rows[0], name));
+    const inputs = texts("input");
+    const turns = inputs.map((input, i) => `${input} #${inputs.slice(0, i + 1).filter((one) => one === input).length}`);
+    const areDistinct = (/** @type {string[]} */ names) => new Set(names.filter(Boolean)).size === processes.length;
+    const names = [texts("pid"), inputs.map(baseName), inputs].find(areDistinct) || turns;
+
+    return new Map(processes.map(([key], i) => [key, processes.length > 1 ? ` (${names[i]})` : ""]));
 }
 
 /** @param {Table} series @param {Row} row @returns {Point} */
@@ -119,9 +155,9 @@ function pointOf(series, row) {
 /** @param {Page} page */
 export function seriesSection(page) {
     const series = page.table("series");
-    const hasProcesses = series.distinct("pid").length > 1;
+    const names = processNames(series);
     const scopeOf = (/** @type {Row} */ row) =>
-        series.text(row, "scope") + (hasProcesses ? ` ${series.text(row, "pid")}` : "");
+        series.text(row, "scope") + names.get(series.text(row, "first_position"));
     const timed = series.rows.filter((row) => isNumber(series.cell(row, "time_ns")));
     const moments = timed.map((row) => series.number(row, "time_ns"));
     const events = [...groupBy(timed, (row) => series.text(row, "event"))]
@@ -130,20 +166,28 @@ export function seriesSection(page) {
         return null;
     }
     const scopes = [...new Set(timed.map(scopeOf))];
+    const ends = new Map([...groupBy(timed, (row) => series.text(row, "first_position"))]
+        .map(([process, rows]) => [process, largest(rows.map((row) => series.number(row, "time_ns")))]));
     const chartOf = (/** @type {[string, Row[]]} */ [event, rows]) => {
-        const lines = [...groupBy(rows, scopeOf)].map(([label, own]) => ({
-            label,
-            colour: colourOf(scopes.indexOf(label)),
-            points: own.map((row) => pointOf(series, row)),
-        }));
-        return seriesChart(event, series.text(rows[0], "unit"), lines, largest(moments));
+        const lines = [...groupBy(rows, scopeOf)].map(
+            ([label, own]) => ({ label, colour: OTHER_LINES, points: own.map((row) => pointOf(series, row)) }));
+        const keys = colourLines(lines, scopes);
+        const unit = series.text(rows[0], "unit");
+        const endNs = largest(rows.map((row) => Number(ends.get(series.text(row, "first_position")))));
+        const mark = rows.some((row) => series.isEstimate(row)) ? "~" : "";
+
+        return element("figure", "",
+            element("figcaption", "", mark + event, element("small", "", unit === "ns" ? "" : unit)),
+            seriesPlot(event, unit, lines, endNs || 1), keys.length > 0 ? legend(keys) : null);
     };
     const charts = element("div", "series", ...events.slice(0, FIRST_CHARTS).map(chartOf));
-    const more = button(`Show all ${events.length}`, () => {
-        charts.append(...events.slice(FIRST_CHARTS).map(chartOf));
+    const showAll = () => {
+        charts.append(...events.slice(charts.children.length).map(chartOf));
         more.hidden = true;
-    });
+    };
+    const more = button(`Show all ${events.length}`, showAll);
 
+    addEventListener("beforeprint", showAll);
     more.hidden = events.length <= FIRST_CHARTS;
     return section("time-series", "Over time", [], charts, more, omissionCaption(series),
         caption("Each point is for the interval that ends there. A gap was not measured."));

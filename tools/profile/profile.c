@@ -259,6 +259,24 @@ int64_t process_named_total(const struct process *process, const char *name)
     return event >= 0 ? process_event_total(process, (size_t)event) : MISSING;
 }
 
+const char *profile_unread_note(const struct profile *profile, struct pool *pool)
+{
+    enum {
+        MOST_NAMED = 8
+    };
+    size_t count = profile->unread_inputs.count;
+    const char *paths = NULL;
+
+    for (size_t i = 0; i < count && i < MOST_NAMED; i++) {
+        paths = text_join(pool, paths, text_as_plain(pool, profile->unread_inputs.items[i]));
+    }
+    if (count > MOST_NAMED) {
+        paths = pool_format(pool, "%s and %zu more", paths, count - MOST_NAMED);
+    }
+    return paths ? pool_format(pool, "%s could not be read, so every figure is of the rest", paths)
+                 : NULL;
+}
+
 void profile_drop_last_process(struct profile *profile)
 {
     struct process *process = &profile->processes.items[--profile->processes.count];
@@ -281,6 +299,7 @@ void profile_free(struct profile *profile)
     }
     free(profile->processes.items);
     free(profile->source_folders.items);
+    free(profile->unread_inputs.items);
     pool_free(&profile->pool);
     *profile = (struct profile){0};
 }

@@ -531,6 +531,8 @@ struct process {
 /* Zeroed is empty. */
 struct profile {
     LIST(struct process) processes;
+    /* The paths of the files and folders that should have added processes, but gave an error. */
+    LIST(const char *) unread_inputs;
     /* Owns every text and events array. */
     struct pool pool;
     struct spill *spill;
@@ -623,6 +625,9 @@ int64_t process_event_total(const struct process *process, size_t event);
 double process_least_coverage(const struct process *process);
 /* Missing if it has no such event. */
 int64_t process_named_total(const struct process *process, const char *name);
+
+/* The note that names them. NULL if all were read. */
+const char *profile_unread_note(const struct profile *profile, struct pool *pool);
 
 void profile_drop_last_process(struct profile *profile);
 void profile_free(struct profile *profile);

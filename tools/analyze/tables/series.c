@@ -15,6 +15,8 @@ enum {
     INTERVAL,
     COVERAGE,
     PID,
+    INPUT,
+    FIRST_POSITION,
     POSITION
 };
 
@@ -27,6 +29,9 @@ static const struct column columns[] = {
     [INTERVAL] = {"interval_ns", COLUMN_NS, MERGE_NONE, false},
     [COVERAGE] = {COVERAGE_COLUMN, COLUMN_PERCENT, MERGE_NONE, false},
     [PID] = {"pid", COLUMN_LABEL, MERGE_NONE, false},
+    /* These tell apart the processes that have no pid, as perf's have none. */
+    [INPUT] = {"input", COLUMN_TEXT, MERGE_NONE, true},
+    [FIRST_POSITION] = {"first_position", COLUMN_LABEL, MERGE_NONE, true},
     [POSITION] = {"position", COLUMN_LABEL, MERGE_KEY, true},
 };
 
@@ -143,6 +148,7 @@ static void add_process(struct builder *builder)
     const struct process *process = builder->process;
     size_t count = process->points.count;
     struct reading *readings = memory_allocate(count, sizeof *readings);
+    size_t first_position = builder->table->rows.count;
     struct metric_set metrics;
 
     for (size_t i = 0; i < count; i++) {
@@ -156,6 +162,10 @@ static void add_process(struct builder *builder)
             end++;
         }
         add_moment(builder, &metrics, (struct moment){&readings[first], end - first, 0});
+    }
+    for (size_t i = first_position; i < builder->table->rows.count; i++) {
+        builder->table->rows.items[i][INPUT] = cell_text(process->input);
+        builder->table->rows.items[i][FIRST_POSITION] = cell_label((int64_t)first_position);
     }
     metric_set_close(&metrics);
     free(readings);

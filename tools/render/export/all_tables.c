@@ -11,8 +11,12 @@ static struct table table_of_notes(const struct profile *profile)
         {"position", COLUMN_LABEL, MERGE_KEY, true},
     };
     struct table table = {.name = "notes"};
+    const char *unread = profile_unread_note(profile, &table.pool);
 
     table_add_columns(&table, columns, COUNT_OF(columns));
+    if (unread) {
+        table_add_row(&table, (struct cell[]){{0}, cell_text(unread), cell_label(0)});
+    }
     for (size_t i = 0; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
         for (size_t note = 0; note < process->notes.count; note++) {

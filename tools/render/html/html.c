@@ -7,6 +7,7 @@
 #include "tools/render/export/exports.h"
 #include "tools/render/html/html_data.h"
 #include "tools/render/html/html_page.h"
+#include "tools/render/html/metric_gaps.h"
 #include "tools/render/memory_map/memory_map.h"
 #include "tools/render/screen/labels.h"
 #include "tools/render/screen/summary.h"
@@ -21,6 +22,12 @@ enum {
     MOST_MAPS = 8
 };
 
+static void add_and_free(struct json_stream *data, const char *name, struct table table)
+{
+    html_data_add(data, name, &table);
+    table_free(&table);
+}
+
 static void add_definition(struct json_stream *data, const struct table_definition *definition,
                            const struct profile *profile)
 {
@@ -31,8 +38,7 @@ static void add_definition(struct json_stream *data, const struct table_definiti
         enum column_type type = table.columns.items[i].type;
         traits->estimated |= definition->is_sampled && type != COLUMN_TEXT && type != COLUMN_LABEL;
     }
-    html_data_add(data, table.name, &table);
-    table_free(&table);
+    add_and_free(data, table.name, table);
 }
 
 /* A row for each frame, after its caller's. Spelled out, deep stacks would fill the page. */
@@ -82,6 +88,7 @@ static void add_runs(struct json_stream *data, const struct profile *profile)
     static const struct column run_columns[] = {
         {"program", COLUMN_TEXT, MERGE_KEY, false},
         {"imported_from", COLUMN_TEXT, MERGE_KEY, false},
+        {"rank", COLUMN_LABEL, MERGE_KEY, false},
         {"cut_short", COLUMN_LABEL, MERGE_KEY, false},
         {"whole_run", COLUMN_LABEL, MERGE_KEY, false},
     };
@@ -93,27 +100,23 @@ static void add_runs(struct json_stream *data, const struct profile *profile)
     for (size_t i = 0; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
         bool is_cut_short = !process->finished && process->exit == MISSING;
-        table_add_row(&runs,
-                      (struct cell[]){cell_text(process->program),
-                                      cell_text(process->imported_from), cell_label(is_cut_short),
-                                      cell_label(process_has_whole_run(process))});
+        table_add_row(&runs, (struct cell[]){cell_text(process->program),
+                                             cell_text(process->imported_from),
+                                             cell_label(process->rank), cell_label(is_cut_short),
+                                             cell_label(process_has_whole_run(process))});
         for (size_t gpu = 0; gpu < process->gpus.count; gpu++) {
             table_add_row(&gpus, (struct cell[]){cell_text(process->gpus.items[gpu].name)});
         }
     }
-    html_data_add(data, "runs", &runs);
-    html_data_add(data, "gpu_names", &gpus);
-    table_free(&runs);
-    table_free(&gpus);
+    add_and_free(data, "runs", runs);
+    add_and_free(data, "gpu_names", gpus);
 }
 
 static void add_rank_runs(struct json_stream *data, const struct profile *profile)
 {
     struct table processes = tables_build(&processes_table, profile);
-    struct table ranks = rank_runs_table(profile, &processes);
 
-    html_data_add(data, "rank_runs", &ranks);
-    table_free(&ranks);
+    add_and_free(data, "rank_runs", rank_runs_table(profile, &processes));
     table_free(&processes);
 }
 
@@ -132,9 +135,17 @@ static void add_notes(struct json_stream *data, const struct profile *profile)
         line += text_starts_with(line, NOTE_PREFIX) ? strlen(NOTE_PREFIX) : 0;
         table_add_row(&notes, (struct cell[]){cell_text(line)});
     }
-    html_data_add(data, "notes", &notes);
-    table_free(&notes);
+    add_and_free(data, "notes", notes);
     free(lines);
+}
+
+static struct table unread_table(const struct profile *profile)
+{
+    struct table table = {0};
+
+    table_add_columns(&table, &(struct column){"text", COLUMN_TEXT, MERGE_KEY, false}, 1);
+    table_add_row(&table, (struct cell[]){cell_text(profile_unread_note(profile, &table.pool))});
+    return table;
 }
 
 static void write_report_data(const void *subject, FILE *stream)
@@ -145,6 +156,8 @@ static void write_report_data(const void *subject, FILE *stream)
     html_data_begin(&data, "report", stream);
     add_runs(&data, profile);
     add_notes(&data, profile);
+    add_and_free(&data, "unread", unread_table(profile));
+    add_and_free(&data, "metric_gaps", metric_gaps_table(profile));
     add_definition(&data, &totals_table, profile);
     for (size_t i = 0; table_definitions[i]; i++) {
         add_definition(&data, table_definitions[i], profile);

@@ -245,7 +245,9 @@ static void print_notes(struct summary *summary, bool at_exit)
     const struct profile *profile = summary->profile;
     size_t lines_before = summary->line_count;
     size_t left_out = 0;
+    const char *unread = profile_unread_note(profile, &summary->pool);
 
+    print_once(summary, unread ? pool_format(&summary->pool, "Note: %s", unread) : NULL);
     for (size_t i = 0; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
         bool has_room =
