@@ -60,13 +60,39 @@ struct flag {
 
 /* These set a `const char *`, a bool, an int64_t, a double, and an int64_t from hexadecimal. */
 flag_reader flag_read_text, flag_read_switch, flag_read_count, flag_read_amount, flag_read_address;
+/* For --own and --library: adds a pattern to a `struct own_code`. */
+flag_reader flag_read_owner;
+/* For --source-dir: adds a folder to the `source_folders` of a `struct profile`. */
+flag_reader flag_read_folder;
 /* Sets an int or an enum to the position of the choice. */
 flag_reader flag_read_choice;
 /* Sets the flag's environment variable, and no member. */
 flag_reader flag_read_setting;
 
+/* These two flags, for a request whose `own` is a `struct own_code`. */
+#define OWNER_FLAGS(type)                                                                          \
+    {"own", "GLOB", "takes the modules or source files that match for your own code",              \
+     FLAG_INTO(type, own, flag_read_owner)},                                                       \
+    {                                                                                              \
+        "library", "GLOB", "takes them for a library, whose time and calls go to its caller",      \
+            FLAG_INTO(type, own, flag_read_owner)                                                  \
+    }
+
+/* For one with an `int64_t width`. */
+#define WIDTH_FLAG(type)                                                                           \
+    {                                                                                              \
+        "width", "N", "of the text; the terminal's by default",                                    \
+            FLAG_INTO(type, width, flag_read_count), .least = SCREEN_LEAST_WIDTH, .most = SHRT_MAX \
+    }
+/* For one with a `struct profile profile`. */
+#define SOURCE_DIR_FLAG(type)                                                                      \
+    {                                                                                              \
+        "source-dir", "DIR", "looks there for source files that have moved; may be repeated",      \
+            FLAG_INTO(type, profile, flag_read_folder)                                             \
+    }
+
 /* In the order of `enum format`. */
-#define FORMAT_CHOICES "text|csv|json|html"
+#define FORMAT_CHOICES "text|csv|json|html|markdown|latex"
 
 struct command {
     const char *name;

@@ -46,6 +46,7 @@ struct request {
     const char *output;
     struct map_marks marks;
     struct mapping_filter filter;
+    struct own_code own;
 };
 
 static struct choice target_choice(size_t position)
@@ -79,6 +80,7 @@ static const struct flag flags[] = {
      INTO(marks, read_mark)},
     {"host-max", "ADDRESS", "leaves mappings of higher host addresses off that map",
      INTO(filter.host_max, flag_read_address)},
+    OWNER_FLAGS(struct request),
     {0},
 };
 
@@ -169,11 +171,12 @@ static bool write_target(struct profile *profile, const struct request *request)
     }
 }
 
-static int export(const struct request *request, char **inputs)
+static int export(struct request *request, char **inputs)
 {
     struct profile profile = {0};
-    int status = inputs_load_as(&profile, inputs, "export", request->output,
-                                (struct input_options){.may_spill = request->target == TO_FOLDED});
+    int status = inputs_load_as(
+        &profile, inputs, "export", request->output,
+        (struct input_options){.own = &request->own, .may_spill = request->target == TO_FOLDED});
 
     if (status != EXIT_USAGE && profile.processes.count > 0) {
         status = write_target(&profile, request) ? status : EXIT_FAILURE;
@@ -212,6 +215,7 @@ static int command_export(int argc, char **argv)
     if (inputs) {
         status = check_and_export(&request, inputs);
     }
+    own_code_finish(&request.own);
     free(request.marks.addresses.items);
     return status;
 }

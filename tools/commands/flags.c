@@ -1,5 +1,6 @@
 #include "tools/commands/commands.h"
 
+#include "tools/ownership/own_code.h"
 #include "tools/profile/mapping_filter.h"
 #include "tools/support/text.h"
 
@@ -77,6 +78,25 @@ int flag_read_address(struct flag_use use)
     return address_from_text(use.text, use.member)
                ? EXIT_SUCCESS
                : usage_error(use.command, "\"%s\" is not a hexadecimal address", use.text);
+}
+
+int flag_read_owner(struct flag_use use)
+{
+    struct own_code *own = use.member;
+
+    *LIST_PUSH(own->patterns) =
+        (struct own_pattern){.glob = use.text, .is_own = text_equals(use.flag->name, "own")};
+    return EXIT_SUCCESS;
+}
+
+int flag_read_folder(struct flag_use use)
+{
+    struct profile *profile = use.member;
+
+    *LIST_PUSH(profile->source_folders) = use.text;
+    return file_is_folder(use.text)
+               ? EXIT_SUCCESS
+               : usage_error(use.command, "--%s %s is not a folder", use.flag->name, use.text);
 }
 
 /* The placeholder, or the choices that it stands for with bars between them. */

@@ -124,6 +124,10 @@ static bool load_file(struct loader *loader, const char *path)
     }
     if (loader->options.may_spill && loader->loaded_bytes > SPILL_THRESHOLD_BYTES &&
         !import_may_combine(profile, first_new)) {
+        for (size_t i = first_new; loader->options.filter && i < profile->processes.count; i++) {
+            profile_filter_apply(loader->options.filter, &profile->processes.items[i],
+                                 &profile->pool);
+        }
         spill_put(profile, first_new, pool_blocks);
     }
     loader->loaded_bytes += lseek(descriptor, 0, SEEK_END);
@@ -218,6 +222,10 @@ static int load_all(struct loader *loader, char **inputs, const char *command, c
         return usage_error(command, "-o would overwrite the input %s", output);
     }
     import_combine(loader->profile);
+    if (loader->options.filter && !profile_filter_finish(loader->options.filter, loader->profile)) {
+        profile_free(loader->profile);
+        return EXIT_FAILURE;
+    }
     return all_loaded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -3,12 +3,15 @@
 
 #include "tools/import/common/importer.h"
 #include "tools/ownership/own_code.h"
+#include "tools/profile/profile_filter.h"
 
 /* Zeroed is what inputs_load does. */
 struct input_options {
     struct import_options import;
     /* Has the patterns of --own and --library. */
     struct own_code *own;
+    /* Optional. If it matches nothing, that is a failure, and the profile is left empty. */
+    struct profile_filter *filter;
     /* For saving them again. No table can be made of them. */
     bool keeps_whole_stacks;
     /*

@@ -11,9 +11,11 @@
 #include "tools/support/text.h"
 #include "tools/table/formats.h"
 #include "tools/table/grid.h"
+#include "tools/table/selection.h"
 #include "tools/table/units.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -35,7 +37,11 @@ struct request {
     const char *metrics;
     struct catalog_choice catalog;
     struct mapping_filter filter;
+    struct profile_filter part;
+    struct table_selection selection;
+    int64_t width;
     struct own_code own;
+    struct profile profile;
 };
 
 static struct history history_of(const struct profile *profile)
@@ -112,10 +118,10 @@ static void mention_allocations(struct pool *pool, const struct profile *profile
 }
 
 /*
- * Filters the profile's mappings and returns how many stay. Tells `remarks` why there are none,
+ * Filters the profile's mappings. Tells `remarks` why there are none,
  * which CUDA allocations held the address, and whether the history is incomplete.
  */
-static size_t query_address(struct mapping_filter filter, struct profile *profile, FILE *remarks)
+static void query_address(struct mapping_filter filter, struct profile *profile, FILE *remarks)
 {
     struct pool pool = {0};
     struct history history = history_of(profile);
@@ -132,7 +138,6 @@ static size_t query_address(struct mapping_filter filter, struct profile *profil
         mention_allocations(&pool, profile, filter.address, remarks);
     }
     pool_free(&pool);
-    return count;
 }
 
 static struct choice table_choice(size_t position)
@@ -149,15 +154,6 @@ static int read_table(struct flag_use use)
 
     *(const struct table_definition **)use.member = table_definitions[position];
     return status;
-}
-
-static int read_pattern(struct flag_use use)
-{
-    struct own_code *own = use.member;
-
-    *LIST_PUSH(own->patterns) =
-        (struct own_pattern){.glob = use.text, .is_own = text_equals(use.flag->name, "own")};
-    return EXIT_SUCCESS;
 }
 
 #define INTO(member, reader) FLAG_INTO(struct request, member, reader)
@@ -177,67 +173,143 @@ static const struct flag flags[] = {
      INTO(filter.address, flag_read_address)},
     {"host-max", "HEX", "leaves out those above a host address, such as the stack's",
      INTO(filter.host_max, flag_read_address)},
-    {"own", "GLOB", "takes the modules or source files that match for your own code",
-     INTO(own, read_pattern)},
-    {"library", "GLOB", "takes them for a library, whose time and calls go to its caller",
-     INTO(own, read_pattern)},
+    {"under", "GLOB", "keeps only what ran in or below the functions that match",
+     INTO(part.under.pattern, flag_read_text)},
+    {"callers", "GLOB", "the same, charged to the lines that called them",
+     INTO(part.callers.pattern, flag_read_text)},
+    {"thread", "ID", "keeps only a thread: its id, its name, or main",
+     INTO(part.thread.pattern, flag_read_text)},
+    {"function", "GLOB", "keeps a table's rows whose function matches",
+     INTO(selection.function, flag_read_text)},
+    {"sort", "COLUMN", "orders a table's rows", INTO(selection.sort, flag_read_text)},
+    {"top", "N", "keeps a table's first rows", INTO(selection.top, flag_read_count), .least = 1,
+     .most = INT_MAX},
+    {"columns", "LIST", "keeps these columns, in this order",
+     INTO(selection.columns, flag_read_text)},
+    WIDTH_FLAG(struct request),
+    SOURCE_DIR_FLAG(struct request),
+    OWNER_FLAGS(struct request),
     {0},
 };
 
-static void render(struct profile *profile, const struct request *request, FILE *stream)
+static bool is_one_table(const struct request *request)
 {
-    if (request->table == &mappings_table) {
-        bool is_text = request->format == FORMAT_TEXT;
-        size_t count = query_address(request->filter, profile, is_text ? stream : stderr);
-        if (count == 0 && is_text && mapping_filter_is_set(request->filter)) {
-            return;
-        }
-    }
+    bool has_whole_form = request->format == FORMAT_TEXT || request->format == FORMAT_JSON ||
+                          request->format == FORMAT_HTML;
+
+    return request->table || !has_whole_form || request->part.callers.pattern ||
+           table_selection_is_set(&request->selection);
+}
+
+/* A table that is asked for by name is the place to read whole names. */
+static bool is_fitted(const struct request *request)
+{
+    return request->format == FORMAT_TEXT && (request->width > 0 || !request->table);
+}
+
+static struct table open_table(const struct request *request)
+{
+    const struct table_definition *definition =
+        request->table ? request->table
+                       : tables_find(request->part.callers.pattern ? "paths" : "functions");
+
+    return is_fitted(request) || table_selection_is_set(&request->selection)
+               ? tables_build(definition, &request->profile)
+               : tables_open(definition, &request->profile);
+}
+
+static void render_all(const struct request *request, FILE *stream)
+{
     if (request->format == FORMAT_HTML) {
-        html_write_report(profile, stream);
-    } else if (!request->table && request->format == FORMAT_TEXT) {
-        summary_print(profile, false, stream);
-    } else if (!request->table && request->format == FORMAT_JSON) {
-        export_all_tables(profile, stream);
+        html_write_report(&request->profile, stream);
+    } else if (request->format == FORMAT_JSON) {
+        export_all_tables(&request->profile, stream);
     } else {
-        struct table table =
-            tables_open(request->table ? request->table : tables_find("functions"), profile);
-        format_table(&table, request->format, stream);
-        table_free(&table);
+        summary_print(&request->profile, false, stream);
     }
 }
 
-static bool write_report(struct profile *profile, const struct request *request, const char *input)
+static void render_table(const struct request *request, const struct table *table, FILE *stream)
+{
+    if (is_fitted(request)) {
+        format_fitted_table(table, screen_width(), stream);
+    } else {
+        format_table(table, request->format, stream);
+    }
+}
+
+/* Without a table, writes the whole report. The remarks go above text, and otherwise to stderr. */
+static int write_report(const struct request *request, const struct table *table,
+                        const char *remarks, const char *input)
 {
     const char *output = html_output(request->format, request->output, input, ".html");
     FILE *stream = output_open(output);
+    bool is_text = request->format == FORMAT_TEXT;
 
-    if (stream) {
-        render(profile, request, stream);
+    if (!stream) {
+        return EXIT_FAILURE;
     }
-    return stream && output_close(stream, output);
+    fputs(remarks, is_text ? stream : stderr);
+    if (!table) {
+        render_all(request, stream);
+    } else if (!(is_text && mapping_filter_is_set(request->filter) &&
+                 history_of(&request->profile).kept == 0)) {
+        render_table(request, table, stream);
+    }
+    return output_close(stream, output) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+/* What is said above the report. Free it. */
+static char *remarks_on(struct request *request)
+{
+    char *remarks = NULL;
+    size_t length = 0;
+    FILE *stream = memory_or_die(open_memstream(&remarks, &length));
+
+    if (request->format == FORMAT_TEXT && profile_filter_is_set(&request->part)) {
+        print_wrapped(profile_filter_describe(&request->part, &request->profile.pool),
+                      screen_width(), stream);
+    }
+    if (request->table == &mappings_table) {
+        query_address(request->filter, &request->profile, stream);
+    }
+    fclose(stream);
+    return memory_or_die(remarks);
+}
+
+/* The output is opened last, so that a misspelt column does not empty a file. */
+static int select_and_write(struct request *request, const char *input)
+{
+    char *remarks = remarks_on(request);
+    struct table table = is_one_table(request) ? open_table(request) : (struct table){0};
+    enum selection_outcome outcome = table_select(&table, &request->selection);
+    int status = outcome == SELECTION_HAS_BAD_COLUMN ? EXIT_USAGE : EXIT_FAILURE;
+
+    if (outcome == SELECTION_MADE) {
+        status = write_report(request, is_one_table(request) ? &table : NULL, remarks, input);
+    }
+    table_free(&table);
+    free(remarks);
+    return status;
 }
 
 static int report(struct request *request, char **inputs)
 {
-    struct profile profile = {0};
+    struct profile *profile = &request->profile;
     /* The address query edits the processes' lists. */
     struct input_options options = {.own = &request->own,
+                                    .filter = &request->part,
                                     .may_spill = request->table != &mappings_table};
-    int status = inputs_load_as(&profile, inputs, "report", request->output, options);
-    int metrics_status = EXIT_SUCCESS;
+    int load_status = inputs_load_as(profile, inputs, "report", request->output, options);
+    int status = EXIT_SUCCESS;
 
-    if (status != EXIT_USAGE && request->metrics) {
-        metrics_status = later_metrics_apply(&profile, request->metrics, request->catalog);
+    if (load_status != EXIT_USAGE && profile->processes.count > 0 && request->metrics) {
+        status = later_metrics_apply(profile, request->metrics, request->catalog);
     }
-    if (metrics_status != EXIT_SUCCESS) {
-        status = metrics_status;
-    } else if (status != EXIT_USAGE && profile.processes.count > 0 &&
-               !write_report(&profile, request, inputs[0])) {
-        status = EXIT_FAILURE;
+    if (status == EXIT_SUCCESS && load_status != EXIT_USAGE && profile->processes.count > 0) {
+        status = select_and_write(request, inputs[0]);
     }
-    profile_free(&profile);
-    return status;
+    return status == EXIT_SUCCESS ? load_status : status;
 }
 
 static int check_and_report(struct request *request, char **inputs)
@@ -248,14 +320,19 @@ static int check_and_report(struct request *request, char **inputs)
         }
         request->table = &mappings_table;
     }
-    if (request->table && request->format == FORMAT_HTML) {
+    if (is_one_table(request) && request->format == FORMAT_HTML) {
         return usage_error("report", HTML_HAS_EVERY_TABLE);
+    }
+    if (request->table == &findings_table && request->part.callers.pattern) {
+        return usage_error("report",
+                           "--callers would put findings on the wrong lines; use --under");
     }
     if (!output_choose(&request->output, inputs[0],
                        request->table ? request->table->name : "report",
                        format_extensions[request->format])) {
         return EXIT_FAILURE;
     }
+    screen_force_width((size_t)request->width);
     return report(request, inputs);
 }
 
@@ -273,17 +350,19 @@ static int command_report(int argc, char **argv)
         status = check_and_report(&request, inputs);
     }
     own_code_finish(&request.own);
+    profile_free(&request.profile);
     return status;
 }
 
 const struct command report_command = {
     .name = "report",
-    .summary = "show profiles or recordings as text, CSV, JSON or HTML",
+    .summary = "show profiles or recordings as text, CSV, JSON, HTML, Markdown or LaTeX",
     .run = command_report,
     .usage =
         "profshim report [FLAGS] INPUT...\n\n"
         "An INPUT is a profile, a recording, or a folder of them. Several are merged.\n"
-        "Without --table, text is the one-screen report, JSON every table, and CSV `functions`.",
+        "Without --table, text is the one-screen report, and JSON every table. The other\n"
+        "formats, and the flags for a table's rows, take `functions`; --callers takes `lines`.",
     .operands = "FILE",
     .flags = flags,
 };

@@ -34,7 +34,7 @@ _profshim_suggested() {
 _profshim_offer_for() {
     case $1 in
     *'|'*) _profshim_offer "${1//[][|]/ }" ;;
-    PATH | FILE | INI | PROFILE | RESULTS | NAME=DIR) _profshim_offer_files ;;
+    PATH | FILE | DIR | INI | PROFILE | RESULTS | NAME=DIR) _profshim_offer_files ;;
     WHERE) _profshim_offer "stderr none" && _profshim_offer_files ;;
     esac
 }

@@ -496,6 +496,8 @@ struct process {
     struct file_content unsaved_trace;
     /* The file that this was read from. Not saved. */
     const char *input;
+    /* It holds only a part of what was measured: see profile_filter.h. Not saved. */
+    bool is_filtered;
     /* Where its long lists are, if it is spilled: see spill.h. */
     const struct parcel *parcel;
     LIST(struct profile_event) events;

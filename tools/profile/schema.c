@@ -67,7 +67,7 @@ static const struct field note_fields[] = {
     {0},
 };
 
-static const struct field thread_fields[] = {
+const struct field thread_fields[] = {
     {MEMBER(profile_thread, tid, NUMBER)},
     {MEMBER(profile_thread, name, TEXT)},
     {MEMBER(profile_thread, threads, NUMBER)},

@@ -44,6 +44,7 @@ struct any_list {
 /* A list comes after those that it refers to. */
 extern const struct field process_fields[];
 extern const struct field metric_fields[];
+extern const struct field thread_fields[];
 
 /* Makes every number and reference of a zeroed item missing. */
 void schema_set_missing(const struct field *fields, void *item);

@@ -3,6 +3,7 @@
 #include "preload/support/plain_text.h"
 #include "tools/support/text.h"
 #include "tools/table/grid.h"
+#include "tools/table/markup.h"
 #include "tools/table/units.h"
 
 #include <inttypes.h>
@@ -34,10 +35,18 @@ struct printer {
 };
 
 const char *const format_extensions[] = {
-    [FORMAT_TEXT] = "txt",
-    [FORMAT_CSV] = "csv",
-    [FORMAT_JSON] = "json",
-    [FORMAT_HTML] = "html",
+    [FORMAT_TEXT] = "txt",  [FORMAT_CSV] = "csv",     [FORMAT_JSON] = "json",
+    [FORMAT_HTML] = "html", [FORMAT_MARKDOWN] = "md", [FORMAT_LATEX] = "tex",
+};
+
+static const struct row_marks {
+    const char *start;
+    const char *between;
+    const char *end;
+} row_marks[] = {
+    [FORMAT_TEXT] = {"", "  ", ""},
+    [FORMAT_MARKDOWN] = {"| ", " | ", " |"},
+    [FORMAT_LATEX] = {"", " & ", " \\\\"},
 };
 
 static bool is_plain_number(const char *text)
@@ -119,6 +128,18 @@ static const char *csv_of_cell(struct pool *pool, const struct column *column, s
                                           : pool_format(pool, "%" PRId64, cell.number);
 }
 
+static void set_text(struct printed_column *printed, enum format format, const char *text)
+{
+    if (format == FORMAT_MARKDOWN) {
+        printed->text = markup_for_markdown(&printed->pool, text);
+    } else if (format == FORMAT_LATEX) {
+        printed->text = markup_for_latex(&printed->pool, text);
+    } else {
+        printed->text = text_as_plain(&printed->pool, text);
+    }
+    printed->text_width = grid_width_of(printed->text);
+}
+
 static struct printed_column *render_cell(struct printer *printer, const struct table *table,
                                           size_t position, struct cell cell)
 {
@@ -131,13 +152,17 @@ static struct printed_column *render_cell(struct printer *printer, const struct 
     }
     pool_free(pool);
     printed->cell = cell;
-    if (printer->format == FORMAT_TEXT) {
-        printed->text = text_as_plain(pool, units_in_column(pool, table, position, cell));
-        printed->text_width = grid_width_of(printed->text);
-    } else {
+    if (printer->format == FORMAT_CSV) {
         printed->text = csv_of_cell(pool, column, cell);
+    } else {
+        set_text(printed, printer->format, units_in_column(pool, table, position, cell));
     }
     return printed;
+}
+
+static void widen(struct printed_column *printed)
+{
+    printed->width = printed->text_width > printed->width ? printed->text_width : printed->width;
 }
 
 static void measure_row(const struct table *table, const struct cell *row, void *context)
@@ -148,16 +173,26 @@ static void measure_row(const struct table *table, const struct cell *row, void 
     for (size_t i = 0; i < table->columns.count; i++) {
         if (!table->columns.items[i].hidden) {
             struct printed_column *printed = render_cell(printer, table, i, row[i]);
-            printed->has_content |= row[i].state != CELL_EMPTY;
-            printed->width =
-                printed->text_width > printed->width ? printed->text_width : printed->width;
+            printed->has_content |=
+                row[i].state != CELL_EMPTY || table->traits.items[i].is_asked_for;
+            widen(printed);
         }
     }
+}
+
+static void print_after_blanks(const char *text, size_t blanks, FILE *stream)
+{
+    for (; *text && blanks > 0; blanks--) {
+        fputc_unlocked(' ', stream);
+    }
+    fputs_unlocked(text, stream);
 }
 
 /* Of the texts that the columns hold now. Names go to the left, and numbers to the right. */
 static void print_line(const struct printer *printer, const struct table *table)
 {
+    const struct row_marks *marks = &row_marks[printer->format];
+    const char *mark = marks->start;
     size_t blanks = 0;
 
     for (size_t i = 0; i < table->columns.count; i++) {
@@ -167,12 +202,12 @@ static void print_line(const struct printer *printer, const struct table *table)
         }
         size_t padding = printed->width - printed->text_width;
         bool is_name = column_holds_text(&table->columns.items[i]);
-        for (blanks += is_name ? 0 : padding; blanks > 0; blanks--) {
-            fputc_unlocked(' ', printer->stream);
-        }
-        fputs_unlocked(printed->text, printer->stream);
-        blanks = GRID_GAP + (is_name ? padding : 0);
+        print_after_blanks(mark, blanks, printer->stream);
+        print_after_blanks(printed->text, is_name ? 0 : padding, printer->stream);
+        blanks = is_name ? padding : 0;
+        mark = marks->between;
     }
+    print_after_blanks(marks->end, blanks, printer->stream);
     fputc_unlocked('\n', printer->stream);
 }
 
@@ -188,21 +223,24 @@ static void print_text_row(const struct table *table, const struct cell *row, vo
     print_line(printer, table);
 }
 
+static const char *heading_of(struct pool *pool, const struct table *table, size_t position)
+{
+    const struct column *column = &table->columns.items[position];
+    char *heading = pool_copy(pool, column->name);
+    char *unit = strrchr(heading, '_');
+
+    /* Each value brings its own unit. */
+    if (unit && (column->type == COLUMN_NS || column->type == COLUMN_PERCENT)) {
+        *unit = '\0';
+    }
+    return pool_format(pool, "%s%s", table->traits.items[position].estimated ? "~" : "", heading);
+}
+
 static void print_headings(struct printer *printer, const struct table *table)
 {
     for (size_t i = 0; i < table->columns.count; i++) {
-        const struct column *column = &table->columns.items[i];
-        struct printed_column *printed = &printer->columns[i];
-        char *heading = text_as_plain(&printer->pool, column->name);
-        /* Each value brings its own unit. */
-        if (printed->has_content && (column->type == COLUMN_NS || column->type == COLUMN_PERCENT)) {
-            *strrchr(heading, '_') = '\0';
-        }
-        printed->text = pool_format(&printer->pool, "%s%s",
-                                    table->traits.items[i].estimated ? "~" : "", heading);
-        printed->text_width = grid_width_of(printed->text);
-        printed->width =
-            printed->text_width > printed->width ? printed->text_width : printed->width;
+        set_text(&printer->columns[i], printer->format, heading_of(&printer->pool, table, i));
+        widen(&printer->columns[i]);
     }
     print_line(printer, table);
     for (size_t i = 0; i < table->columns.count; i++) {
@@ -210,15 +248,70 @@ static void print_headings(struct printer *printer, const struct table *table)
     }
 }
 
+static void print_alignments(const struct printer *printer, const struct table *table,
+                             const char *left, const char *right)
+{
+    for (size_t i = 0; i < table->columns.count; i++) {
+        if (printer->columns[i].has_content) {
+            fputs(column_holds_text(&table->columns.items[i]) ? left : right, printer->stream);
+        }
+    }
+}
+
+/* For people: as text, Markdown or LaTeX. */
 static void print_text(struct printer *printer, const struct table *table)
 {
+    bool is_latex = printer->format == FORMAT_LATEX;
+
     table_for_each_row(table, measure_row, printer);
     if (printer->row_count == 0) {
         fprintf(printer->stream, "No %s.\n", table->name);
         return;
     }
+    if (is_latex) {
+        fputs("\\begin{tabular}{", printer->stream);
+        print_alignments(printer, table, "l", "r");
+        fputs("}\n\\hline\n", printer->stream);
+    }
     print_headings(printer, table);
+    if (printer->format == FORMAT_MARKDOWN) {
+        print_alignments(printer, table, "|:---", "|---:");
+        fputs("|\n", printer->stream);
+    }
+    fputs(is_latex ? "\\hline\n" : "", printer->stream);
     table_for_each_row(table, print_text_row, printer);
+    fputs(is_latex ? "\\hline\n\\end{tabular}\n" : "", printer->stream);
+}
+
+static bool has_content(const struct table *table, size_t column)
+{
+    bool has_any = table->traits.items[column].is_asked_for;
+
+    for (size_t i = 0; i < table->rows.count && !has_any; i++) {
+        has_any = table->rows.items[i][column].state != CELL_EMPTY;
+    }
+    return has_any && !table->columns.items[column].hidden;
+}
+
+void format_fitted_table(const struct table *table, size_t max_width, FILE *stream)
+{
+    struct grid grid = {.row_count = table->rows.count};
+
+    if (grid.row_count == 0) {
+        format_table(table, FORMAT_TEXT, stream);
+        return;
+    }
+    for (size_t i = 0; i < table->columns.count; i++) {
+        if (!has_content(table, i)) {
+            continue;
+        }
+        const char **texts = grid_add_column(&grid, heading_of(&grid.pool, table, i),
+                                             column_holds_text(&table->columns.items[i]));
+        for (size_t row = 0; row < grid.row_count; row++) {
+            texts[row] = units_in_column(&grid.pool, table, i, table->rows.items[row][i]);
+        }
+    }
+    grid_print(&grid, max_width, stream);
 }
 
 /* With NULL, prints the header. */
@@ -279,15 +372,15 @@ void format_table(const struct table *table, enum format format, FILE *stream)
     struct printer printer = {.stream = stream, .format = format};
 
     printer.columns = pool_allocate(&printer.pool, table->columns.count, sizeof *printer.columns);
-    if (format == FORMAT_TEXT) {
-        print_text(&printer, table);
-    } else if (format == FORMAT_JSON) {
+    if (format == FORMAT_JSON) {
         struct json_stream json = {.file = stream, .style = format_json_style};
         format_json_put_table(&json, NULL, table);
         json_finish(&json, "\n");
-    } else {
+    } else if (format == FORMAT_CSV) {
         print_csv_row(table, NULL, &printer);
         table_for_each_row(table, print_csv_row, &printer);
+    } else {
+        print_text(&printer, table);
     }
     for (size_t i = 0; i < table->columns.count; i++) {
         pool_free(&printer.columns[i].pool);

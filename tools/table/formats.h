@@ -13,11 +13,15 @@ enum format {
     FORMAT_JSON,
     /* A whole page, and so not for format_table: see html.h. */
     FORMAT_HTML,
+    FORMAT_MARKDOWN,
+    FORMAT_LATEX,
 };
 
 extern const char *const format_extensions[];
 
 void format_table(const struct table *table, enum format format, FILE *stream);
+/* As text, for a table that has its rows. Shortens names, and puts columns in further blocks. */
+void format_fitted_table(const struct table *table, size_t max_width, FILE *stream);
 /* In quotes if it needs them. */
 void format_csv_text(const char *text, FILE *stream);
 

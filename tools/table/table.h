@@ -55,6 +55,8 @@ struct column_traits {
     bool quiet;
     /* It follows the events, but is none: see rank_columns.h. */
     bool is_about_ranks;
+    /* The user named it, so it is printed even if it is empty. */
+    bool is_asked_for;
     /* Metrics only. */
     const char *unit;
     const char *parent;
