@@ -1,6 +1,7 @@
 #include "preload/counters/papi_library.h"
 
 #include "preload/counters/papi_redirects.h"
+#include "preload/counters/papi_storage.h"
 #include "preload/support/libc.h"
 #include "preload/support/lock.h"
 #include "preload/support/machine.h"
@@ -131,6 +132,7 @@ const char *papi_library_load(const char *path, papi_component_filter *is_wanted
         dlerror();
         return "the library is not PAPI, or lacks its perf_event component";
     }
+    papi_storage_find(handle);
     is_loaded = initialise(is_wanted);
     forget_environment();
     return is_loaded ? NULL : "PAPI failed to initialise";
@@ -174,8 +176,12 @@ void papi_library_call(void (*action)(void *argument), void *argument)
 
     lock_acquire(&lock);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    /* For the thread's own storage too, which PAPI_read goes on to use. */
+    set_up_locale();
+    papi_storage_swap();
     set_up_locale();
     machine_call_on_stack(action, argument, stack + sizeof stack);
+    papi_storage_swap();
     pthread_setcancelstate(cancel_state, NULL);
     lock_release(&lock);
 }

@@ -105,6 +105,18 @@ TEST(forks_may_come_while_threads_begin_and_end)
     assert_in_range(number(row(sites, "api=in a child"), "page-faults"), 20 * 7, 20 * 10);
 }
 
+TEST(an_ended_thread_leaves_no_memory_behind)
+{
+    require_counters(WITH_EVENT_SETS);
+    struct outcome run =
+        profile(WITH_EVENT_SETS
+                " PROFSHIM_EVENTS=page-faults PROFSHIM_SAMPLE_HZ=0 $PROGRAMS/thread-waves growth");
+
+    /* The cache that malloc makes for a thread is 640 bytes when it is empty. */
+    assert_contains(run.err, "event sets");
+    assert_true(strtol(run.out, NULL, 10) < 500);
+}
+
 TEST(a_period_in_a_name_sends_the_program_no_signal)
 {
     require_counters(WITH_EVENT_SETS);
@@ -164,6 +176,7 @@ int main(void)
         E2E_TEST(groups_take_turns),
         E2E_TEST(many_threads_with_small_stacks_count_at_once),
         E2E_TEST(forks_may_come_while_threads_begin_and_end),
+        E2E_TEST(an_ended_thread_leaves_no_memory_behind),
         E2E_TEST(a_period_in_a_name_sends_the_program_no_signal),
         E2E_TEST(an_event_that_papi_cannot_count_is_unknown),
         E2E_TEST(without_papi_it_says_so_and_counts_directly),

@@ -67,10 +67,30 @@ static void in_turn_with_forks(void)
     pthread_join(maker, NULL);
 }
 
+static long resident_bytes(void)
+{
+    char pages[64] = "";
+    int file = open("/proc/self/statm", O_RDONLY);
+
+    CHECK(read(file, pages, sizeof pages - 1) > 0);
+    close(file);
+    return strtol(strchr(pages, ' '), NULL, 10) * PAGE_BYTES;
+}
+
+/* Prints what a thread leaves behind, once threads have begun to share their records. */
+static void growth(void)
+{
+    make_threads(NULL);
+    make_threads(NULL);
+    long before = resident_bytes();
+    make_threads(NULL);
+    printf("%ld\n", (resident_bytes() - before) / IN_TURN);
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"at-once", at_once}, {"in-turn-with-forks", in_turn_with_forks}, {0}};
+        {"at-once", at_once}, {"in-turn-with-forks", in_turn_with_forks}, {"growth", growth}, {0}};
 
     return run_scenario(scenarios, argc, argv);
 }
