@@ -1,6 +1,7 @@
 #include "preload/counters/grouping.h"
 
 #include "preload/counters/layout.h"
+#include "preload/counters/sources.h"
 
 #include <stdio.h>
 
@@ -47,7 +48,7 @@ static struct planned_event *need_event(struct counter_plan *plan, const char *n
 {
     struct planned_event *known = plan_find_generic(plan, name);
 
-    return known ? known : plan_add(plan, name, name, EVENT_INPUT);
+    return known ? known : sources_add_event(plan, name, name, EVENT_INPUT);
 }
 
 static bool leaves_room(const struct counter_plan *plan, counter_mask common)

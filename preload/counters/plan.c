@@ -1,7 +1,5 @@
 #include "preload/counters/plan.h"
 
-#include "preload/counters/sources.h"
-
 #include <stdio.h>
 #include <string.h>
 
@@ -34,8 +32,8 @@ static int number_counter(struct counter_plan *plan, const struct perf_event_att
     return plan->counter_count++;
 }
 
-static void add_terms(struct counter_plan *plan, struct planned_event *event,
-                      const struct encoding *encoding)
+void plan_add_terms(struct counter_plan *plan, struct planned_event *event,
+                    const struct encoding *encoding)
 {
     for (int i = 0; i < encoding->term_count; i++) {
         event->counters[i] = number_counter(plan, &encoding->counters[i]);
@@ -77,19 +75,6 @@ bool plan_has_room(struct counter_plan *plan)
                  (plan_find_generic(plan, "task-clock") != NULL);
 
     return plan->event_count - exempt < PLAN_MAX_EVENTS;
-}
-
-struct planned_event *plan_add(struct counter_plan *plan, const char *name, const char *spelling,
-                               enum event_role role)
-{
-    struct planned_event *event = &plan->events[plan->event_count++];
-    struct encoding encoding;
-
-    *event = (struct planned_event){.role = role, .slot = -1};
-    snprintf(event->name, sizeof event->name, "%s", name);
-    sources_choose(event, spelling, plan->uses_event_sets, &encoding);
-    add_terms(plan, event, &encoding);
-    return event;
 }
 
 bool plan_is_process_wide(const struct planned_event *event)

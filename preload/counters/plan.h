@@ -122,9 +122,9 @@ struct planned_event *plan_find(struct counter_plan *plan, const char *name);
 struct planned_event *plan_find_generic(struct counter_plan *plan, const char *name);
 /* Those of cycles, instructions and task-clock that it has do not count towards the limit. */
 bool plan_has_room(struct counter_plan *plan);
-/* Tries the event alone, under its spelling. The plan must have room. */
-struct planned_event *plan_add(struct counter_plan *plan, const char *name, const char *spelling,
-                               enum event_role role);
+/* Gives the event the counters that each thread is to open for it, or refuses it. */
+void plan_add_terms(struct counter_plan *plan, struct planned_event *event,
+                    const struct encoding *encoding);
 
 bool plan_is_process_wide(const struct planned_event *event);
 counter_mask plan_counters_of(const struct planned_event *event);

@@ -354,20 +354,24 @@ static void choose_for_component(struct planned_event *event, const char *name)
     event->scope = event->refusal ? EVENT_SCOPE_THREAD : event->component->scope;
 }
 
-void sources_choose(struct planned_event *event, const char *spelling, bool uses_event_sets,
-                    struct encoding *encoding)
+struct planned_event *sources_add_event(struct counter_plan *plan, const char *name,
+                                        const char *spelling, enum event_role role)
 {
-    struct request request = {.uses_event_sets = uses_event_sets};
+    struct planned_event *event = &plan->events[plan->event_count++];
+    struct request request = {.uses_event_sets = plan->uses_event_sets};
+    struct encoding encoding = {0};
 
-    *encoding = (struct encoding){0};
+    *event = (struct planned_event){.role = role, .slot = -1};
+    snprintf(event->name, sizeof event->name, "%s", name);
     snprintf(request.name, sizeof request.name, "%s", spelling);
     if (papi_components_has_prefix(request.name)) {
         choose_for_component(event, request.name);
     } else {
-        choose_for_cpu(event, &request, encoding);
+        choose_for_cpu(event, &request, &encoding);
     }
     bool has_counters = event->source == SOURCE_PAPI || event->source == SOURCE_PERF;
-    if (!has_counters || plan_is_process_wide(event)) {
-        encoding->term_count = 0;
+    if (has_counters && !plan_is_process_wide(event)) {
+        plan_add_terms(plan, event, &encoding);
     }
+    return event;
 }

@@ -5,10 +5,10 @@
 #include "preload/counters/plan.h"
 
 /*
- * Sets the event's source and what goes with it, or else its refusal. `encoding` gets the counters
- * that each thread is to open for it, if any.
+ * Tries the event alone, under its spelling, and adds it with its source or its refusal.
+ * The plan must have room.
  */
-void sources_choose(struct planned_event *event, const char *spelling, bool uses_event_sets,
-                    struct encoding *encoding);
+struct planned_event *sources_add_event(struct counter_plan *plan, const char *name,
+                                        const char *spelling, enum event_role role);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "preload/counters/cpu_id.h"
 #include "preload/counters/grouping.h"
+#include "preload/counters/sources.h"
 #include "preload/events/process_events.h"
 #include "preload/output/reporter.h"
 #include "preload/state/notes.h"
@@ -204,7 +205,7 @@ static struct planned_event *add(const char *name, const char *spelling, enum ev
         return known;
     }
     load_papi();
-    return plan_has_room(&plan) ? plan_add(&plan, name, spelling, role) : NULL;
+    return plan_has_room(&plan) ? sources_add_event(&plan, name, spelling, role) : NULL;
 }
 
 static void add_listed(const char *list)

@@ -4,6 +4,7 @@
 #include "tools/commands/inputs.h"
 #include "tools/commands/later_metrics.h"
 #include "tools/commands/output.h"
+#include "tools/compare/compare.h"
 #include "tools/compare/comparison.h"
 #include "tools/launch/strays.h"
 #include "tools/render/comparison/comparison_screen.h"

@@ -2,6 +2,7 @@
 
 #include "include/settings_table.h"
 #include "preload/counters/grouping.h"
+#include "preload/counters/sources.h"
 #include "tools/support/memory.h"
 #include "tools/support/text.h"
 
@@ -34,7 +35,7 @@ static struct event_trial try_as(const char *name, enum event_role role)
     if (wants_event_sets) {
         plan_use_event_sets(plan);
     }
-    const struct planned_event *event = plan_add(plan, name, name, role);
+    const struct planned_event *event = sources_add_event(plan, name, name, role);
     grouping_finish(plan, NULL, 0, 0);
     struct event_trial trial = {plan_source_name(plan, event), event->refusal};
     free(plan);

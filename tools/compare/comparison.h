@@ -54,9 +54,6 @@ enum comparison_outcome {
     COMPARISON_MIXED_INPUTS,
 };
 
-/* The inputs end with NULL. Free the comparison whatever the outcome. */
-enum comparison_outcome comparison_make(struct comparison *comparison, char **inputs,
-                                        struct profile_loader loader);
 void comparison_free(struct comparison *comparison);
 
 #endif

@@ -1,6 +1,5 @@
 #include "tools/catalog/formula/formula.h"
 
-#include "tools/catalog/formula/lexer.h"
 #include "tools/catalog/formula/steps.h"
 
 #include <math.h>

@@ -7,14 +7,10 @@
 #ifndef TOOLS_CATALOG_FORMULA_FORMULA_H
 #define TOOLS_CATALOG_FORMULA_FORMULA_H
 
-#include "tools/support/memory.h"
-
-#include <stdbool.h>
-#include <stddef.h>
+#include "tools/catalog/formula/lexer.h"
 
 enum {
-    FORMULA_MAX_DEPTH = 200,
-    FORMULA_MAX_HYPHENATED_BYTES = 160,
+    FORMULA_MAX_DEPTH = 200
 };
 
 struct formula;
@@ -27,8 +23,6 @@ struct formula_error {
 
 /* NULL on error. */
 struct formula *formula_parse(const char *text, struct formula_error *error);
-
-typedef bool formula_name_test(const char *name, void *context);
 
 /* Here a bare name may hold hyphens where that gives a known name. The longest one wins. */
 struct formula *formula_parse_among(const char *text, formula_name_test *is_known, void *context,

@@ -2,12 +2,20 @@
 #ifndef TOOLS_CATALOG_FORMULA_LEXER_H
 #define TOOLS_CATALOG_FORMULA_LEXER_H
 
-#include "tools/catalog/formula/formula.h"
+#include "tools/support/memory.h"
+
+#include <stdbool.h>
 
 #define FORMULA_DIGITS "0123456789"
 #define FORMULA_NAME_STARTS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 #define FORMULA_NAME_CHARACTERS FORMULA_NAME_STARTS FORMULA_DIGITS ".:"
 #define FORMULA_SPACES " \t\r\n"
+
+enum {
+    FORMULA_MAX_HYPHENATED_BYTES = 160
+};
+
+typedef bool formula_name_test(const char *name, void *context);
 
 /* The two grammars differ in what a bare name may hold. */
 enum lexer_dialect {

@@ -1,4 +1,4 @@
-#include "tools/catalog/formula/lexer.h"
+#include "tools/catalog/formula/formula.h"
 #include "tools/catalog/formula/steps.h"
 #include "tools/support/interner.h"
 #include "tools/support/text.h"

@@ -2,7 +2,9 @@
 #ifndef TOOLS_CATALOG_FORMULA_STEPS_H
 #define TOOLS_CATALOG_FORMULA_STEPS_H
 
-#include "tools/catalog/formula/formula.h"
+#include "tools/support/memory.h"
+
+#include <stdbool.h>
 
 enum step_kind {
     STEP_NUMBER,

@@ -10,6 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define DECIMAL_DIGITS "0123456789"
+
 /* The first lines that prove each decimal mark. Zeroed knows nothing. */
 struct number_evidence {
     int64_t point_line;

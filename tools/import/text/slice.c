@@ -1,6 +1,5 @@
 #include "tools/import/text/slice.h"
 
-#include "tools/import/text/numbers.h"
 #include "tools/profile/profile.h"
 
 enum {

@@ -2,12 +2,13 @@
 #ifndef TOOLS_IMPORT_TEXT_SLICE_H
 #define TOOLS_IMPORT_TEXT_SLICE_H
 
+#include "tools/import/text/numbers.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
 #define BLANKS " \t"
-#define DECIMAL_DIGITS "0123456789"
 
 enum {
     FIELD_BYTES = 512
