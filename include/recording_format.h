@@ -102,6 +102,7 @@ enum record_type {
     RECORD_CALL_PARTS = 18,
     RECORD_PROCESS_EVENT = 40,
     RECORD_BLOCKING = 41,
+    RECORD_USAGE = 42,
     RECORD_MODULE_PIECE = 45,
 };
 
@@ -389,6 +390,16 @@ struct record_thread_tail {
     uint64_t system_ns;
     /* Waiting for a CPU. */
     uint64_t runnable_ns;
+};
+
+/* Written at exit. */
+struct record_usage {
+    struct record_head head;
+    /* The most that ran at once. */
+    uint64_t peak_threads;
+    uint64_t peak_resident_bytes;
+    /* A page for each minor fault. */
+    uint64_t faulted_bytes;
 };
 
 enum resctrl_value {

@@ -1,4 +1,5 @@
 /* To a program that looks at or closes descriptors it never opened, ours are not there. */
+#include "preload/recorder/blocking.h"
 #include "preload/state/notes.h"
 #include "preload/support/descriptors.h"
 #include "preload/support/libc.h"
@@ -26,7 +27,12 @@ EXPORTED int close(int descriptor)
         return refuse_as_closed();
     }
     before_closing((unsigned)descriptor, (unsigned)descriptor);
-    return libc()->close(descriptor);
+    /* A network file system writes the file back here. */
+    struct blocking_call call;
+    blocking_begin(&call);
+    int result = libc()->close(descriptor);
+    blocking_end(&call, "close");
+    return result;
 }
 
 /* A shell that finds a number in use saves it, and puts it back over its own redirection. */

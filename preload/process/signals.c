@@ -1,4 +1,5 @@
 /* Lets the program use the sampler's signal as if it were its own. */
+#include "preload/recorder/blocking.h"
 #include "preload/sampler/sampler.h"
 #include "preload/sampler/shared_signal.h"
 #include "preload/sampler/signal_stack.h"
@@ -119,11 +120,14 @@ EXPORTED int sigtimedwait(const sigset_t *set, siginfo_t *information,
 {
     siginfo_t unwanted;
     siginfo_t *taken = information ? information : &unwanted;
+    struct blocking_call call;
     int number;
 
+    blocking_begin(&call);
     do {
         number = libc()->sigtimedwait(set, taken, timeout);
     } while (number == SAMPLER_SIGNAL && sampler_absorbs(taken));
+    blocking_end(&call, "sigtimedwait");
     if (number == SAMPLER_SIGNAL) {
         shared_signal_note_taken();
     }

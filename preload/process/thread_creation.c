@@ -1,4 +1,5 @@
 /* Has every new thread measured from its first instruction. */
+#include "preload/recorder/blocking.h"
 #include "preload/sampler/unseen_threads.h"
 #include "preload/session/session.h"
 #include "preload/support/libc.h"
@@ -138,6 +139,7 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 EXPORTED int pthread_join(pthread_t thread, void **result)
 {
     struct cpu_timer invitation = {0};
+    struct blocking_call call;
     int saved_errno = errno;
 
     /* One of ours that has yet to arrive looks unseen too. */
@@ -145,7 +147,9 @@ EXPORTED int pthread_join(pthread_t thread, void **result)
         unseen_threads_invite(thread, &invitation);
     }
     errno = saved_errno;
+    blocking_begin(&call);
     int error = libc()->pthread_join(thread, result);
+    blocking_end(&call, "pthread_join");
     cpu_timer_delete(&invitation);
     return error;
 }

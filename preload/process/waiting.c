@@ -1,37 +1,41 @@
-/* Only a parent learns how its child ended. Outside a suite, these calls are just passed on. */
+/* Waiting for a child is blocked time. And only its parent can tell a suite how it ended. */
 #include "preload/output/process_log.h"
+#include "preload/recorder/blocking.h"
 #include "preload/support/libc.h"
-#include "preload/support/system.h"
 
-EXPORTED pid_t wait4(pid_t which, int *status, int options, struct rusage *usage)
+static pid_t wait_for_child(const char *name, pid_t which, int *status, int options,
+                            struct rusage *usage)
 {
     int own_status = 0;
-
-    if (!process_log_is_on()) {
-        return libc()->wait4(which, status, options, usage);
-    }
     int *result = status ? status : &own_status;
-    pid_t child = libc()->wait4(which, result, options, usage);
-    if (child > 0) {
+    struct blocking_call call;
+
+    blocking_begin(&call);
+    pid_t child = usage ? libc()->wait4(which, result, options, usage)
+                        : libc()->waitpid(which, result, options);
+    blocking_end(&call, name);
+    if (child > 0 && process_log_is_on()) {
         process_log_end(child, *result);
     }
     return child;
 }
 
-/* libc's own three are wait4 too, but reach it without us. */
+EXPORTED pid_t wait4(pid_t which, int *status, int options, struct rusage *usage)
+{
+    return wait_for_child("wait4", which, status, options, usage);
+}
+
 EXPORTED pid_t wait3(int *status, int options, struct rusage *usage)
 {
-    return process_log_is_on() ? wait4(-1, status, options, usage)
-                               : libc()->wait3(status, options, usage);
+    return wait_for_child("wait3", -1, status, options, usage);
 }
 
 EXPORTED pid_t waitpid(pid_t which, int *status, int options)
 {
-    return process_log_is_on() ? wait4(which, status, options, NULL)
-                               : libc()->waitpid(which, status, options);
+    return wait_for_child("waitpid", which, status, options, NULL);
 }
 
 EXPORTED pid_t wait(int *status)
 {
-    return process_log_is_on() ? wait4(-1, status, 0, NULL) : libc()->wait(status);
+    return wait_for_child("wait", -1, status, 0, NULL);
 }

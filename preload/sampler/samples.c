@@ -256,8 +256,9 @@ static void take_from_timer(const struct interruption *interruption,
     bool is_long = ns > usual_ns;
     /* In our own work, samples_are_due has seen to that. */
     bool is_at_call = !context || machine_is_at_system_call(context);
+    bool is_in_kernel = is_at_call || may_be_at_fault(sampling, context);
 
-    if (is_at_call || may_be_at_fault(sampling, context)) {
+    if (is_in_kernel) {
         ns = sampling->ring.page || is_long ? claim_system_time(sampling, is_at_call, ns, usual_ns)
                                             : ns;
     } else if (sampling->ring.page || is_long) {
@@ -270,6 +271,9 @@ static void take_from_timer(const struct interruption *interruption,
         return;
     }
     struct record_sample *sample = sample_of_context(thread, context);
+    if (sample && is_in_kernel) {
+        call_tree_sample_tail(sample)->system_ns += ns;
+    }
     if (!sampling->ring.page) {
         /* Samples come at ticks, so one may follow the last by more than its period. */
         charge_time(thread, sample, ns, share_of(thread, ns + cpu_timer_tick_ns(), now), now);

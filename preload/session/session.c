@@ -302,6 +302,20 @@ void session_end_main(void)
     errno = saved_errno;
 }
 
+static void record_usage(void)
+{
+    struct rusage usage;
+    struct record_usage *record =
+        getrusage(RUSAGE_SELF, &usage) == 0 ? recording_append(sizeof *record) : NULL;
+
+    if (record) {
+        record->peak_threads = threads_peak_count();
+        record->peak_resident_bytes = (uint64_t)usage.ru_maxrss << 10;
+        record->faulted_bytes = (uint64_t)usage.ru_minflt * (uint64_t)getpagesize();
+        recording_publish(record, RECORD_USAGE);
+    }
+}
+
 static void finish(void *status)
 {
     int exit_status = *(const int *)status;
@@ -317,6 +331,7 @@ static void finish(void *status)
     series_finish();
     process_events_finish();
     threads_finish();
+    record_usage();
     recording->cpu_ns = system_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_at_start_ns;
     recording->exit_status = exit_status & 0xff;
     recording_heartbeat();

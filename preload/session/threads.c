@@ -1,6 +1,7 @@
 #include "preload/session/threads.h"
 
 #include "preload/events/events.h"
+#include "preload/recorder/blocking.h"
 #include "preload/recorder/recorder.h"
 #include "preload/recorder/regions.h"
 #include "preload/sampler/sampler.h"
@@ -8,6 +9,7 @@
 #include "preload/sampler/unseen_threads.h"
 #include "preload/state/notes.h"
 #include "preload/state/settings.h"
+#include "preload/support/clock.h"
 #include "preload/support/lock.h"
 
 #include <stdio.h>
@@ -27,6 +29,8 @@ enum {
 
 static struct lock lock = LOCK_INITIALISER;
 static _Atomic unsigned record_count;
+static unsigned running_count;
+static unsigned peak_count;
 static pthread_key_t end_of_thread;
 /* For threads_sum_events: what ended threads counted, less what any had before it was measured. */
 static uint64_t ended_events[RECORDING_MAX_EVENTS];
@@ -77,9 +81,13 @@ static void store_name(struct thread_state *thread)
 
 static bool assign_record(struct thread_state *thread)
 {
-    if (!thread->record || (record_count < MAX_THREAD_RECORDS &&
-                            recording_bytes_besides_history() < MAX_BYTES_FOR_THREADS_APART)) {
-        struct record_thread *record = recording_append(sizeof *record + recording_event_bytes());
+    /* The main thread may end before the others, and keeps its record to itself. */
+    bool may_share = thread->record && !(thread_record_tail(thread)->flags & THREAD_IS_MAIN);
+
+    if (!may_share || (record_count < MAX_THREAD_RECORDS &&
+                       recording_bytes_besides_history() < MAX_BYTES_FOR_THREADS_APART)) {
+        struct record_thread *record = recording_append(sizeof *record + recording_event_bytes() +
+                                                        sizeof(struct record_thread_tail));
         if (record) {
             record->tid = thread->counters.thread.id;
             recording_publish(record, RECORD_THREAD);
@@ -105,6 +113,17 @@ static void add_events(struct thread_state *thread, int64_t sign, uint64_t *sums
     }
 }
 
+static void start_life(struct thread_state *thread)
+{
+    struct record_thread_tail *tail = thread_record_tail(thread);
+
+    tail->flags |= thread->id == recording->pid ? THREAD_IS_MAIN : 0;
+    tail->flags |= blocking_runtime.is_left_out ? 0 : THREAD_HAS_BLOCKING;
+    thread->sleep_clock = (struct sleep_clock){0};
+    thread->times = thread_times_read(thread->id, thread->counters.thread.cpu_clock);
+    thread->origin_ticks = clock_ticks() - tail->life_ticks;
+}
+
 /* The counters must be open, and current_thread set. */
 static bool begin_measuring(struct thread_state *thread, ucontext_t *context)
 {
@@ -115,8 +134,11 @@ static bool begin_measuring(struct thread_state *thread, ucontext_t *context)
     thread->id = thread->counters.thread.id;
     if (assigned) {
         thread->record->threads += is_new;
+        running_count++;
+        peak_count = running_count > peak_count ? running_count : peak_count;
         store_name(thread);
         sampler_prepare_thread(thread, context);
+        start_life(thread);
         add_events(thread, -1, ended_events);
         thread_read_totals(thread, &thread->origin);
         memcpy(thread->events_at_last_call, thread->origin.events, recording_event_bytes());
@@ -137,6 +159,8 @@ static void store_totals(struct thread_state *thread)
 
     thread_read_totals(thread, &totals);
     thread_store_totals(thread, &totals);
+    thread_times_add(thread_record_tail(thread), &thread->times, thread->id,
+                     thread->counters.thread.cpu_clock);
     store_name(thread);
     recording_let_go(held);
 }
@@ -150,6 +174,7 @@ static void retire(struct thread_state *thread)
         thread_forget_records(thread);
     }
     thread->in_use = false;
+    running_count--;
 }
 
 static void end_thread(void *state)
@@ -306,6 +331,7 @@ void threads_restart_in_child(void)
     sample_ring_restart_in_child();
     unseen_threads_start();
     record_count = 0;
+    running_count = peak_count = 0;
     thread_states = thread;
     ended_state = NULL;
     was_refused = false;
@@ -348,6 +374,11 @@ void threads_sum_events(uint64_t *sums)
         }
     }
     lock_release(&lock);
+}
+
+unsigned threads_peak_count(void)
+{
+    return peak_count;
 }
 
 bool threads_any_left(void)

@@ -19,6 +19,8 @@ void threads_finish(void);
 
 /* For the series: a running total for each slot, apart from what getrusage counts. */
 void threads_sum_events(uint64_t *sums);
+/* The most that have been measured at once. */
+unsigned threads_peak_count(void);
 /* Whether any thread has yet to begin its ending. */
 bool threads_any_left(void);
 

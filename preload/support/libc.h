@@ -58,8 +58,6 @@ void closefrom(int first);
     X(sigtimedwait)                                                                                \
     X(thrd_create)                                                                                 \
     X(timer_create)                                                                                \
-    X(wait)                                                                                        \
-    X(wait3)                                                                                       \
     X(wait4)                                                                                       \
     X(waitpid)
 

@@ -271,8 +271,8 @@ record_ref call_tree_add_sample(struct thread_state *thread, record_ref path)
 {
     struct index_key key = {(uint64_t)path << 32 | KEY_SAMPLE, 0};
     record_ref known = index_find(&thread->records, key);
-    struct record_sample *record =
-        known ? NULL : recording_append(sizeof *record + recording_event_bytes());
+    size_t trailing_bytes = recording_event_bytes() + sizeof(struct record_sample_tail);
+    struct record_sample *record = known ? NULL : recording_append(sizeof *record + trailing_bytes);
 
     if (!record) {
         return known;
@@ -280,4 +280,20 @@ record_ref call_tree_add_sample(struct thread_state *thread, record_ref path)
     record->frame = path;
     record->thread = recording_ref_of(thread->record);
     return publish(&thread->records, key, record, RECORD_SAMPLE);
+}
+
+record_ref call_tree_add_blocking(struct thread_state *thread, record_ref path, const char *name)
+{
+    struct index_key key = call_tree_blocking_key(path, name);
+    record_ref known = index_find(&thread->records, key);
+    record_ref text = known ? 0 : recording_add_text(TEXT_NAME, name);
+    struct record_blocking *record = text ? recording_append(sizeof *record) : NULL;
+
+    if (!record) {
+        return known;
+    }
+    record->frame = path;
+    record->thread = recording_ref_of(thread->record);
+    record->name = text;
+    return publish(&thread->records, key, record, RECORD_BLOCKING);
 }

@@ -50,12 +50,18 @@ enum key_tag {
     KEY_CALL = 2,
     KEY_SAMPLE = 3,
     KEY_NAME_COUNT = 4,
+    KEY_BLOCKING = 5,
     KEY_VARIABLE = 7,
 };
 
 static inline struct index_key call_tree_call_key(record_ref path, record_ref region, uint64_t id)
 {
     return (struct index_key){(uint64_t)path << 32 | region | KEY_CALL, id};
+}
+
+static inline struct index_key call_tree_blocking_key(record_ref path, const char *name)
+{
+    return (struct index_key){(uint64_t)path << 32 | KEY_BLOCKING, (uintptr_t)name};
 }
 
 /* The same as call_tree_add_call, if the record exists. */
@@ -69,6 +75,12 @@ static inline record_ref call_tree_find_call(const struct thread_state *thread, 
 record_ref call_tree_add_call(struct thread_state *thread, record_ref path, record_ref region,
                               const struct operation *operation);
 record_ref call_tree_add_sample(struct thread_state *thread, record_ref path);
+record_ref call_tree_add_blocking(struct thread_state *thread, record_ref path, const char *name);
+
+static inline struct record_sample_tail *call_tree_sample_tail(struct record_sample *record)
+{
+    return (struct record_sample_tail *)(record->events + recording->event_slots);
+}
 
 static inline struct record_call_tail *call_tree_tail(struct record_call *record)
 {

@@ -75,6 +75,7 @@ void thread_store_totals(struct thread_state *thread, const struct thread_totals
     }
     thread_measured_cpu_ns += totals->cpu_ns - thread->origin.cpu_ns - thread->record->cpu_ns;
     thread->record->cpu_ns = totals->cpu_ns - thread->origin.cpu_ns;
+    thread_record_tail(thread)->life_ticks = clock_ticks() - thread->origin_ticks;
     for (uint32_t slot = 0; slot < recording->event_slots; slot++) {
         thread->record->events[slot] = totals->events[slot] - thread->origin.events[slot];
     }

@@ -9,6 +9,7 @@
 #include "preload/thread/call_stacks.h"
 #include "preload/thread/rotation.h"
 #include "preload/thread/sample_ring.h"
+#include "preload/thread/thread_times.h"
 #include "preload/unwind/memo.h"
 
 #include <errno.h>
@@ -76,6 +77,23 @@ struct sampling {
     long faults_at_last_claim;
 };
 
+/* For recorder/blocking.c. Zeroed has not been read yet. */
+struct sleep_clock {
+    /* The latest reading. */
+    uint64_t ticks;
+    uint64_t cpu_ns;
+    long sleeps;
+    double ns_per_tick;
+    uint64_t stale_at_ticks;
+    /* Sleep that the readings have shown and that no call has yet: in brief calls, and the rest. */
+    uint64_t brief_asleep_ns;
+    uint64_t asleep_ns;
+    /* The length of brief calls since the latest reading, and since one was last sampled. */
+    uint64_t unread_brief_ns;
+    uint64_t unsampled_brief_ns;
+    uint64_t brief_calls;
+};
+
 struct thread_state {
     /*
      * While the thread is in our bookkeeping, which neither a sample nor a call may enter: the
@@ -113,6 +131,10 @@ struct thread_state {
     struct record_thread *record;
     /* What to take from a reading to get the record's totals. */
     struct thread_totals origin;
+    uint64_t origin_ticks;
+    /* Up to which the record has them. */
+    struct thread_times times;
+    struct sleep_clock sleep_clock;
     struct sampling sampling;
     /* The lowest address of our alternate signal stack, or NULL. */
     char *signal_stack;
@@ -191,6 +213,11 @@ void thread_read_events(struct thread_state *thread, uint64_t *events);
 
 /* For slow work, with signals blocked: the stack that is running may have little left. */
 void thread_call_on_own_stack(struct thread_state *thread, void (*action)(void *), void *argument);
+
+static inline struct record_thread_tail *thread_record_tail(const struct thread_state *thread)
+{
+    return (struct record_thread_tail *)(thread->record->events + recording->event_slots);
+}
 
 /* These two may also be called on another thread's state. */
 void thread_read_totals(struct thread_state *thread, struct thread_totals *totals);

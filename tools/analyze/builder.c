@@ -33,6 +33,56 @@ struct cell builder_allocation_cell(struct builder *builder, int64_t paging)
     return table_keep_text(builder->table, places ? places : UNATTRIBUTED);
 }
 
+const int64_t *builder_events_without_samples(struct builder *builder)
+{
+    const struct process *process = builder->process;
+    int64_t *events = pool_allocate(&builder->scratch, process->events.count, sizeof *events);
+
+    for (size_t i = 0; i < process->events.count; i++) {
+        events[i] =
+            process->sample_hz > 0 && process_event_total(process, i) != MISSING ? 0 : MISSING;
+    }
+    for (size_t i = 0; i < process->samples.count; i++) {
+        for (size_t event = 0; event < process->events.count; event++) {
+            if (process->samples.items[i].events[event] == MISSING) {
+                events[event] = MISSING;
+            }
+        }
+    }
+    return events;
+}
+
+void builder_add_unsampled(struct builder *builder)
+{
+    const struct process *process = builder->process;
+    const struct table *table = builder->table;
+    int64_t *events = pool_allocate(&builder->scratch, process->events.count, sizeof *events);
+    int64_t cpu_ns = process->cpu_ns;
+
+    for (size_t event = 0; event < process->events.count; event++) {
+        events[event] = process_event_total(process, event);
+    }
+    for (size_t i = 0; i < process->samples.count; i++) {
+        const struct profile_sample *sample = &process->samples.items[i];
+        cpu_ns = amount_remainder(cpu_ns, sample->cpu_ns);
+        for (size_t event = 0; event < process->events.count; event++) {
+            events[event] = amount_remainder(events[event], sample->events[event]);
+        }
+    }
+    bool has_events = false;
+    for (size_t event = 0; event < process->events.count; event++) {
+        has_events |= events[event] > 0 && !process->events.items[event].scope;
+    }
+    if (process->sample_hz > 0 && (cpu_ns > 0 || (cpu_ns == 0 && has_events))) {
+        builder->row[table_column(table, "function")] =
+            cell_text(process->captured ? UNCAPTURED_FUNCTION : UNSAMPLED_FUNCTION);
+        builder->row[table_column(table, "cpu_self_ns")] = cell_measured(cpu_ns);
+        builder->row[table_column(table, "cpu_total_ns")] = cell_measured(cpu_ns);
+        builder_put_events(builder, events);
+        builder_add_row(builder);
+    }
+}
+
 size_t builder_add_row(struct builder *builder)
 {
     size_t position = 0;

@@ -35,6 +35,11 @@ void builder_put_events(struct builder *builder, const int64_t *events);
 void builder_put_site(struct builder *builder, const struct profile_frame *site);
 /* Where the allocations in a profile_paging's pages were made, in one text. */
 struct cell builder_allocation_cell(struct builder *builder, int64_t paging);
+/* For a place where no sample fell: 0, or unknown if samples do not tell where that event was. */
+const int64_t *builder_events_without_samples(struct builder *builder);
+/* Adds the row that makes function, cpu_self_ns, cpu_total_ns and the events add up to the process.
+ */
+void builder_add_unsampled(struct builder *builder);
 /* Adds the row to the table, empties it, and returns the position that it merged into. */
 size_t builder_add_row(struct builder *builder);
 

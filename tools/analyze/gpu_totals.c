@@ -3,6 +3,13 @@
 #include "tools/analyze/paging_cells.h"
 #include "tools/support/text.h"
 
+bool call_is_for_gpu(const struct process *process, const struct profile_call *call)
+{
+    return call_has(call, CALL_MAY_USE_GPU) &&
+           !(call_has(call, CALL_MAPS_DATA) &&
+             text_equals(process->mapping_basis, MAPPINGS_MODELLED));
+}
+
 bool gpu_work_is_transfer(const struct profile_gpu_work *work)
 {
     return text_equals(work->kind, "copy") && !text_equals(work->direction, "h2h");

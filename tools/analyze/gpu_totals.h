@@ -18,6 +18,9 @@ struct gpu_total {
 /* One for each call, then one for work whose call is not known. Free the result. */
 struct gpu_total *gpu_totals_of(const struct process *process);
 
+/* False also for a directive on the host device, whose time is that of the code inside it. */
+bool call_is_for_gpu(const struct process *process, const struct profile_call *call);
+
 /* A copy to, from or between GPUs, as opposed to one within the host. */
 bool gpu_work_is_transfer(const struct profile_gpu_work *work);
 

@@ -205,10 +205,10 @@ static const char *row_for_callees(const struct reduction *reduction)
         const char *name = stack[i]->frame->function;
         if (owner == OWNER_OPENACC || (owner == OWNER_SHIM && (text_starts_with(name, "GOACC_") ||
                                                                text_starts_with(name, "acc_")))) {
-            return "[OpenACC calls]";
+            return IN_OPENACC_CALLS;
         }
         if (owner == OWNER_CUDA || owner == OWNER_CUDA_INTERNAL || owner == OWNER_LAUNCH_STUB) {
-            return "[CUDA calls]";
+            return IN_CUDA_CALLS;
         }
     }
     return NULL;
@@ -241,7 +241,7 @@ static const char *row_for_workers(const struct reduction *reduction)
         }
     }
     return body && is_instrumented(&reduction->whole, body->function)
-               ? pool_format(reduction->pool, "%s (OpenMP workers)", body->function)
+               ? pool_format(reduction->pool, "%s" IN_OPENMP_WORKERS, body->function)
                : NULL;
 }
 
@@ -281,6 +281,63 @@ static const char *library_entry(struct reduction *reduction, const struct profi
         return is_api ? NULL : name;
     }
     return NULL;
+}
+
+/* As the user wrote it, without what libc's headers add for checked or standard variants. */
+static const char *plain_name(struct pool *pool, const char *name)
+{
+    static const char *const prefixes[] = {"__isoc99_", "__isoc23_"};
+    static const char *const suffixes[] = {"_chk", "_finite"};
+
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+        if (text_starts_with(name, prefixes[i])) {
+            return name + strlen(prefixes[i]);
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(suffixes) && text_starts_with(name, "__"); i++) {
+        if (text_ends_with(name + 2, suffixes[i])) {
+            return pool_format(pool, "%.*s", (int)(strlen(name + 2) - strlen(suffixes[i])),
+                               name + 2);
+        }
+    }
+    return name;
+}
+
+/* Sets the library function that the user's innermost line was in, if there is one. */
+static void find_callee(struct reduction *reduction, int64_t stack, const char **library,
+                        const char **callee)
+{
+    take_stack(reduction, stack);
+    if (reduction->depth == 0) {
+        return;
+    }
+    const struct profile_frame *caller = reduction->stack.items[reduction->depth - 1]->frame;
+    for (size_t i = reduction->depth; i < reduction->stack.count; i++) {
+        const struct entry *entry = reduction->stack.items[i];
+        const struct profile_frame *frame = entry->frame;
+        bool is_built_in = text_equals(frame->module, caller->module);
+        /* The linker's stubs have no name. */
+        if (entry->owner != OWNER_SHIM && !(is_built_in && frame->unnamed)) {
+            *library = is_built_in && frame->file ? basename(frame->file) : frame->module;
+            *callee = plain_name(reduction->pool, frame->function);
+            return;
+        }
+    }
+}
+
+static void find_callees(struct reduction *reduction, struct process *process)
+{
+    for (size_t i = 0; i < process->samples.count; i++) {
+        struct profile_sample *sample = &process->samples.items[i];
+        find_callee(reduction, sample->path, &sample->library, &sample->callee);
+    }
+    for (size_t i = 0; i < process->blocking.count; i++) {
+        struct profile_blocking *blocking = &process->blocking.items[i];
+        blocking->api = plain_name(reduction->pool, blocking->api);
+        blocking->library = "libc.so.6";
+        blocking->callee = blocking->api;
+        find_callee(reduction, blocking->path, &blocking->library, &blocking->callee);
+    }
 }
 
 static void reduce_list(struct reduction *reduction, struct process *process,
@@ -327,6 +384,7 @@ void own_code_reduce(struct own_code *own, struct process *process, struct pool 
         struct profile_call *call = &process->calls.items[i];
         call->via = call_has(call, CALL_OF_RUNTIME) ? library_entry(&reduction, call) : NULL;
     }
+    find_callees(&reduction, process);
     for (const struct field *field = process_fields; field->type != FIELD_END; field++) {
         if (field->type == FIELD_LIST && field->offset != offsetof(struct process, paths)) {
             reduce_list(&reduction, process, field);

@@ -9,7 +9,7 @@ enum owner {
     OWNER_SHIM,
     /* The C, C++, Fortran and OpenMP runtimes. Their CPU time goes to the function that called. */
     OWNER_SYSTEM,
-    /* The same, for what `--library` names. */
+    /* The same, for libraries of headers, and for what `--library` names. */
     OWNER_LIBRARY,
     OWNER_OPENACC,
     /* NVIDIA's libraries, and the code in cudart's headers. */

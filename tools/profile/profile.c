@@ -186,6 +186,11 @@ bool gpu_records_may_be_missing(const struct process *process)
     return !text_equals(process->gpu_tracing, "complete");
 }
 
+bool process_has_blocking(const struct process *process)
+{
+    return process->threads.count > 0 && process->threads.items[0].has_blocking;
+}
+
 bool process_has_managed_memory(const struct process *process)
 {
     for (size_t i = 0; i < process->allocations.count; i++) {

@@ -84,6 +84,10 @@ struct profile_point {
 #define UNKNOWN_CALLERS "[unknown callers]"
 #define UNKNOWN_PLACE "[unknown]"
 #define OWN_TIME "[profshim]"
+#define IN_CUDA_CALLS "[CUDA calls]"
+#define IN_OPENACC_CALLS "[OpenACC calls]"
+/* Follows a function's name. */
+#define IN_OPENMP_WORKERS " (OpenMP workers)"
 
 /* A place in the code. Rows such as "[CUDA calls]" have only a function. */
 struct profile_frame {
@@ -459,6 +463,10 @@ struct process {
     int64_t start_unix_ns;
     int64_t wall_ns;
     int64_t cpu_ns;
+    int64_t peak_threads;
+    /* The most host memory that it had at once, and a page for each of its minor faults. */
+    int64_t peak_resident_bytes;
+    int64_t faulted_bytes;
     /* False when the figures are as of the process's last sign of life. */
     bool finished;
     /* As a shell gives it: 128 plus the number of a fatal signal. */
@@ -613,6 +621,8 @@ bool process_has_whole_run(const struct process *process);
 bool process_has_only_readings(const struct process *process);
 /* Its start and end are exact enough to tell which other processes it overlapped. */
 bool process_has_span(const struct process *process);
+/* Its threads' sleep was followed to the calls in which it was. */
+bool process_has_blocking(const struct process *process);
 bool process_has_managed_memory(const struct process *process);
 /* Whether the GPU's records may be missing for a call that gave it work. */
 bool gpu_records_may_be_missing(const struct process *process);

@@ -68,6 +68,10 @@ static size_t least_bytes(uint32_t type, size_t event_bytes)
         return sizeof(struct record_sample) + event_bytes;
     case RECORD_THREAD:
         return sizeof(struct record_thread) + event_bytes;
+    case RECORD_BLOCKING:
+        return sizeof(struct record_blocking);
+    case RECORD_USAGE:
+        return sizeof(struct record_usage);
     case RECORD_INTERVAL:
         return sizeof(struct record_interval) + event_bytes;
     case RECORD_GPU_WORK:
@@ -113,14 +117,23 @@ static size_t least_bytes(uint32_t type, size_t event_bytes)
     }
 }
 
+bool recording_read_tail(const struct recording *recording, const struct record_head *head,
+                         const uint64_t *events, void *tail, size_t tail_bytes)
+{
+    const uint64_t *start = events + recording->header->event_slots;
+    size_t bytes = head->bytes - (size_t)((const char *)start - (const char *)head);
+
+    memset(tail, 0, tail_bytes);
+    memcpy(tail, start, bytes < tail_bytes ? bytes : tail_bytes);
+    return bytes >= tail_bytes;
+}
+
 struct record_call_tail recording_call_tail(const struct recording *recording,
                                             const struct record_call *call)
 {
-    const uint64_t *start = call->events + recording->header->event_slots;
-    size_t bytes = call->head.bytes - (size_t)((const char *)start - (const char *)call);
-    struct record_call_tail tail = {0};
+    struct record_call_tail tail;
 
-    memcpy(&tail, start, bytes < sizeof tail ? bytes : sizeof tail);
+    recording_read_tail(recording, &call->head, call->events, &tail, sizeof tail);
     return tail;
 }
 
@@ -270,6 +283,7 @@ static bool is_sound(struct checker *checker, const struct record_head *head)
     const struct record_module *module = (const void *)head;
     const struct record_module_piece *piece = (const void *)head;
     const struct record_sample *sample = (const void *)head;
+    const struct record_blocking *blocking = (const void *)head;
 
     switch (head->type) {
     case RECORD_TEXT:
@@ -293,6 +307,10 @@ static bool is_sound(struct checker *checker, const struct record_head *head)
     case RECORD_SAMPLE:
         return may_refer_to(checker, sample->frame, RECORD_FRAME) &&
                may_refer_to(checker, sample->thread, RECORD_THREAD);
+    case RECORD_BLOCKING:
+        return refers_to(checker, blocking->frame, RECORD_FRAME) &&
+               refers_to(checker, blocking->thread, RECORD_THREAD) &&
+               refers_to(checker, blocking->name, RECORD_TEXT);
     default:
         return is_sound_gpu_record(checker, head);
     }

@@ -34,7 +34,9 @@ const char *recording_property(const struct recording *recording, enum text_role
 /* NULL for a native frame. */
 const struct record_symbolic_frame *recording_symbolic_frame(const struct record_frame *frame);
 
-/* What the record has no room for is 0. */
+/* Copies what follows a record's events. What it has no room for is 0, and the result false. */
+bool recording_read_tail(const struct recording *recording, const struct record_head *head,
+                         const uint64_t *events, void *tail, size_t tail_bytes);
 struct record_call_tail recording_call_tail(const struct recording *recording,
                                             const struct record_call *call);
 

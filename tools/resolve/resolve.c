@@ -112,6 +112,38 @@ static bool has_unseen_cpu_time(const struct recording *recording)
     return unseen_ns > NOTABLE_CPU_NS;
 }
 
+static void resolve_life(const struct resolver *resolver, const struct record_thread *record,
+                         struct profile_thread *thread)
+{
+    struct record_thread_tail tail;
+    bool has_tail =
+        recording_read_tail(resolver->recording, &record->head, record->events, &tail, sizeof tail);
+    int64_t process_ns = resolver->process->wall_ns;
+
+    thread->is_main =
+        has_tail ? tail.flags & THREAD_IS_MAIN : record->tid == resolver->process->pid;
+    thread->has_blocking = tail.flags & THREAD_HAS_BLOCKING;
+    thread->wall_ns = tail.life_ticks > 0 ? resolver_ns(resolver, tail.life_ticks) : MISSING;
+    thread->system_ns = tail.flags & THREAD_HAS_SYSTEM_TIME ? amount_of(tail.system_ns) : MISSING;
+    thread->runnable_ns =
+        tail.flags & THREAD_HAS_RUNNABLE_TIME ? amount_of(tail.runnable_ns) : MISSING;
+    /* It starts a little before the process's clock does, and is taken to be there at a kill. */
+    bool was_killed = has_tail && !(tail.flags & THREAD_HAS_SYSTEM_TIME);
+    if (thread->is_main && (thread->wall_ns > process_ns || was_killed)) {
+        thread->wall_ns = process_ns;
+    }
+}
+
+static void resolve_usage(struct resolver *resolver)
+{
+    record_ref ref = recording_next(resolver->recording, RECORD_USAGE, 0);
+    const struct record_usage *record = recording_record(resolver->recording, ref);
+
+    resolver->process->peak_threads = ref ? amount_of(record->peak_threads) : MISSING;
+    resolver->process->peak_resident_bytes = ref ? amount_of(record->peak_resident_bytes) : MISSING;
+    resolver->process->faulted_bytes = ref ? amount_of(record->faulted_bytes) : MISSING;
+}
+
 static void resolve_threads(struct resolver *resolver)
 {
     struct process *process = resolver->process;
@@ -131,10 +163,10 @@ static void resolve_threads(struct resolver *resolver)
         thread->tid = record->threads == 1 && record->tid > 0 ? record->tid : MISSING;
         thread->name = text_as_utf8(resolver->pool, name);
         thread->threads = record->threads;
-        thread->wall_ns = thread->system_ns = thread->runnable_ns = MISSING;
         thread->cpu_ns = has_totals ? amount_of(record->cpu_ns) : MISSING;
         thread->events =
             resolver_events(resolver, has_totals || others_were_idle ? record->events : NULL);
+        resolve_life(resolver, record, thread);
         cpu_ns = amount_sum(cpu_ns, amount_of(record->cpu_ns));
     }
     process->cpu_ns = process->finished ? noted_ns : amount_larger(cpu_ns, noted_ns);
@@ -197,6 +229,7 @@ static void resolve(struct profile *profile, const struct recording *recording,
     resolve_texts(&resolver);
     resolve_events(&resolver);
     resolve_threads(&resolver);
+    resolve_usage(&resolver);
     resolve_series(&resolver);
     resolve_calls(&resolver);
     resolve_instrumented(&resolver);
@@ -205,6 +238,7 @@ static void resolve(struct profile *profile, const struct recording *recording,
     resolve_mappings(&resolver);
     resolve_trace(&resolver);
     resolve_samples(&resolver);
+    resolve_blocking(&resolver);
     resolve_sources(&resolver, origin == FROM_FILE);
     resolve_caveats(&resolver);
 

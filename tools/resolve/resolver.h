@@ -62,6 +62,7 @@ void resolve_gpu_work(struct resolver *resolver);
 void resolve_gpu_memory(struct resolver *resolver);
 void resolve_mappings(struct resolver *resolver);
 void resolve_samples(struct resolver *resolver);
+void resolve_blocking(struct resolver *resolver);
 void resolve_sources(struct resolver *resolver, bool is_stored);
 void resolve_caveats(struct resolver *resolver);
 

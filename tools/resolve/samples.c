@@ -1,4 +1,5 @@
-/* The recording's samples, by stack and thread. Threads must have been resolved. */
+/* The recording's samples and blocked time, by stack and thread. Threads must have been resolved.
+ */
 #include "tools/resolve/resolver.h"
 
 static int64_t *amount_in(struct profile_sample *sample, int64_t event)
@@ -37,6 +38,9 @@ void resolve_samples(struct resolver *resolver)
 
     FOR_EACH_RECORD (ref, resolver->recording, RECORD_SAMPLE) {
         const struct record_sample *record = recording_record(resolver->recording, ref);
+        struct record_sample_tail tail;
+        bool has_tail = recording_read_tail(resolver->recording, &record->head, record->events,
+                                            &tail, sizeof tail);
         struct profile_sample sample = {
             .path = record->frame
                         ? path_of_stack(&resolver->paths,
@@ -45,7 +49,7 @@ void resolve_samples(struct resolver *resolver)
             .thread = resolver_thread(resolver, record->thread),
             .samples = resolver_count(record->samples),
             .cpu_ns = resolver_count(record->cpu_ns),
-            .system_ns = MISSING,
+            .system_ns = has_tail ? resolver_count(tail.system_ns) : MISSING,
             .events = resolver_events(resolver, record->events),
         };
         interner_add_number(&interner, sample.path);
@@ -57,12 +61,33 @@ void resolve_samples(struct resolver *resolver)
             struct profile_sample *sum = &process->samples.items[number];
             sum->samples = amount_sum(sum->samples, sample.samples);
             sum->cpu_ns = amount_sum(sum->cpu_ns, sample.cpu_ns);
+            sum->system_ns = amount_sum(sum->system_ns, sample.system_ns);
             resolver_add_events(resolver, sum->events, sample.events);
         }
     }
     interner_free(&interner);
     fit_to_total(process, MISSING, process->cpu_ns);
+    for (size_t i = 0; i < process->samples.count; i++) {
+        struct profile_sample *sample = &process->samples.items[i];
+        sample->system_ns = sample->system_ns < sample->cpu_ns ? sample->system_ns : sample->cpu_ns;
+    }
     for (size_t event = 0; event < process->events.count; event++) {
         fit_to_total(process, (int64_t)event, process_event_total(process, event));
+    }
+}
+
+void resolve_blocking(struct resolver *resolver)
+{
+    FOR_EACH_RECORD (ref, resolver->recording, RECORD_BLOCKING) {
+        const struct record_blocking *record = recording_record(resolver->recording, ref);
+        const struct stack *stack = stack_of_path(&resolver->stacks, record->frame);
+        resolver_place(resolver, ref, resolver->process->blocking.count);
+        *LIST_PUSH(resolver->process->blocking) = (struct profile_blocking){
+            .path = path_of_stack(&resolver->paths, stack, NULL, 0),
+            .thread = resolver_thread(resolver, record->thread),
+            .api = resolver_text(resolver, record->name),
+            .count = resolver_count(record->count),
+            .ns = resolver_count(record->ns),
+        };
     }
 }

@@ -48,7 +48,7 @@ struct gap {
     bool replaces_callee;
 };
 
-/* A stripped library's function, such as the memcpy that suits the CPU, is known by the import. */
+/* The memcpy that suits the CPU, or _IO_fgets, is known to the user by the name that was called. */
 static struct scope *named_by_import(struct places *places, const struct place *callee,
                                      const char *import)
 {
@@ -70,8 +70,7 @@ static struct gap *fill_gap(struct places *places, const struct place *caller,
     if (found.import && (is_api_wrapper(&callee->scopes[0]) || is_wrapped_function(callee))) {
         const char *name = name_of_function(&places->pool, found.import);
         push_scope(gap, places_named_scope(places, name, owner_of_import(name)));
-    } else if (found.import && callee->module && callee->module->owner == OWNER_SYSTEM &&
-               !callee->scopes[0].symbol) {
+    } else if (found.import && callee->module && callee->module->owner == OWNER_SYSTEM) {
         push_scope(gap, named_by_import(places, callee, found.import));
         filled->replaces_callee = true;
     } else if (found.ambiguous) {

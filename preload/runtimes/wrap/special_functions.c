@@ -1,6 +1,7 @@
 #include "preload/runtimes/wrap/special_functions.h"
 
 #include "preload/intercept/redefinition.h"
+#include "preload/recorder/blocking_functions.h"
 #include "preload/runtimes/wrap/trampolines.h"
 
 #include <string.h>
@@ -66,8 +67,15 @@ static const char *const serving_compiler[] = {
 static const char *const using_other_registers[] = {"__svml_*", "__regcall?__*", NULL};
 
 /* Ours add a little to libc's, and can be wrapped like them. */
+#define NAME(name) #name,
 static const char *const passed_on[] = {
-    "mq_notify", "pthread_join", "pthread_kill", "sigaltstack", "timer_create", NULL,
+    "mq_notify",
+    "pthread_join",
+    "pthread_kill",
+    "pthread_mutex_lock",
+    "sigaltstack",
+    "timer_create",
+    PLAIN_FUNCTIONS(NAME) CONDITION_FUNCTIONS(NAME) NULL,
 };
 
 bool name_matches(const char *pattern, const char *name)

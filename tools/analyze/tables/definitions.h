@@ -6,7 +6,10 @@
 
 extern const struct table_definition processes_table;
 extern const struct table_definition threads_table;
+extern const struct table_definition time_table;
 extern const struct table_definition functions_table;
+extern const struct table_definition lines_table;
+extern const struct table_definition library_calls_table;
 extern const struct table_definition sites_table;
 extern const struct table_definition paths_table;
 extern const struct table_definition kernels_table;

@@ -100,19 +100,9 @@ static void add_instrumented(struct builder *builder)
 static void add_zeroes(struct builder *builder, const struct frame_row *row_of_frame)
 {
     const struct process *process = builder->process;
-    int64_t *no_events = memory_allocate(process->events.count, sizeof *no_events);
+    const int64_t *no_events = builder_events_without_samples(builder);
     bool sampled = process->sample_hz > 0;
 
-    for (size_t i = 0; i < process->events.count; i++) {
-        no_events[i] = sampled && process_event_total(process, i) != MISSING ? 0 : MISSING;
-    }
-    for (size_t i = 0; i < process->samples.count; i++) {
-        for (size_t event = 0; event < process->events.count; event++) {
-            if (process->samples.items[i].events[event] == MISSING) {
-                no_events[event] = MISSING;
-            }
-        }
-    }
     for (size_t i = 0; i < process->frames.count; i++) {
         put_key(builder, &process->frames.items[i]);
         builder->row[SELF] = cell_measured(sampled ? 0 : MISSING);
@@ -125,7 +115,6 @@ static void add_zeroes(struct builder *builder, const struct frame_row *row_of_f
         }
         builder_add_row(builder);
     }
-    free(no_events);
 }
 
 static void add_samples(struct builder *builder, const struct frame_row *row_of_frame)
@@ -154,37 +143,6 @@ static void add_samples(struct builder *builder, const struct frame_row *row_of_
         }
     }
     free(last_charged_by);
-}
-
-/* Makes the rows add up to the process. */
-static void add_unsampled(struct builder *builder)
-{
-    const struct process *process = builder->process;
-    int64_t *events = memory_allocate(process->events.count, sizeof *events);
-    int64_t cpu_ns = process->cpu_ns;
-
-    for (size_t event = 0; event < process->events.count; event++) {
-        events[event] = process_event_total(process, event);
-    }
-    for (size_t i = 0; i < process->samples.count; i++) {
-        const struct profile_sample *sample = &process->samples.items[i];
-        cpu_ns = amount_remainder(cpu_ns, sample->cpu_ns);
-        for (size_t event = 0; event < process->events.count; event++) {
-            events[event] = amount_remainder(events[event], sample->events[event]);
-        }
-    }
-    bool has_events = false;
-    for (size_t event = 0; event < process->events.count; event++) {
-        has_events |= events[event] > 0 && !process->events.items[event].scope;
-    }
-    if (process->sample_hz > 0 && (cpu_ns > 0 || (cpu_ns == 0 && has_events))) {
-        put_name(builder, process->captured ? UNCAPTURED_FUNCTION : UNSAMPLED_FUNCTION);
-        builder->row[SELF] = cell_measured(cpu_ns);
-        builder->row[TOTAL] = cell_measured(cpu_ns);
-        builder_put_events(builder, events);
-        builder_add_row(builder);
-    }
-    free(events);
 }
 
 static void add_gpu_total(struct builder *builder, const struct gpu_total *total)
@@ -263,7 +221,7 @@ static void add_process(struct builder *builder)
     add_zeroes(builder, row_of_frame);
     add_instrumented(builder);
     add_samples(builder, row_of_frame);
-    add_unsampled(builder);
+    builder_add_unsampled(builder);
     add_calls(builder);
     add_other_migrations(builder);
     add_gpu_idle_time(builder);

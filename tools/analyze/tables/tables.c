@@ -12,25 +12,17 @@
 #include <stdlib.h>
 
 const struct table_definition *const table_definitions[] = {
-    &processes_table,
-    &threads_table,
-    &functions_table,
-    &sites_table,
-    &paths_table,
-    &kernels_table,
-    &kernel_groups_table,
-    &transfers_table,
-    &gpus_table,
-    &allocations_table,
-    &lifetimes_table,
-    &mappings_table,
-    &mapping_sites_table,
-    &unified_memory_table,
-    &paging_table,
-    &cpu_faults_table,
-    &series_table,
-    &findings_table,
-    NULL,
+    &processes_table,      &threads_table,
+    &time_table,           &functions_table,
+    &lines_table,          &library_calls_table,
+    &sites_table,          &paths_table,
+    &kernels_table,        &kernel_groups_table,
+    &transfers_table,      &gpus_table,
+    &allocations_table,    &lifetimes_table,
+    &mappings_table,       &mapping_sites_table,
+    &unified_memory_table, &paging_table,
+    &cpu_faults_table,     &series_table,
+    &findings_table,       NULL,
 };
 
 const struct table_definition *tables_find(const char *name)

@@ -1,0 +1,221 @@
+/*
+ * How long a thread has slept is its wall time less its CPU time, and reading that takes system
+ * calls. So it is read only after a call that was long, and now and then before one, so that
+ * earlier sleeps are not taken for that call's. Brief calls are sampled by their length.
+ */
+#include "preload/recorder/blocking.h"
+
+#include "preload/recorder/busy.h"
+#include "preload/recorder/recorder_steps.h"
+#include "preload/state/running_flag.h"
+
+#include <sys/resource.h>
+
+enum {
+    /* Shorter calls are added up, and the one that makes them this long stands for them all. */
+    LONG_CALL_NS = 250 * 1000,
+    /* No thread falls asleep and wakes sooner. */
+    SHORTEST_SLEEP_NS = 2000,
+    /* The most that a call can be charged of sleep that came before it. */
+    STALE_AFTER_NS = 1000 * 1000,
+};
+
+DEFINE_RUNTIME(blocking_runtime, .name = "blocking");
+
+struct blocking_search {
+    struct thread_state *thread;
+    const char *name;
+    struct memo_start start;
+    record_ref path;
+    record_ref found;
+};
+
+static uint64_t lesser(uint64_t one, uint64_t other)
+{
+    return one < other ? one : other;
+}
+
+static uint64_t excess(uint64_t amount, uint64_t over)
+{
+    return amount > over ? amount - over : 0;
+}
+
+static uint64_t ns_between(const struct sleep_clock *clock, uint64_t start, uint64_t end)
+{
+    return (uint64_t)(int64_t)((double)(int64_t)excess(end, start) * clock->ns_per_tick);
+}
+
+/* Not in our own work, nor in a runtime's call, which has that time already. */
+static ALWAYS_INLINE struct thread_state *followed_thread(void)
+{
+    struct thread_state *thread = session_running ? current_thread : NULL;
+
+    if (!thread || thread->busy || blocking_runtime.is_left_out) {
+        return NULL;
+    }
+    uintptr_t into_own_stack =
+        (uintptr_t)__builtin_frame_address(0) - (uintptr_t)thread->sampler_stack;
+    bool is_in_leaf = thread->api_level != 0 && !thread->open[thread->api_level - 1].api.is_scope;
+    return into_own_stack < sizeof thread->sampler_stack || is_in_leaf ? NULL : thread;
+}
+
+/* The kernel rewrites the ring's first page whenever the thread gets a CPU. 0 if it does not. */
+static ALWAYS_INLINE uint32_t count_switches(const struct thread_state *thread)
+{
+    const struct perf_event_mmap_page *page = thread->sampling.ring.page;
+
+    return page && !thread->sample_timer.is_paused ? __atomic_load_n(&page->lock, __ATOMIC_RELAXED)
+                                                   : 0;
+}
+
+/* False in the child of a vfork, which has its parent's memory but cannot read its clock. */
+static bool read_sleep_clock(struct thread_state *thread)
+{
+    struct sleep_clock *clock = &thread->sleep_clock;
+    uint64_t cpu_ns = system_clock_ns(thread->counters.thread.cpu_clock);
+    uint64_t ticks = clock_ticks();
+    struct rusage usage = {0};
+
+    if (cpu_ns == 0 || getrusage(RUSAGE_THREAD, &usage) != 0) {
+        return false;
+    }
+    clock->ns_per_tick = clock_ns_per_tick();
+    /* A thread that was only preempted has not slept. */
+    if (clock->ticks != 0 && usage.ru_nvcsw != clock->sleeps) {
+        uint64_t ns = excess(ns_between(clock, clock->ticks, ticks), cpu_ns - clock->cpu_ns);
+        uint64_t in_brief_calls = lesser(ns, clock->unread_brief_ns);
+        clock->brief_asleep_ns += in_brief_calls;
+        clock->asleep_ns += ns - in_brief_calls;
+    }
+    clock->unread_brief_ns = 0;
+    clock->ticks = ticks;
+    clock->stale_at_ticks = ticks + (uint64_t)(STALE_AFTER_NS / clock->ns_per_tick);
+    clock->cpu_ns = cpu_ns;
+    clock->sleeps = usage.ru_nvcsw;
+    return true;
+}
+
+static COLD bool refresh(struct thread_state *thread)
+{
+    int saved_errno = errno;
+
+    start_being_busy(thread);
+    bool is_read = read_sleep_clock(thread);
+    stop_being_busy(thread);
+    errno = saved_errno;
+    return is_read;
+}
+
+void blocking_begin(struct blocking_call *call)
+{
+    struct thread_state *thread = followed_thread();
+
+    call->start_ticks = 0;
+    if (!thread) {
+        return;
+    }
+    uint64_t ticks = clock_ticks();
+    if (UNLIKELY(ticks >= thread->sleep_clock.stale_at_ticks)) {
+        ticks = refresh(thread) ? thread->sleep_clock.ticks : 0;
+    }
+    *call = (struct blocking_call){ticks, thread->sleep_clock.asleep_ns, count_switches(thread)};
+}
+
+static void search_slowly(void *argument)
+{
+    struct blocking_search *search = argument;
+    struct thread_state *thread = search->thread;
+
+    if (search->path == 0) {
+        walk_from_frame(&thread->walk, search->start.frame, thread->stack, search->start.epoch);
+        search->path = call_tree_add_walk(thread, true);
+        memo_store(&thread->memo, search->start, &thread->walk, search->path);
+    }
+    search->found = search->path ? call_tree_add_blocking(thread, search->path, search->name) : 0;
+}
+
+static record_ref find_record(struct thread_state *thread, const char *name,
+                              const struct machine_frame *frame)
+{
+    struct blocking_search search = {
+        .thread = thread, .name = name, .start = {frame, (uintptr_t)name, modules_epoch()}};
+
+    search.path = memo_find(&thread->memo, search.start);
+    search.found = index_find(&thread->records, call_tree_blocking_key(search.path, name));
+    if (!search.found) {
+        /* Sleeping does not make a shell or `make` worth a report of its own. */
+        thread->is_in_incidental_call = true;
+        recorder_work_aside(thread, search_slowly, &search);
+        thread->is_in_incidental_call = false;
+    }
+    return search.found;
+}
+
+static void charge(struct thread_state *thread, const char *name, const struct machine_frame *frame,
+                   uint64_t count, uint64_t ns)
+{
+    if (ns == 0 || !capture_is_on()) {
+        return;
+    }
+    bool held = recording_hold();
+    record_ref found = find_record(thread, name, frame);
+    if (found) {
+        struct record_blocking *record = recording_at(found);
+        record->count += count;
+        record->ns += ns;
+    }
+    recording_heartbeat();
+    recording_let_go(held);
+}
+
+static void end_long_call(struct thread_state *thread, const struct blocking_call *call,
+                          const char *name, const struct machine_frame *frame, uint64_t ns)
+{
+    struct sleep_clock *clock = &thread->sleep_clock;
+
+    if (read_sleep_clock(thread)) {
+        ns = lesser(ns, excess(clock->asleep_ns, call->asleep_ns));
+        /* This may be a signal handler's call, inside another that must not count it again. */
+        clock->asleep_ns -= ns;
+        charge(thread, name, frame, 1, ns);
+    }
+}
+
+static void end_brief_call(struct thread_state *thread, const char *name,
+                           const struct machine_frame *frame, uint64_t ns)
+{
+    struct sleep_clock *clock = &thread->sleep_clock;
+
+    clock->brief_calls++;
+    clock->unread_brief_ns += ns;
+    clock->unsampled_brief_ns += ns;
+    if (clock->unsampled_brief_ns >= LONG_CALL_NS && read_sleep_clock(thread)) {
+        charge(thread, name, frame, clock->brief_calls, clock->brief_asleep_ns);
+        clock->unsampled_brief_ns %= LONG_CALL_NS;
+        clock->brief_asleep_ns = 0;
+        clock->brief_calls = 0;
+    }
+}
+
+void blocking_end(const struct blocking_call *call, const char *name)
+{
+    struct thread_state *thread = call->start_ticks ? followed_thread() : NULL;
+
+    if (!thread || (call->switches != 0 && call->switches == count_switches(thread))) {
+        return;
+    }
+    uint64_t ns = ns_between(&thread->sleep_clock, call->start_ticks, clock_ticks());
+    if (ns < SHORTEST_SLEEP_NS) {
+        return;
+    }
+    const struct machine_frame *frame = MACHINE_FRAME();
+    int saved_errno = errno;
+    start_being_busy(thread);
+    if (ns >= LONG_CALL_NS) {
+        end_long_call(thread, call, name, frame, ns);
+    } else {
+        end_brief_call(thread, name, frame, ns);
+    }
+    stop_being_busy(thread);
+    errno = saved_errno;
+}

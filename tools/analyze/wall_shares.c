@@ -1,0 +1,79 @@
+#include "tools/analyze/wall_shares.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+void wall_shares_add(struct wall_shares *shares, size_t number, int64_t thread, int64_t ns)
+{
+    if (ns <= 0) {
+        return;
+    }
+    while (shares->shares.count <= number) {
+        LIST_PUSH(shares->shares);
+    }
+    interner_add_number(&shares->pairs, (int64_t)number);
+    interner_add_number(&shares->pairs, thread);
+    size_t pair = interner_finish_key(&shares->pairs);
+    if (pair == shares->pair_ns.count) {
+        LIST_PUSH(shares->pair_ns);
+    }
+    struct wall_share *share = &shares->shares.items[number];
+    double before = shares->pair_ns.items[pair];
+    double after = shares->pair_ns.items[pair] += (double)ns;
+    share->sum_ns += (double)ns;
+    share->sum_of_squares += after * after - before * before;
+    share->has_main_thread |= thread != MISSING && shares->process->threads.items[thread].is_main;
+}
+
+int64_t wall_shares_ns(const struct wall_shares *shares, size_t number)
+{
+    const struct process *process = shares->process;
+
+    if (number >= shares->shares.count || shares->shares.items[number].sum_ns == 0) {
+        return 0;
+    }
+    const struct wall_share *share = &shares->shares.items[number];
+    /* The number of threads if they share it evenly, and nearer to 1 the more one of them has. */
+    double side_by_side = share->sum_ns * share->sum_ns / share->sum_of_squares;
+    if (process->peak_threads > 0) {
+        side_by_side =
+            fmin(side_by_side, (double)(process->peak_threads - !share->has_main_thread));
+    }
+    double ns = share->sum_ns / fmax(side_by_side, 1);
+    int64_t most_ns = process->wall_ns == MISSING ? INT64_MAX : process->wall_ns;
+    return ns < (double)most_ns ? (int64_t)ns : most_ns;
+}
+
+void wall_shares_free(struct wall_shares *shares)
+{
+    free(shares->shares.items);
+    free(shares->pair_ns.items);
+    interner_free(&shares->pairs);
+}
+
+int64_t *wall_slack_of_threads(const struct process *process)
+{
+    int64_t *slack = memory_allocate(process->threads.count, sizeof *slack);
+    int64_t total_ns = 0;
+    int64_t most_ns = 0;
+    int64_t second_ns = 0;
+
+    for (size_t i = 0; i < process->threads.count; i++) {
+        const struct profile_thread *thread = &process->threads.items[i];
+        /* On a crowded machine, work also takes the time in which it waits for a CPU. */
+        slack[i] = amount_sum(thread->cpu_ns > 0 ? thread->cpu_ns : 0,
+                              thread->runnable_ns > 0 ? thread->runnable_ns : 0);
+        total_ns = amount_sum(total_ns, slack[i]);
+        int64_t ns = thread->threads == 1 ? slack[i] : 0;
+        second_ns = amount_larger(second_ns, ns < most_ns ? ns : most_ns);
+        most_ns = amount_larger(most_ns, ns);
+    }
+    for (size_t i = 0; i < process->threads.count; i++) {
+        /* Threads that ran one after another count as one. */
+        int64_t in_turn_ns =
+            process->peak_threads > 1 ? (total_ns - slack[i]) / (process->peak_threads - 1) : 0;
+        int64_t others_ns = amount_larger(slack[i] == most_ns ? second_ns : most_ns, in_turn_ns);
+        slack[i] = process->wall_ns == MISSING ? 0 : amount_remainder(process->wall_ns, others_ns);
+    }
+    return slack;
+}
