@@ -12,6 +12,7 @@
 static const struct command *const commands[] = {
     &run_command,
     &report_command,
+    &annotate_command,
     &compare_command,
     &suite_command,
     &import_command,

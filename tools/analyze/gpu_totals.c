@@ -51,6 +51,9 @@ bool gpu_idle_is_charged(const struct process *process)
     int64_t charged_ns = 0;
     bool has_span = false;
 
+    if (process->is_filtered) {
+        return process->had_charged_idle;
+    }
     for (int64_t device = 0; device < (int64_t)process->gpus.count; device++) {
         if (process_gpu(process, device)->span_ns != MISSING) {
             has_span = true;
@@ -65,7 +68,7 @@ bool gpu_idle_is_charged(const struct process *process)
 
 struct cell gpu_idle_blank(const struct process *process)
 {
-    if (process->gpu_work.count == 0) {
+    if (process->gpu_work.count + process->gpu_idle.count == 0) {
         return (struct cell){0};
     }
     return cell_measured(gpu_idle_is_charged(process) ? 0 : MISSING);

@@ -74,6 +74,7 @@ int64_t *wall_slack_of_threads(const struct process *process)
             process->peak_threads > 1 ? (total_ns - slack[i]) / (process->peak_threads - 1) : 0;
         int64_t others_ns = amount_larger(slack[i] == most_ns ? second_ns : most_ns, in_turn_ns);
         slack[i] = process->wall_ns == MISSING ? 0 : amount_remainder(process->wall_ns, others_ns);
+        slack[i] = process->is_filtered ? process->threads.items[i].slack_ns : slack[i];
     }
     return slack;
 }

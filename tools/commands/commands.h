@@ -108,8 +108,8 @@ struct command {
     const struct flag *flags;
 };
 
-extern const struct command run_command, report_command, compare_command, suite_command,
-    import_command, export_command, list_command, doctor_command;
+extern const struct command run_command, report_command, annotate_command, compare_command,
+    suite_command, import_command, export_command, list_command, doctor_command;
 /* What the library runs: at a program's exit, and to learn the events and formulas of metrics. */
 extern const struct command finish_command, translate_metrics_command,
     translate_gpu_metrics_command;

@@ -1,9 +1,9 @@
 #ifndef TOOLS_COMMANDS_INPUTS_H
 #define TOOLS_COMMANDS_INPUTS_H
 
+#include "tools/analyze/profile_filter.h"
 #include "tools/import/common/importer.h"
 #include "tools/ownership/own_code.h"
-#include "tools/profile/profile_filter.h"
 
 /* Zeroed is what inputs_load does. */
 struct input_options {

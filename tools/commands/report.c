@@ -211,7 +211,7 @@ static struct table open_table(const struct request *request)
 {
     const struct table_definition *definition =
         request->table ? request->table
-                       : tables_find(request->part.callers.pattern ? "paths" : "functions");
+                       : tables_find(request->part.callers.pattern ? "lines" : "functions");
 
     return is_fitted(request) || table_selection_is_set(&request->selection)
                ? tables_build(definition, &request->profile)

@@ -425,6 +425,8 @@ struct profile_thread {
     int64_t system_ns;
     /* Waiting for a CPU. */
     int64_t runnable_ns;
+    /* In a filtered process, what wall_slack_of_threads said of the whole. Not saved. */
+    int64_t slack_ns;
     int64_t *events;
 };
 
@@ -506,6 +508,8 @@ struct process {
     const char *input;
     /* It holds only a part of what was measured: see profile_filter.h. Not saved. */
     bool is_filtered;
+    /* If so, what gpu_idle_is_charged said of the whole. */
+    bool had_charged_idle;
     /* Where its long lists are, if it is spilled: see spill.h. */
     const struct parcel *parcel;
     LIST(struct profile_event) events;

@@ -233,6 +233,9 @@ static const char *heading_of(struct pool *pool, const struct table *table, size
     if (unit && (column->type == COLUMN_NS || column->type == COLUMN_PERCENT)) {
         *unit = '\0';
     }
+    if (table_find_column(table, heading) >= 0) {
+        heading = pool_copy(pool, column->name);
+    }
     return pool_format(pool, "%s%s", table->traits.items[position].estimated ? "~" : "", heading);
 }
 

@@ -1,5 +1,7 @@
-#include "tools/profile/profile_filter.h"
+#include "tools/analyze/profile_filter.h"
 
+#include "tools/analyze/gpu_totals.h"
+#include "tools/analyze/wall_shares.h"
 #include "tools/profile/item_choice.h"
 #include "tools/profile/path_tree.h"
 #include "tools/profile/schema.h"
@@ -76,10 +78,23 @@ static void choose_paging(struct item_choice *choice, const bool *keeps_path)
     }
 }
 
+/* What only the whole run can tell, and is true of each part. */
+static void remember_whole_run(struct process *process)
+{
+    int64_t *slack = wall_slack_of_threads(process);
+
+    for (size_t i = 0; i < process->threads.count; i++) {
+        process->threads.items[i].slack_ns = slack[i];
+    }
+    process->had_charged_idle = gpu_idle_is_charged(process);
+    free(slack);
+}
+
 static void forget_totals_of_whole_run(struct process *process)
 {
     process->points.count = process->tracks.count = 0;
     process->peak_gpu_bytes = process->peak_mappings = process->peak_mapped_bytes = MISSING;
+    process->peak_resident_bytes = process->faulted_bytes = MISSING;
     process->mappings_made = process_summed_mappings(process);
     process->mappings_ended = process->mapping_sums.count > 0 ? MISSING : 0;
     for (size_t i = 0; i < process->mappings.count; i++) {
@@ -269,6 +284,7 @@ void profile_filter_apply(struct profile_filter *filter, struct process *process
     if (process->is_filtered || !profile_filter_is_set(filter)) {
         return;
     }
+    remember_whole_run(process);
     process->is_filtered = true;
     /* An instrumented function's counts say neither who called it nor in which thread. */
     process->functions.count = 0;

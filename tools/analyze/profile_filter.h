@@ -2,8 +2,8 @@
  * Narrows a profile to a part of the run, so that every table and screen is about that part. Totals
  * that cannot be worked out for the part become missing.
  */
-#ifndef TOOLS_PROFILE_PROFILE_FILTER_H
-#define TOOLS_PROFILE_PROFILE_FILTER_H
+#ifndef TOOLS_ANALYZE_PROFILE_FILTER_H
+#define TOOLS_ANALYZE_PROFILE_FILTER_H
 
 #include "tools/profile/profile.h"
 #include "tools/support/name_search.h"
