@@ -31,7 +31,7 @@ static int64_t cpu_ms(const char *function, const char *column)
     return number(row(table("functions"), text("function=%s", function)), column) / 1000000;
 }
 
-TEST(a_scripts_functions_get_their_samples_and_page_faults)
+TEST(a_scripts_functions_and_lines_get_their_time_and_page_faults)
 {
     interpret("", *state, "work");
     json_t *functions = table("functions");
@@ -43,6 +43,13 @@ TEST(a_scripts_functions_get_their_samples_and_page_faults)
     assert_in_range(number(row(functions, "function=work"), "page-faults"), 6000, 9000);
     assert_true(number(row(table("paths"), "path=main;work;heavy"), "cpu_self_ns") > 200e6);
     assert_contains(shell("$TOOL export --to folded p.json").out, "main;work;heavy ");
+
+    json_t *lines = table("lines");
+    assert_true(number(row_at(lines, SCRIPT, "heavy", "function=heavy"), "cpu_self_ns") > 200e6);
+    assert_true(number(row_at(lines, SCRIPT, "light", "function=work"), "cpu_self_ns") > 50e6);
+    assert_true(number(row_at(lines, SCRIPT, "fill", "function=work"), "page-faults") > 6000);
+    assert_true(number(row_at(lines, SCRIPT, "sleep", "function=work"), "blocked_ns") > 80e6);
+    row_at(table("library-calls"), SCRIPT, "sleep", "function=work|callee=usleep");
 }
 
 TEST(one_native_call_site_has_a_path_for_each_script_line)
@@ -126,7 +133,7 @@ TEST(a_source_that_is_left_out_leaves_the_native_frames)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        PLACED_BOTH_WAYS(a_scripts_functions_get_their_samples_and_page_faults),
+        PLACED_BOTH_WAYS(a_scripts_functions_and_lines_get_their_time_and_page_faults),
         PLACED_BOTH_WAYS(one_native_call_site_has_a_path_for_each_script_line),
         PLACED_BOTH_WAYS(native_frames_come_between_the_scripts),
         E2E_TEST(wrapped_calls_have_script_lines_too),
