@@ -16,6 +16,7 @@ import { explain } from "./tooltip.js";
  *
  * @typedef {object} Axis
  * @property {number[]} ticks The first and the last are its ends.
+ * @property {number} [end] If that lies beyond the last tick.
  * @property {(tick: number) => string} format
  * @property {boolean} [isLogarithmic]
  * @property {number} [reference] Gets a darker line.
@@ -28,7 +29,7 @@ import { explain } from "./tooltip.js";
 function positionOn(axis, value) {
     const scale = axis.isLogarithmic ? Math.log : Number;
     const low = scale(axis.ticks[0]);
-    const high = scale(axis.ticks[axis.ticks.length - 1]);
+    const high = scale(axis.end || axis.ticks[axis.ticks.length - 1]);
     return Math.min(Math.max((scale(value) - low) / (high - low), 0), 1);
 }
 
@@ -59,17 +60,21 @@ function barRow(bar, axis, label) {
     return row;
 }
 
-/** @param {Bar[]} bars @param {Axis} axis */
-export function barChart(bars, axis) {
-    const ticks = axis.ticks.map((tick) => {
+/** @param {Axis} axis */
+export function axisRow(axis) {
+    return element("div", "axis", ...axis.ticks.map((tick) => {
         const mark = span(axis, "tick", tick);
         mark.append(element("span", "", axis.format(tick)));
         return mark;
-    });
+    }));
+}
+
+/** @param {Bar[]} bars @param {Axis} axis */
+export function barChart(bars, axis) {
     const labels = labelsOf(bars.map((bar) => bar.label));
     const startsGroup = (/** @type {number} */ i) => i === 0 || bars[i - 1].label !== bars[i].label;
 
     return element("div", "bar-chart",
         ...bars.map((bar, i) => barRow(bar, axis, startsGroup(i) ? labels.get(bar.label) || "" : null)),
-        element("div", "axis", ...ticks));
+        axisRow(axis));
 }

@@ -1,9 +1,9 @@
 // The sections of `profshim compare` and `profshim suite`.
 import { isNumber } from "./data.js";
+import { splitSection } from "./gpu_time_chart.js";
 import { listSection, overviewSection, someOf } from "./overview.js";
 import { formatRatio, intervalText, quantityType, ratioBasis, ratioSection } from "./ratio_chart.js";
 import { tableSection } from "./table_view.js";
-import { splitSection } from "./time_split.js";
 import { counted, inWords } from "./units.js";
 
 /** @typedef {import("./data.js").Page} Page */

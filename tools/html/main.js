@@ -16,7 +16,7 @@ function linkTo(target) {
 
 function drawPage() {
     const page = new Page(JSON.parse(fixture("#data").textContent || ""));
-    learnShortNames(page.table("kernels"));
+    learnShortNames(page.table(page.kind === "report" ? "kernels" : "short_names"));
     const sections = (page.kind === "report" ? reportSections(page) : comparisonSections(page))
         .flatMap((made) => (made ? [made] : []));
 

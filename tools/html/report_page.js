@@ -2,6 +2,7 @@
 import { isNumber, largest } from "./data.js";
 import { element, section } from "./elements.js";
 import { flameSection } from "./flame_graph.js";
+import { stripsSection } from "./gpu_strips.js";
 import { imbalanceSection } from "./imbalance.js";
 import { memoryMapSection } from "./memory_map.js";
 import { treeSection } from "./metric_tree.js";
@@ -16,12 +17,14 @@ import { baseName, formatBytes, formatCell, formatCount, formatTime, headingOf, 
 /** @typedef {import("./overview.js").Tile} Tile */
 
 const MOST_EVENT_TILES = 3;
-const FIRST_TABLES = ["functions", "sites", "kernels", "transfers", "allocations"];
-const LAST_TABLES = ["paths", "threads", "processes"];
+const FIRST_TABLES = [
+    "functions", "lines", "library-calls", "sites", "kernel-groups", "kernels", "transfers", "allocations",
+];
+const LAST_TABLES = ["paths", "time", "threads", "processes"];
 // These are drawn, and not listed.
 const DRAWN_TABLES = [
     "totals", "runs", "rank_runs", "gpu_names", "notes", "findings", "cpu_stacks", "api_stacks", "gpu_stacks",
-    "unread", "metric_gaps",
+    "unread", "metric_gaps", "gpu_strips", "gpu_strip_parts", "gpu_slices",
 ];
 const TABLE_TITLES = new Map([["sites", "Call sites"], ["paths", "Call paths"]]);
 
@@ -124,6 +127,7 @@ export function reportSections(page) {
         findingsSection(page.table("findings")),
         listSection("notes", "Notes", page.table("notes").distinct("text")
             .filter((text) => page.table("unread").where("text", text).length === 0)),
+        stripsSection(page),
         flameSection(page),
         functions,
         treeSection(page),

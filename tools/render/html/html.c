@@ -1,10 +1,12 @@
 #include "tools/render/html/html.h"
 
+#include "tools/analyze/kernels/names.h"
 #include "tools/analyze/rank_runs.h"
 #include "tools/analyze/tables/definitions.h"
 #include "tools/analyze/tables/tables.h"
 #include "tools/profile/spill.h"
 #include "tools/render/export/exports.h"
+#include "tools/render/html/gpu_strips.h"
 #include "tools/render/html/html_data.h"
 #include "tools/render/html/html_page.h"
 #include "tools/render/html/metric_gaps.h"
@@ -22,12 +24,6 @@ enum {
     MOST_MAPS = 8
 };
 
-static void add_and_free(struct json_stream *data, const char *name, struct table table)
-{
-    html_data_add(data, name, &table);
-    table_free(&table);
-}
-
 static void add_definition(struct json_stream *data, const struct table_definition *definition,
                            const struct profile *profile)
 {
@@ -38,7 +34,7 @@ static void add_definition(struct json_stream *data, const struct table_definiti
         enum column_type type = table.columns.items[i].type;
         traits->estimated |= definition->is_sampled && type != COLUMN_TEXT && type != COLUMN_LABEL;
     }
-    add_and_free(data, table.name, table);
+    html_data_add_and_free(data, table.name, table);
 }
 
 /* A row for each frame, after its caller's. Spelled out, deep stacks would fill the page. */
@@ -108,15 +104,15 @@ static void add_runs(struct json_stream *data, const struct profile *profile)
             table_add_row(&gpus, (struct cell[]){cell_text(process->gpus.items[gpu].name)});
         }
     }
-    add_and_free(data, "runs", runs);
-    add_and_free(data, "gpu_names", gpus);
+    html_data_add_and_free(data, "runs", runs);
+    html_data_add_and_free(data, "gpu_names", gpus);
 }
 
 static void add_rank_runs(struct json_stream *data, const struct profile *profile)
 {
     struct table processes = tables_build(&processes_table, profile);
 
-    add_and_free(data, "rank_runs", rank_runs_table(profile, &processes));
+    html_data_add_and_free(data, "rank_runs", rank_runs_table(profile, &processes));
     table_free(&processes);
 }
 
@@ -135,7 +131,7 @@ static void add_notes(struct json_stream *data, const struct profile *profile)
         line += text_starts_with(line, NOTE_PREFIX) ? strlen(NOTE_PREFIX) : 0;
         table_add_row(&notes, (struct cell[]){cell_text(line)});
     }
-    add_and_free(data, "notes", notes);
+    html_data_add_and_free(data, "notes", notes);
     free(lines);
 }
 
@@ -156,14 +152,15 @@ static void write_report_data(const void *subject, FILE *stream)
     html_data_begin(&data, "report", stream);
     add_runs(&data, profile);
     add_notes(&data, profile);
-    add_and_free(&data, "unread", unread_table(profile));
-    add_and_free(&data, "metric_gaps", metric_gaps_table(profile));
+    html_data_add_and_free(&data, "unread", unread_table(profile));
+    html_data_add_and_free(&data, "metric_gaps", metric_gaps_table(profile));
     add_definition(&data, &totals_table, profile);
     for (size_t i = 0; table_definitions[i]; i++) {
         add_definition(&data, table_definitions[i], profile);
     }
     add_rank_runs(&data, profile);
     add_stacks(&data, profile);
+    gpu_strips_add(&data, profile);
     html_data_end(&data);
 }
 
@@ -187,6 +184,32 @@ static void write_memory_map(const void *subject, FILE *stream)
     }
 }
 
+/* Over all the variants, so that one kernel has one name. */
+static struct table short_names_table(const struct table *kernels)
+{
+    static const struct column columns[] = {
+        {"kernel", COLUMN_TEXT, MERGE_KEY, false},
+        {"short_name", COLUMN_TEXT, MERGE_NONE, false},
+    };
+    struct table table = {0};
+    LIST(struct kernel_name) names = {0};
+
+    table_add_columns(&table, columns, COUNT_OF(columns));
+    for (size_t i = 0; i < kernels->rows.count; i++) {
+        const char *kernel = text_in((struct row){kernels, kernels->rows.items[i]}, "kernel");
+        if (kernel &&
+            table_add_row(&table, (struct cell[]){cell_text(kernel), {0}}) == names.count) {
+            LIST_PUSH(names)->kernel = kernel;
+        }
+    }
+    kernel_names_tell_apart(&table.pool, names.items, names.count);
+    for (size_t i = 0; i < names.count; i++) {
+        table.rows.items[i][1] = cell_text(names.items[i].short_name);
+    }
+    free(names.items);
+    return table;
+}
+
 static void write_comparison_data(const void *subject, FILE *stream)
 {
     const struct comparison *comparison = subject;
@@ -196,6 +219,8 @@ static void write_comparison_data(const void *subject, FILE *stream)
     for (size_t i = 0; i < COMPARISON_TABLE_COUNT; i++) {
         html_data_add(&data, comparison_table_names[i], &comparison->tables[i]);
     }
+    html_data_add_and_free(&data, "short_names",
+                           short_names_table(&comparison->tables[COMPARISON_KERNELS]));
     html_data_end(&data);
 }
 

@@ -129,7 +129,7 @@ static void put_row(const struct table *table, const struct cell *row, void *con
 }
 
 static void put_table(struct json_stream *json, const char *name, const struct table *table,
-                      size_t most_rows)
+                      size_t most_rows, size_t lacking_rows)
 {
     struct row_writer writer = {.json = json, .most_rows = most_rows};
 
@@ -143,8 +143,9 @@ static void put_table(struct json_stream *json, const char *name, const struct t
     json_begin_array(json, "rows");
     table_for_each_row(table, put_row, &writer);
     json_end_array(json);
-    json_put_integer(json, "omitted",
-                     writer.rows > most_rows ? (int64_t)(writer.rows - most_rows) : 0);
+    json_put_integer(
+        json, "omitted",
+        (int64_t)(lacking_rows + (writer.rows > most_rows ? writer.rows - most_rows : 0)));
     json_begin_array(json, "frames");
     for (size_t i = 0; i < writer.frames.keys.count; i++) {
         put_plain_text(json, NULL, writer.frames.keys.items[i]);
@@ -170,12 +171,24 @@ void html_data_begin(struct json_stream *json, const char *kind, FILE *stream)
 
 void html_data_add(struct json_stream *json, const char *name, const struct table *table)
 {
-    put_table(json, name, table, MOST_ROWS);
+    put_table(json, name, table, MOST_ROWS, 0);
+}
+
+void html_data_add_and_free(struct json_stream *json, const char *name, struct table table)
+{
+    html_data_add_first(json, name, table, table.rows.count);
+}
+
+void html_data_add_first(struct json_stream *json, const char *name, struct table table,
+                         size_t row_count)
+{
+    put_table(json, name, &table, MOST_ROWS, row_count - table.rows.count);
+    table_free(&table);
 }
 
 void html_data_add_whole(struct json_stream *json, const char *name, const struct table *table)
 {
-    put_table(json, name, table, SIZE_MAX);
+    put_table(json, name, table, SIZE_MAX, 0);
 }
 
 void html_data_end(struct json_stream *json)

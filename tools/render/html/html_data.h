@@ -11,6 +11,10 @@
 void html_data_begin(struct json_stream *json, const char *kind, FILE *stream);
 /* Of a very long table, only the first rows, which the page then says. */
 void html_data_add(struct json_stream *json, const char *name, const struct table *table);
+void html_data_add_and_free(struct json_stream *json, const char *name, struct table table);
+/* The same, for a table that holds only the first of so many rows. */
+void html_data_add_first(struct json_stream *json, const char *name, struct table table,
+                         size_t row_count);
 /* For a table that would mislead if it were cut short. */
 void html_data_add_whole(struct json_stream *json, const char *name, const struct table *table);
 void html_data_end(struct json_stream *json);
