@@ -7,6 +7,7 @@ import { imbalanceSection } from "./imbalance.js";
 import { memoryMapSection } from "./memory_map.js";
 import { treeSection } from "./metric_tree.js";
 import { listSection, overviewSection, someOf } from "./overview.js";
+import { sourceSection } from "./source_view.js";
 import { tableSection } from "./table_view.js";
 import { seriesSection } from "./time_series.js";
 import { baseName, formatBytes, formatCell, formatCount, formatTime, headingOf, inWords } from "./units.js";
@@ -24,7 +25,7 @@ const LAST_TABLES = ["paths", "time", "threads", "processes"];
 // These are drawn, and not listed.
 const DRAWN_TABLES = [
     "totals", "runs", "rank_runs", "gpu_names", "notes", "findings", "cpu_stacks", "api_stacks", "gpu_stacks",
-    "unread", "metric_gaps", "gpu_strips", "gpu_strip_parts", "gpu_slices",
+    "unread", "metric_gaps", "gpu_strips", "gpu_strip_parts", "gpu_slices", "source_lines", "source_note",
 ];
 const TABLE_TITLES = new Map([["sites", "Call sites"], ["paths", "Call paths"]]);
 
@@ -128,6 +129,7 @@ export function reportSections(page) {
         listSection("notes", "Notes", page.table("notes").distinct("text")
             .filter((text) => page.table("unread").where("text", text).length === 0)),
         stripsSection(page),
+        sourceSection(page),
         flameSection(page),
         functions,
         treeSection(page),

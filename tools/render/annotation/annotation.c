@@ -133,6 +133,33 @@ static void margin_free(struct margin *margin)
     pool_free(&margin->pool);
 }
 
+static void add_rows_of_excerpts(struct margin *margin, const struct excerpts *excerpts)
+{
+    for (size_t i = 0; i < excerpts->list.count; i++) {
+        const struct excerpt *excerpt = &excerpts->list.items[i];
+        for (int64_t j = 0; j <= excerpt->last_line - excerpt->first_line; j++) {
+            if (excerpt->rows[j]) {
+                *LIST_PUSH(margin->rows) = excerpt->rows[j];
+            }
+        }
+    }
+}
+
+size_t *annotation_columns(const struct excerpts *excerpts, size_t *count)
+{
+    struct margin margin = {.table = &excerpts->figures};
+
+    add_rows_of_excerpts(&margin, excerpts);
+    choose_columns(&margin);
+    *count = margin.columns.count;
+    size_t *positions = memory_allocate(*count, sizeof *positions);
+    for (size_t i = 0; i < *count; i++) {
+        positions[i] = margin.columns.items[i].position;
+    }
+    margin_free(&margin);
+    return positions;
+}
+
 /* "80% in pow", or NULL. */
 static const char *mostly_in(struct margin *margin, const struct cell *cells)
 {
@@ -235,12 +262,8 @@ static void print_excerpts(struct page *page, const struct excerpts *excerpts, s
         const struct excerpt *excerpt = &excerpts->list.items[i];
         int digits = snprintf(NULL, 0, "%" PRId64, excerpt->last_line);
         page->number_width = digits > page->number_width ? digits : page->number_width;
-        for (int64_t j = 0; j <= excerpt->last_line - excerpt->first_line; j++) {
-            if (excerpt->rows[j]) {
-                *LIST_PUSH(margin->rows) = excerpt->rows[j];
-            }
-        }
     }
+    add_rows_of_excerpts(margin, excerpts);
     choose_columns(margin);
     while (margin->columns.count > 1 && width_of_margin(page) + LEAST_TEXT_WIDTH > max_width) {
         margin->columns.count--;
@@ -302,9 +325,8 @@ static void print_places(struct margin *margin, size_t max_width, FILE *stream)
     grid_print(&grid, max_width, stream);
 }
 
-/* Every reason why a line has no text, or may have the wrong one. NULL if there is none. */
-static const char *note_on(struct pool *pool, const struct excerpts *excerpts,
-                           struct source_files *files)
+const char *annotation_note(struct pool *pool, const struct excerpts *excerpts,
+                            struct source_files *files)
 {
     const char *note = source_files_note(files);
     const char *lack = NULL;
@@ -345,7 +367,7 @@ void annotation_print(const struct profile *profile, const struct excerpts *exce
         .stream = stream,
     };
     struct pool *pool = &places.pool;
-    const char *note = note_on(pool, excerpts, files);
+    const char *note = annotation_note(pool, excerpts, files);
     size_t count = profile->processes.count;
 
     print_wrapped(pool_format(pool, "profshim  %s%s  wall %s  (~ is estimated from samples)",

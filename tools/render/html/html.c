@@ -9,6 +9,7 @@
 #include "tools/render/html/gpu_strips.h"
 #include "tools/render/html/html_data.h"
 #include "tools/render/html/html_page.h"
+#include "tools/render/html/html_source.h"
 #include "tools/render/html/metric_gaps.h"
 #include "tools/render/memory_map/memory_map.h"
 #include "tools/render/screen/labels.h"
@@ -135,24 +136,17 @@ static void add_notes(struct json_stream *data, const struct profile *profile)
     free(lines);
 }
 
-static struct table unread_table(const struct profile *profile)
-{
-    struct table table = {0};
-
-    table_add_columns(&table, &(struct column){"text", COLUMN_TEXT, MERGE_KEY, false}, 1);
-    table_add_row(&table, (struct cell[]){cell_text(profile_unread_note(profile, &table.pool))});
-    return table;
-}
-
 static void write_report_data(const void *subject, FILE *stream)
 {
     const struct profile *profile = subject;
+    struct source_files *files = source_files_open(profile);
     struct json_stream data;
+    struct pool pool = {0};
 
     html_data_begin(&data, "report", stream);
     add_runs(&data, profile);
     add_notes(&data, profile);
-    html_data_add_and_free(&data, "unread", unread_table(profile));
+    html_data_add_text(&data, "unread", profile_unread_note(profile, &pool));
     html_data_add_and_free(&data, "metric_gaps", metric_gaps_table(profile));
     add_definition(&data, &totals_table, profile);
     for (size_t i = 0; table_definitions[i]; i++) {
@@ -161,7 +155,10 @@ static void write_report_data(const void *subject, FILE *stream)
     add_rank_runs(&data, profile);
     add_stacks(&data, profile);
     gpu_strips_add(&data, profile);
+    html_source_add(&data, profile, files);
     html_data_end(&data);
+    source_files_close(files);
+    pool_free(&pool);
 }
 
 static void write_memory_map(const void *subject, FILE *stream)

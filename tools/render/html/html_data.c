@@ -186,6 +186,15 @@ void html_data_add_first(struct json_stream *json, const char *name, struct tabl
     table_free(&table);
 }
 
+void html_data_add_text(struct json_stream *json, const char *name, const char *text)
+{
+    struct table table = {0};
+
+    table_add_columns(&table, &(struct column){"text", COLUMN_TEXT, MERGE_KEY, false}, 1);
+    table_add_row(&table, (struct cell[]){cell_text(text)});
+    html_data_add_and_free(json, name, table);
+}
+
 void html_data_add_whole(struct json_stream *json, const char *name, const struct table *table)
 {
     put_table(json, name, table, SIZE_MAX, 0);

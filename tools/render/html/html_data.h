@@ -15,6 +15,8 @@ void html_data_add_and_free(struct json_stream *json, const char *name, struct t
 /* The same, for a table that holds only the first of so many rows. */
 void html_data_add_first(struct json_stream *json, const char *name, struct table table,
                          size_t row_count);
+/* A table with one `text`, which is empty for NULL. */
+void html_data_add_text(struct json_stream *json, const char *name, const char *text);
 /* For a table that would mislead if it were cut short. */
 void html_data_add_whole(struct json_stream *json, const char *name, const struct table *table);
 void html_data_end(struct json_stream *json);
