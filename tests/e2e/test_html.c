@@ -80,9 +80,17 @@ TEST(a_run_suggests_its_page_which_has_only_the_sections_with_data)
 {
     assert_contains(profile("$PROGRAMS/compute-O2 burn").err, "`profshim report --format html`");
     make_page("report p.json", 0);
-    assert_string_equal(browse("text h1\ntext nav a\n"),
-                        "compute-O2\nSummary|Notes|Flame graph|Functions|Call sites|Call paths|"
-                        "Threads|Processes\n");
+    assert_string_equal(
+        browse("text h1\ntext nav a\n"),
+        "compute-O2\nSummary|Notes|Source|Flame graph|Functions|Lines|Call sites|Call paths|Time|"
+        "Threads|Processes\n");
+}
+
+TEST(the_page_of_a_part_of_the_run_says_which)
+{
+    write_process("p.json", 0, 1000, CALL_TREE);
+    make_page("report --under solve p.json", 0);
+    assert_contains(browse("text .facts div:last-child\n"), "solve");
 }
 
 TEST(tables_sort_and_search)
@@ -224,6 +232,7 @@ int main(void)
         E2E_TEST(a_terminal_gets_a_file_beside_the_input),
         E2E_TEST(html_is_refused_where_it_has_no_meaning),
         E2E_TEST(a_run_suggests_its_page_which_has_only_the_sections_with_data),
+        E2E_TEST(the_page_of_a_part_of_the_run_says_which),
         E2E_TEST(tables_sort_and_search),
         E2E_TEST(estimates_are_marked_and_unknown_is_not_zero),
         E2E_TEST(the_flame_graph_zooms_and_changes_its_weight),

@@ -221,7 +221,10 @@ static struct table open_table(const struct request *request)
 static void render_all(const struct request *request, FILE *stream)
 {
     if (request->format == FORMAT_HTML) {
-        html_write_report(&request->profile, stream);
+        struct pool pool = {0};
+        html_write_report(&request->profile, profile_filter_describe(&request->part, &pool),
+                          stream);
+        pool_free(&pool);
     } else if (request->format == FORMAT_JSON) {
         export_all_tables(&request->profile, stream);
     } else {

@@ -25,7 +25,7 @@ const LAST_TABLES = ["paths", "time", "threads", "processes"];
 // These are drawn, and not listed.
 const DRAWN_TABLES = [
     "totals", "runs", "rank_runs", "gpu_names", "notes", "findings", "cpu_stacks", "api_stacks", "gpu_stacks",
-    "unread", "metric_gaps", "gpu_strips", "gpu_strip_parts", "gpu_slices", "source_lines", "source_note",
+    "part", "unread", "metric_gaps", "gpu_strips", "gpu_strip_parts", "gpu_slices", "source_lines", "source_note",
 ];
 const TABLE_TITLES = new Map([["sites", "Call sites"], ["paths", "Call paths"]]);
 
@@ -78,6 +78,7 @@ function reportOverview(page) {
         ["Host", someOf(processes.distinct("host"))],
         ["GPU", page.table("gpu_names").distinct("name").join(", ")],
         ["Imported from", someOf(runs.distinct("imported_from"))],
+        ["Filter", someOf(page.table("part").distinct("text"))],
         ["Exit status", someOf(processes.distinct("exit").filter((status) => status !== "0"))],
     ], reportTiles(page));
 }

@@ -25,6 +25,11 @@ enum {
     MOST_MAPS = 8
 };
 
+struct report {
+    const struct profile *profile;
+    const char *part;
+};
+
 static void add_definition(struct json_stream *data, const struct table_definition *definition,
                            const struct profile *profile)
 {
@@ -138,7 +143,8 @@ static void add_notes(struct json_stream *data, const struct profile *profile)
 
 static void write_report_data(const void *subject, FILE *stream)
 {
-    const struct profile *profile = subject;
+    const struct report *report = subject;
+    const struct profile *profile = report->profile;
     struct source_files *files = source_files_open(profile);
     struct json_stream data;
     struct pool pool = {0};
@@ -146,6 +152,7 @@ static void write_report_data(const void *subject, FILE *stream)
     html_data_begin(&data, "report", stream);
     add_runs(&data, profile);
     add_notes(&data, profile);
+    html_data_add_text(&data, "part", report->part);
     html_data_add_text(&data, "unread", profile_unread_note(profile, &pool));
     html_data_add_and_free(&data, "metric_gaps", metric_gaps_table(profile));
     add_definition(&data, &totals_table, profile);
@@ -163,7 +170,7 @@ static void write_report_data(const void *subject, FILE *stream)
 
 static void write_memory_map(const void *subject, FILE *stream)
 {
-    const struct profile *profile = subject;
+    const struct profile *profile = ((const struct report *)subject)->profile;
     size_t count = 0;
 
     for (size_t i = 0; i < profile->processes.count; i++) {
@@ -221,9 +228,11 @@ static void write_comparison_data(const void *subject, FILE *stream)
     html_data_end(&data);
 }
 
-void html_write_report(const struct profile *profile, FILE *stream)
+void html_write_report(const struct profile *profile, const char *part, FILE *stream)
 {
-    html_page_write((struct html_content){write_report_data, write_memory_map, profile}, stream);
+    struct report report = {profile, part};
+
+    html_page_write((struct html_content){write_report_data, write_memory_map, &report}, stream);
 }
 
 void html_write_comparison(const struct comparison *comparison, FILE *stream)

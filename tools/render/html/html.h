@@ -6,7 +6,8 @@
 
 #include <stdio.h>
 
-void html_write_report(const struct profile *profile, FILE *stream);
+/* `part` says what a filter has left of the run; NULL for all of it. */
+void html_write_report(const struct profile *profile, const char *part, FILE *stream);
 void html_write_comparison(const struct comparison *comparison, FILE *stream);
 
 #endif
