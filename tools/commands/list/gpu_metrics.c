@@ -1,4 +1,4 @@
-#include "tools/commands/list.h"
+#include "tools/commands/list/list.h"
 
 #include "tools/catalog/gpu_catalog.h"
 #include "tools/catalog/gpu_passes.h"

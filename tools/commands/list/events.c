@@ -1,4 +1,4 @@
-#include "tools/commands/list.h"
+#include "tools/commands/list/list.h"
 
 #include "preload/counters/event_names.h"
 #include "preload/counters/papi_components.h"

@@ -1,6 +1,6 @@
 /* What `profshim list` can list, each in the file of its name. */
-#ifndef TOOLS_COMMANDS_LIST_H
-#define TOOLS_COMMANDS_LIST_H
+#ifndef TOOLS_COMMANDS_LIST_LIST_H
+#define TOOLS_COMMANDS_LIST_LIST_H
 
 #include "tools/catalog/cpu_catalog.h"
 #include "tools/table/formats.h"

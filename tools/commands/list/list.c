@@ -1,4 +1,4 @@
-#include "tools/commands/list.h"
+#include "tools/commands/list/list.h"
 #include "tools/commands/catalog_choice.h"
 #include "tools/commands/commands.h"
 #include "tools/support/text.h"

@@ -1,4 +1,4 @@
-#include "tools/commands/list.h"
+#include "tools/commands/list/list.h"
 
 #include "preload/counters/cpu_id.h"
 #include "tools/catalog/cpu_formulas.h"
