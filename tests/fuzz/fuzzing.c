@@ -1,12 +1,15 @@
 #include "tests/fuzz/fuzzing.h"
 
 #include "preload/support/system.h"
+#include "tools/analyze/profile_filter.h"
 #include "tools/ownership/own_code.h"
 #include "tools/profile/json_reader.h"
 #include "tools/profile/json_writer.h"
+#include "tools/render/annotation/annotation.h"
 #include "tools/render/export/exports.h"
 #include "tools/render/screen/summary.h"
 #include "tools/table/formats.h"
+#include "tools/table/grid.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,6 +51,27 @@ static void check_that_it_reads_back(const struct profile *profile)
     close(descriptor);
 }
 
+static void annotate(const struct profile *profile, FILE *stream)
+{
+    struct source_files *files = source_files_open(profile);
+    struct excerpts excerpts = excerpts_of_hottest(profile, files);
+
+    annotation_print(profile, &excerpts, files, screen_width(), stream);
+    excerpts_free(&excerpts);
+    source_files_close(files);
+}
+
+/* Last, since it takes the profile apart. */
+static void show_a_part(struct profile *profile, FILE *stream)
+{
+    struct profile_filter filter = {.under.pattern = "*a*", .callers.pattern = "*e*"};
+
+    filter.thread.pattern = profile->processes.items[0].threads.count > 1 ? "main" : NULL;
+    if (profile_filter_finish(&filter, profile)) {
+        summary_print(profile, false, stream);
+    }
+}
+
 void fuzzing_use(struct profile *profile)
 {
     FILE *nowhere = memory_or_die(fopen("/dev/null", "we"));
@@ -59,6 +83,8 @@ void fuzzing_use(struct profile *profile)
         export_all_tables(profile, nowhere);
         export_folded(profile, WEIGHT_API, nowhere);
         export_folded(profile, WEIGHT_GPU, nowhere);
+        annotate(profile, nowhere);
+        show_a_part(profile, nowhere);
     }
     fclose(nowhere);
     profile_free(profile);

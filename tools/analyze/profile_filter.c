@@ -279,6 +279,17 @@ static void estimate_threads(struct process *process, struct pool *pool)
     }
 }
 
+static void add_note(const struct profile_filter *filter, struct process *process,
+                     struct pool *pool)
+{
+    bool is_estimated =
+        process->sample_hz > 0 && (filter->under.pattern || filter->callers.pattern);
+
+    LIST_PUSH(process->notes)->text = pool_format(
+        pool, "%s The wall time is the whole run's%s.", profile_filter_describe(filter, pool),
+        is_estimated ? ", and the totals of CPU time and events are estimated from samples" : "");
+}
+
 void profile_filter_apply(struct profile_filter *filter, struct process *process, struct pool *pool)
 {
     if (process->is_filtered || !profile_filter_is_set(filter)) {
@@ -307,11 +318,7 @@ void profile_filter_apply(struct profile_filter *filter, struct process *process
     process_drop_unused(process, LIST_ID(paths));
     process_drop_unused(process, LIST_ID(frames));
     forget_totals_of_whole_run(process);
-    LIST_PUSH(process->notes)->text = pool_format(
-        pool, "%s The wall time is the whole run's%s.", profile_filter_describe(filter, pool),
-        filter->under.pattern || filter->callers.pattern
-            ? ", and all CPU times and events are estimated from samples"
-            : "");
+    add_note(filter, process, pool);
 }
 
 static void drop_processes_without_threads(struct profile *profile)

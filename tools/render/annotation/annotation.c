@@ -339,7 +339,7 @@ const char *annotation_note(struct pool *pool, const struct excerpts *excerpts,
         }
     }
     if (excerpts->list.count + excerpts->without_text.count == 0) {
-        lack = "no time was measured at any line or function of the program's";
+        lack = "the input names no line or function that took time";
     }
     return note && lack ? pool_format(pool, "%s; %s", note, lack) : (note ? note : lack);
 }
@@ -355,6 +355,17 @@ static int64_t longest_wall_ns(const struct profile *profile)
     return longest;
 }
 
+static const char *heading_of(struct pool *pool, const struct profile *profile, int64_t wall_ns)
+{
+    const struct process *first = &profile->processes.items[0];
+    size_t count = profile->processes.count;
+
+    return pool_format(pool, "profshim  %s%s%s%s", first->program,
+                       count > 1 ? pool_format(pool, "  %zu processes", count) : "",
+                       wall_ns > 0 ? pool_format(pool, "  wall %s", units_time(pool, wall_ns)) : "",
+                       first->sample_hz > 0 ? "  (~ is estimated from samples)" : "");
+}
+
 void annotation_print(const struct profile *profile, const struct excerpts *excerpts,
                       struct source_files *files, size_t max_width, FILE *stream)
 {
@@ -368,13 +379,8 @@ void annotation_print(const struct profile *profile, const struct excerpts *exce
     };
     struct pool *pool = &places.pool;
     const char *note = annotation_note(pool, excerpts, files);
-    size_t count = profile->processes.count;
 
-    print_wrapped(pool_format(pool, "profshim  %s%s  wall %s  (~ is estimated from samples)",
-                              profile->processes.items[0].program,
-                              count > 1 ? pool_format(pool, "  %zu processes", count) : "",
-                              units_cell(pool, COLUMN_NS, cell_measured(wall_ns))),
-                  max_width, stream);
+    print_wrapped(heading_of(pool, profile, wall_ns), max_width, stream);
     if (note) {
         print_wrapped(pool_format(pool, "Note: %s", note), max_width, stream);
     }
