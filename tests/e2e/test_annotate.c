@@ -64,6 +64,8 @@ TEST(the_hot_lines_have_their_figures_and_callees)
     assert_contains(annotated("p.json 'comp*'"), "void compute(void)");
     assert_lacks(annotated("p.json compute"), "usleep");
     assert_lacks(annotated("--under compute p.json"), "usleep");
+    assert_lacks(annotated("--library app.c p.json"), "sum +=");
+    assert_contains(shell("$TOOL export --to folded --own 'libm.*' p.json").out, "main;compute;");
     assert_contains(annotated("p.json p.json"), "2 processes");
     assert_in_range(atoi(shell("$TOOL annotate --width 60 p.json app.c | grep -v ^/ | wc -L").out),
                     50, 60);

@@ -1,5 +1,5 @@
 /* What `profshim report` keeps of a run and of a table, and the forms that it gives them. */
-#include "tests/support/harness.h"
+#include "tests/support/compared_runs.h"
 
 static void assert_refused(const char *flags, int status, const char *message)
 {
@@ -51,6 +51,11 @@ TEST(a_thread_is_chosen_by_id_or_name)
     assert_int_equal(count_rows(functions, "function=solve"), 0);
     assert_int_equal(column_sum(table_of("processes", text("%s p.json", by_id)), "cpu_ns"),
                      number(assistant, "cpu_ns"));
+    /* Waiting for another thread's work costs no more when that thread is left out. */
+    assert_int_equal(number(row_at(table_of("lines", "--thread main p.json"), "parts.c", "join",
+                                   "function=main"),
+                            "wall_ns"),
+                     number(row_at(table("lines"), "parts.c", "join", "function=main"), "wall_ns"));
     assert_refused("--thread 0", 1, "assistant");
 
     /* Enough copies for some to be spilled, and a process without the thread. */
@@ -74,6 +79,9 @@ TEST(callers_get_what_ran_in_a_function)
     assert_int_equal(count_rows(callers, "function=shared"), 0);
     assert_int_equal(column_sum(callers, "cpu_self_ns"),
                      number(row(functions, "function=shared"), "cpu_total_ns"));
+    assert_contains(
+        shell("$TOOL report --callers shared --columns function,line --format csv p.json").out,
+        text("solve,%d\n", line_of("parts.c", "solve")));
     row(table_of("functions", "--callers main p.json"), "function=[no caller]");
     assert_refused("--callers shared --table findings", 2, "--under");
 }
@@ -95,6 +103,33 @@ TEST(a_part_has_its_own_gpu_work_and_no_total_of_the_whole)
     assert_int_equal(json_array_size(table_of("kernels", "--under cudaFree p.json")), 0);
     assert_int_equal(shell("$TOOL report %s", part).status, 0);
     assert_int_equal(shell("$TOOL report --format html %s", part).status, 0);
+}
+
+TEST(a_part_keeps_the_idle_time_of_its_lines)
+{
+    write_process(
+        "p.json", 0, 10,
+        "'gpu_tracing': 'complete', 'sample_hz': 200, 'cpu_ns': 900, "
+        "'gpus': [{'span_ns': 1000, 'busy_ns': 300}], "
+        "'threads': [{'tid': 7, 'events': []}], "
+        "'frames': [{'function': 'load'}, {'function': 'launch'}], "
+        "'paths': [{'frame': 0}, {'frame': 1}], "
+        "'calls': [{'path': 1, 'thread': 0, 'kind': 'cuda', 'api': 'cudaLaunchKernel', 'calls': 2, "
+        "'events': []}], "
+        "'samples': [{'path': 0, 'thread': 0, 'samples': 1, 'cpu_ns': 600, 'events': []}], "
+        "'gpu_work': [{'call': 0, 'kind': 'kernel', 'count': 2, 'untimed': 0, 'device': 0, "
+        "'gpu_ns': 300}], "
+        "'gpu_idle': [{'device': 0, 'call': 0, 'ns': 200}, {'device': 0, 'sample': 0, 'ns': 500}], "
+        "'mappings': [{'path': 0, 'bytes': 8, 'start_ns': 0}]");
+
+    assert_int_equal(
+        number(row(table_of("lines", "--under load p.json"), "function=load"), "gpu_idle_ns"), 500);
+    assert_int_equal(
+        number(row(table_of("lines", "--under launch p.json"), "function=launch"), "gpu_idle_ns"),
+        200);
+    assert_int_equal(count_rows(table_of("time", "--under launch p.json"), "category=idle"), 0);
+    assert_int_equal(json_array_size(table_of("mappings", "--under load p.json")), 1);
+    assert_int_equal(json_array_size(table_of("mappings", "--thread 7 p.json")), 0);
 }
 
 TEST(rows_and_columns_are_chosen)
@@ -164,6 +199,7 @@ int main(void)
         E2E_TEST(a_thread_is_chosen_by_id_or_name),
         E2E_TEST(callers_get_what_ran_in_a_function),
         E2E_TEST(a_part_has_its_own_gpu_work_and_no_total_of_the_whole),
+        E2E_TEST(a_part_keeps_the_idle_time_of_its_lines),
         E2E_TEST(rows_and_columns_are_chosen),
         E2E_TEST(names_stay_text_in_markdown_and_latex),
         E2E_TEST(the_screen_has_the_width_of_the_terminal),

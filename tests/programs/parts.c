@@ -42,6 +42,6 @@ int main(void)
     prepare();
     solve();
     CHECK(pthread_create(&thread, NULL, assist, NULL) == 0);
-    CHECK(pthread_join(thread, NULL) == 0);
+    CHECK(pthread_join(thread, NULL) == 0); /* @join */
     return 0;
 }

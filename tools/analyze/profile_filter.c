@@ -145,9 +145,9 @@ static void choose_threads(struct profile_filter *filter, struct process *proces
                    name_search_offer(&filter->thread, thread->name);
         process->cpu_ns = amount_sum(process->cpu_ns, keeps[i] ? thread->cpu_ns : 0);
     }
-    /* These do not say which thread made them. */
-    process->mappings.count = process->mapping_sums.count = process->overlaps.count = 0;
     item_choice_follow(&choice);
+    /* Such as mappings, which say where they were made but not in which thread. */
+    item_choice_drop_others(&choice, LIST_ID(paths));
     choose_paging(&choice, NULL);
     item_choice_apply(&choice);
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define FOR_EACH_FIELD(each, fields, wanted_type)                                                  \
-    for (const struct field *each = (fields); (each)->type != FIELD_END; (each)++)                 \
+    for (const struct field *(each) = (fields); (each)->type != FIELD_END; (each)++)               \
         if ((each)->type == (wanted_type))
 
 static size_t position_of(size_t list)
@@ -81,6 +81,17 @@ void item_choice_follow(struct item_choice *choice)
     FOR_EACH_FIELD (list, process_fields, FIELD_LIST) {
         if (!choice->keeps[list - process_fields]) {
             follow_in_list(choice, list);
+        }
+    }
+}
+
+void item_choice_drop_others(struct item_choice *choice, size_t target)
+{
+    FOR_EACH_FIELD (list, process_fields, FIELD_LIST) {
+        FOR_EACH_FIELD (reference, list->item_fields, FIELD_REFERENCE) {
+            if (reference->list_offset == target && list->offset != target) {
+                item_choice_of(choice, list->offset);
+            }
         }
     }
 }

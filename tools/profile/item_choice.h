@@ -24,6 +24,8 @@ bool *item_choice_of(struct item_choice *choice, size_t list);
  * to there stays, and all that it requires. Lists that are chosen already are left as they are.
  */
 void item_choice_follow(struct item_choice *choice);
+/* Keeps nothing of the lists that are not chosen yet and refer to the target. */
+void item_choice_drop_others(struct item_choice *choice, size_t target);
 /* Takes out the rest. A reference to what is gone becomes missing. Frees the choice. */
 void item_choice_apply(struct item_choice *choice);
 
