@@ -42,7 +42,7 @@ EMBEDDED_SOURCE := $(BUILD)/generated/embedded_files.c
 # The tool asks the shim's own code what can be counted, so that the two cannot disagree.
 TOOL_SOURCES := $(wildcard tools/*.c tools/*/*.c tools/*/*/*.c preload/counters/*.c preload/gpu/*.c \
                            preload/support/*.[cS]) preload/runtimes/cuda/metrics/host.c $(EMBEDDED_SOURCE)
-TOOL_LIBS := -ldw -lelf -linih -ljansson -lsqlite3 -lutf8proc -lz -lstdc++ -lm -ldl -pthread
+TOOL_LIBS := -lcapstone -ldw -lelf -linih -ljansson -lsqlite3 -lutf8proc -lz -lstdc++ -lm -ldl -pthread
 
 SHIM_OBJECTS := $(SHIM_SOURCES:%=$(BUILD)/shim/%.o)
 TOOL_OBJECTS := $(TOOL_SOURCES:%=$(BUILD)/tool/%.o)

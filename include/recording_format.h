@@ -132,6 +132,8 @@ enum text_role {
     /* JSON, as a profile's `metrics`. */
     TEXT_METRICS = 13,
     TEXT_RESCTRL_GROUP = 14,
+    /* The width of the CPU's vectors, as a decimal number. */
+    TEXT_VECTOR_BITS = 20,
 };
 
 struct record_text {

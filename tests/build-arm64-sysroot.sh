@@ -6,7 +6,7 @@ set -eu
 
 packages="libdw1 libdw-dev libelf1 libelf-dev libinih1 libinih-dev libjansson4 libjansson-dev"
 packages="$packages libsqlite3-0 libsqlite3-dev libbz2-1.0 liblzma5 libzstd1 zlib1g zlib1g-dev"
-packages="$packages libutf8proc2 libutf8proc-dev"
+packages="$packages libutf8proc2 libutf8proc-dev libcapstone4 libcapstone-dev"
 
 tests=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "$1"

@@ -3,7 +3,7 @@
 set -eu
 
 building="gcc g++ libc6-dev libunwind-dev libpapi-dev libdw-dev libjansson-dev libsqlite3-dev"
-building="$building libinih-dev libutf8proc-dev zlib1g-dev"
+building="$building libcapstone-dev libinih-dev libutf8proc-dev zlib1g-dev"
 # Not gcc-offload-nvptx, which a few tests can use: beside CUDA 13, it breaks plain gcc -fopenacc.
 testing="libcmocka-dev gfortran libblas-dev groff-base pkgconf sqlite3"
 

@@ -12,4 +12,7 @@ const char *cpu_id(void);
 /* The id alone. Each kind of processor has its own file. */
 void cpu_id_ask_processor(char *id, size_t capacity);
 
+/* The width of its widest vectors, as a decimal number. */
+const char *cpu_vector_bits(void);
+
 #endif

@@ -25,4 +25,10 @@ void cpu_id_ask_processor(char *id, size_t capacity)
     snprintf(id, capacity, "0x%016" PRIx64, midr);
 }
 
+/* NEON's. The tool cannot decode SVE, and so gives no advice about it. */
+const char *cpu_vector_bits(void)
+{
+    return "128";
+}
+
 #endif

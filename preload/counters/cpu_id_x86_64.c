@@ -38,4 +38,14 @@ void cpu_id_ask_processor(char *id, size_t capacity)
              bits(signature, 0, 4));
 }
 
+const char *cpu_vector_bits(void)
+{
+    /* Our constructors may not have run yet. */
+    __builtin_cpu_init();
+    if (__builtin_cpu_supports("avx512f")) {
+        return "512";
+    }
+    return __builtin_cpu_supports("avx") ? "256" : "128";
+}
+
 #endif

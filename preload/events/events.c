@@ -123,6 +123,7 @@ static void metric_request_visit(void (*add_event)(const struct metric_event *ev
 static void metric_request_describe(void)
 {
     recording_add_text(TEXT_CPU, assumed_model ? assumed_model : cpu_id());
+    recording_add_text(TEXT_VECTOR_BITS, cpu_vector_bits());
     if (definitions) {
         recording_add_text(TEXT_METRICS, definitions);
     }

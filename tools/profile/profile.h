@@ -201,6 +201,51 @@ struct profile_blocking {
     int64_t ns;
 };
 
+/* A hot innermost loop with floating-point arithmetic, as its machine code shows it. */
+struct profile_loop {
+    /* To the loop's own line, from the function that holds its code. */
+    int64_t path;
+    /* As the debug information names it, which for GCC includes its flags. */
+    const char *compiler;
+    /* In user mode, without what it calls: over all threads, and in the one that has most. */
+    int64_t cpu_ns;
+    int64_t busiest_thread_ns;
+    /* The widest vectors of the CPU that ran it, and those that its instruction set has. */
+    int64_t cpu_vector_bits;
+    int64_t compiled_vector_bits;
+    /* Of its widest numbers. */
+    int64_t float_bytes;
+    /* Each time it is entered, if that is known or the samples around it tell. */
+    int64_t iterations;
+    /* The other counts are of one iteration's code. The two after this are arithmetic. */
+    int64_t instructions;
+    int64_t scalar_instructions;
+    int64_t vector_instructions;
+    /* Of the scalar ones: fused multiply-adds; divisions and roots; those in unsampled branches. */
+    int64_t fused_instructions;
+    int64_t divisions;
+    int64_t cold_instructions;
+    /* Calls of sqrt that only set errno, and their branches, are not among the others. */
+    int64_t errno_calls;
+    int64_t calls;
+    int64_t branches;
+    /* As in struct dependences. */
+    int64_t reductions;
+    int64_t streams;
+    int64_t stored_streams;
+    int64_t stream_bytes;
+    int64_t sparse_streams;
+    int64_t scattered_accesses;
+    bool has_recurrence;
+    /* Only a counter ends it. */
+    bool is_counted;
+    bool is_unoptimised;
+    /* Such as atomics and integer division, which have no vector form. */
+    bool has_serial_instructions;
+    /* The compiler made a vector loop of the same line too, and this one does what that leaves. */
+    bool has_vector_version;
+};
+
 struct profile_gpu_work {
     int64_t call;
     /* For a graph's work, whose `call` launched the graph: the call that put it into the graph. */
@@ -526,6 +571,7 @@ struct process {
     LIST(struct profile_function) functions;
     LIST(struct profile_sample) samples;
     LIST(struct profile_blocking) blocking;
+    LIST(struct profile_loop) loops;
     LIST(struct profile_gpu_work) gpu_work;
     LIST(struct profile_gpu_idle) gpu_idle;
     LIST(struct profile_allocation) allocations;

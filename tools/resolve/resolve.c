@@ -240,6 +240,7 @@ static void resolve(struct profile *profile, const struct recording *recording,
     resolve_samples(&resolver);
     resolve_blocking(&resolver);
     resolve_sources(&resolver, origin == FROM_FILE);
+    resolve_loops(&resolver);
     resolve_caveats(&resolver);
 
     index_clear(&resolver.positions);

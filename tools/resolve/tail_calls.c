@@ -11,16 +11,6 @@ struct search {
     struct tail_calls result;
 };
 
-/* The symbol that a linker's stub at the address jumps to, or NULL. */
-static const char *import_of_stub(struct binary *binary, uint64_t address)
-{
-    uint64_t slot = binary_is_scaffolding(binary, address)
-                        ? instruction_set_of(binary)->slot_of_stub(binary, address)
-                        : 0;
-
-    return slot != 0 ? binary_import_at(binary, slot) : NULL;
-}
-
 const char *tail_calls_target_of_stub(const struct place *place)
 {
     bool is_readable = place->module && place->module->binary;
@@ -31,12 +21,6 @@ const char *tail_calls_target_of_stub(const struct place *place)
 static bool is_callees_start(const struct search *search, uint64_t address)
 {
     return search->callee->module == search->module && search->callee->function_start == address;
-}
-
-static const char *import_of_branch(struct binary *binary, struct branch branch)
-{
-    return branch.through_slot ? binary_import_at(binary, branch.target)
-                               : import_of_stub(binary, branch.target);
 }
 
 static bool reaches_callee(const struct search *search, struct branch jump)

@@ -322,6 +322,13 @@ size_t debug_info_scopes(struct debug_info *info, uint64_t address,
     return count;
 }
 
+const char *debug_info_compiler(struct debug_info *info, uint64_t address)
+{
+    struct unit *unit = find_unit(info, address - info->bias);
+
+    return unit ? text_attribute(&unit->contents, DW_AT_producer) : NULL;
+}
+
 bool debug_info_lacks_split_units(const struct debug_info *info)
 {
     return info->lacks_split_units;

@@ -37,6 +37,8 @@ size_t debug_info_scopes(struct debug_info *info, uint64_t address,
                          struct source_scope scopes[MAX_INLINE_DEPTH]);
 /* Whether some of those searches found nothing for want of a .dwo file. */
 bool debug_info_lacks_split_units(const struct debug_info *info);
+/* The compiler of the code there, with its flags if it records them; or NULL. */
+const char *debug_info_compiler(struct debug_info *info, uint64_t address);
 /* The real function, or the outlined body of a directive. */
 bool debug_info_find_function(struct debug_info *info, uint64_t address,
                               struct debug_function *function);

@@ -35,5 +35,9 @@ extern const struct instruction_set instruction_set_x86_64;
 extern const struct instruction_set instruction_set_aarch64;
 
 const struct instruction_set *instruction_set_of(const struct binary *binary);
+/* The symbol that a linker's stub at the address jumps to, or NULL. */
+const char *import_of_stub(struct binary *binary, uint64_t address);
+/* The same for a branch to a stub, or through a slot. */
+const char *import_of_branch(struct binary *binary, struct branch branch);
 
 #endif

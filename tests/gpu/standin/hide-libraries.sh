@@ -10,7 +10,7 @@ shift 2
 mkdir "$decoys"
 
 for name in libdw libelf libjansson libunwind libunwind-x86_64 libpapi libpfm libcmocka \
-    liblzma libbz2 libz libzstd libutf8proc; do
+    liblzma libbz2 libz libzstd libutf8proc libcapstone; do
     /sbin/ldconfig -p | sed -n "s/^[[:space:]]*\($name\.so[^ ]*\) .*/\1/p" | while read -r file; do
         : >"$decoys/$file"
     done

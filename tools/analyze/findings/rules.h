@@ -56,6 +56,7 @@ static inline void review_site(struct review *review, const struct rule *rules,
 
 void findings_in_paging(struct review *review);
 void findings_in_calls(struct review *review);
+void findings_in_loops(struct review *review);
 void findings_in_mappings(struct review *review);
 
 #endif

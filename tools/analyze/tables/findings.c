@@ -59,6 +59,7 @@ static void add_process(struct builder *builder)
     findings_in_mappings(&review);
     findings_in_paging(&review);
     findings_in_calls(&review);
+    findings_in_loops(&review);
     for (size_t i = 0; i < review.findings.count; i++) {
         add_finding(builder, &review.findings.items[i]);
     }
