@@ -72,7 +72,8 @@ TEST(the_hot_lines_have_their_figures_and_callees)
 
     struct outcome unknown = shell("$TOOL annotate p.json other.c");
     assert_int_equal(unknown.status, 1);
-    assert_contains(unknown.err, "other.c matches no measured file or function; there are: app.c");
+    assert_contains(unknown.err,
+                    "\"other.c\" matches no measured file or function; there are: app.c");
     assert_int_equal(shell("$TOOL annotate").status, 2);
 }
 

@@ -34,7 +34,7 @@ TEST(under_keeps_what_ran_below_a_function)
     const char *screen = shell("$TOOL report --under solve p.json").out;
     assert_contains(screen, "Only what ran under solve.");
     assert_lacks(screen, "prepare");
-    assert_refused("--under nothing", 1, "--under nothing matches no function; there are: ");
+    assert_refused("--under nothing", 1, "--under \"nothing\" matches no function; there are: ");
     assert_refused("--under solve --thread assistant", 1, "assist");
 }
 

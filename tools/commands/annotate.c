@@ -57,7 +57,7 @@ static bool annotate(struct request *request)
     struct excerpts excerpts = request->subject.pattern
                                    ? excerpts_matching(&request->profile, files, &request->subject)
                                    : excerpts_of_hottest(&request->profile, files);
-    bool is_done = name_search_check(&request->subject, "annotate:", "measured file or function") &&
+    bool is_done = name_search_check(&request->subject, "the name", "measured file or function") &&
                    write_excerpts(request, &excerpts, files);
 
     excerpts_free(&excerpts);

@@ -47,9 +47,10 @@ bool name_search_check(const struct name_search *search, const char *flag, const
         return true;
     }
     if (length < 0) {
-        return complain("%s %s matches no %s%s", flag, search->pattern, noun,
+        return complain("%s \"%s\" matches no %s%s", flag, search->pattern, noun,
                         search->has_more ? "" : ": there are none");
     }
-    return complain("%s %s matches no %s; there are: %.*s%s", flag, search->pattern, noun, length,
-                    search->others + strlen(SEPARATOR), search->has_more ? ", and more" : "");
+    return complain("%s \"%s\" matches no %s; there are: %.*s%s", flag, search->pattern, noun,
+                    length, search->others + strlen(SEPARATOR),
+                    search->has_more ? ", and more" : "");
 }
