@@ -54,11 +54,25 @@ TEST(a_changed_or_missing_source_is_said_to_be_so_and_left_out)
     assert_contains(browse("text #source .warning\n"), "app has no debug information");
 }
 
+TEST(lines_library_calls_and_time_are_tables)
+{
+    make_page_of_sleeper("-g");
+    const char *seen = browse("text #table-library-calls th\ntext #table-library-calls td.name\n"
+                              "text #table-lines td[data-column=file]\n"
+                              "text #table-time td[data-column=category]\n");
+
+    assert_contains(seen, "|~CPU time|~System|Blocked|");
+    assert_contains(seen, "main|app.c:13|libc.so.6|usleep");
+    assert_contains(seen, "\napp.c:13");
+    assert_contains(seen, "|blocked");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         E2E_TEST(the_source_is_text_and_only_what_is_round_the_measured_lines),
         E2E_TEST(a_changed_or_missing_source_is_said_to_be_so_and_left_out),
+        E2E_TEST(lines_library_calls_and_time_are_tables),
     };
 
     find_browser_driver();

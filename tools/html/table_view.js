@@ -88,7 +88,8 @@ class TableView {
      * @param {Column} column
      */
     isShown(column) {
-        if (column.hidden || column.name === "short_name" || (column.name === "line" && this.table.column("file"))) {
+        const hasFile = column.name.endsWith("line") && this.table.column(column.name.replace(/line$/, "file"));
+        if (column.hidden || column.name === "short_name" || hasFile) {
             return false;
         }
         return this.table.rows.some((row) => this.table.cell(row, column.name) !== null);
@@ -115,7 +116,8 @@ class TableView {
      */
     fullCell(row, column) {
         const cell = this.table.cell(row, column.name);
-        const line = column.name === "file" && cell ? this.table.text(row, "line") : "";
+        const line = column.name.endsWith("file") && cell
+            ? this.table.text(row, column.name.replace(/file$/, "line")) : "";
         return line ? `${cell}:${line}` : cell;
     }
 

@@ -7,7 +7,8 @@ const WHOLE_NUMBERS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 
 const NEEDS_TIME = /^((?:base_)?(?:api|cpu|gpu|kernel|copy|transfer|migration))_ns$/;
 // These events count nanoseconds.
 const CLOCK_EVENTS = /^(cpu|task)-clock(:|$)/;
-const ACRONYMS = /\b(cpu|gpus?|api|pid|tid|h2d|d2h|cuda)\b/g;
+const OTHER_WORDS = new Map([["ns", "time"], ["mostly_in_pct", "its share"]]);
+const ACRONYMS = /\b(cpu|gpus?|api|pid|tid|id|uuid|h2d|d2h|cuda)\b/g;
 
 /**
  * Three significant digits.
@@ -117,7 +118,7 @@ export function baseName(path) {
  * @param {string} name
  */
 export function inWords(name) {
-    const words = name.replace(NEEDS_TIME, "$1 time").replace(/_(ns|pct)$/, "")
+    const words = (OTHER_WORDS.get(name) || name).replace(NEEDS_TIME, "$1 time").replace(/_(ns|pct)$/, "")
         .replace(/_per_s$/, "/s").replace(/[_-]/g, " ")
         .replace(ACRONYMS, (word) => word.toUpperCase().replace(/S$/, "s"));
     return words.charAt(0).toUpperCase() + words.slice(1);

@@ -99,7 +99,10 @@ static void put_column(struct json_stream *json, const struct table *table, size
     bool is_event = table->first_event_column > 0 && position >= table->first_event_column &&
                     !traits->is_about_ranks;
     bool is_sampled =
-        text_ends_with(column->name, "cpu_self_ns") || text_ends_with(column->name, "cpu_total_ns");
+        text_ends_with(column->name, "cpu_self_ns") ||
+        text_ends_with(column->name, "cpu_total_ns") ||
+        (table_find_column(table, "samples") >= 0 &&
+         (text_equals(column->name, "cpu_ns") || text_equals(column->name, "system_ns")));
 
     json_begin_object(json, NULL);
     put_plain_text(json, "name", column->name);
