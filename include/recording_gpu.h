@@ -65,6 +65,10 @@ struct gpu_times {
     /* How long any work, and any kernel, was under way. */
     uint64_t busy_ns;
     uint64_t kernel_busy_ns;
+    /* Older recordings end here. The same without NCCL's kernels. */
+    uint64_t compute_busy_ns;
+    /* From the process's start to the start of the span. */
+    uint64_t startup_ns;
 };
 
 struct record_gpu_times {
@@ -72,6 +76,33 @@ struct record_gpu_times {
     uint16_t device;
     uint16_t reserved[3];
     struct gpu_times times;
+};
+
+enum idle_place {
+    /* From the start of the call to its end, or to the start of its work if that ended the gap. */
+    IDLE_IN_CALL = 0,
+    /* In host code, with no other call between that and the call. */
+    IDLE_BEFORE_CALL = 1,
+    IDLE_BLOCKED = 2,
+    /* No further time, but samples that fell in the IDLE_BEFORE_CALL of the same call and wait. */
+    IDLE_SAMPLED = 3,
+};
+
+/* A part of one GPU's gaps, by where the thread was whose work ended them. */
+struct record_gpu_idle {
+    struct record_head head;
+    /* None for IDLE_BLOCKED, and where it is not known. */
+    record_ref call;
+    /* The record_blocking or the record_sample. */
+    record_ref subject;
+    /* The call in which the thread was waiting or copying when the gaps began, if any. */
+    record_ref wait;
+    uint16_t device;
+    uint8_t place;
+    uint8_t reserved;
+    uint64_t count;
+    /* For samples, the CPU time that they stand for. */
+    uint64_t ns;
 };
 
 /* What came from CUPTI and could not be read. There is at most one. */

@@ -8,11 +8,24 @@ struct interval_entry {
     struct interval bounds;
     /* 0 unless it was merged from several. */
     uint64_t gaps_ns;
+    /* Of the earliest interval in it. */
+    uint64_t tag;
 };
 
 static struct interval_entry *first_at_back(const struct interval_set *set)
 {
     return &set->entries[INTERVAL_SET_CAPACITY - set->back_count];
+}
+
+static uint32_t count_of(const struct interval_set *set)
+{
+    return set->front_count + set->back_count;
+}
+
+static const struct interval_entry *entry_at(const struct interval_set *set, uint32_t position)
+{
+    return position < set->front_count ? &set->entries[position]
+                                       : first_at_back(set) + (position - set->front_count);
 }
 
 /* Leaves at the front what ends no later than the time. Records come in runs, so this is short. */
@@ -39,6 +52,7 @@ static COLD void merge_older_half(struct interval_set *set)
         entries[i / 2] = (struct interval_entry){
             .bounds = interval_hull(one.bounds, next.bounds),
             .gaps_ns = one.gaps_ns + (next.bounds.start_ns - one.bounds.end_ns) + next.gaps_ns,
+            .tag = one.tag,
         };
     }
     memmove(&entries[half / 2], &entries[half], half * sizeof *entries);
@@ -69,10 +83,10 @@ static void cut_off(struct interval *interval, struct interval covered)
     }
 }
 
-uint64_t interval_set_add(struct interval_set *set, struct interval *interval)
+uint64_t interval_set_add(struct interval_set *set, struct interval *interval, uint64_t tag)
 {
     const struct interval added = *interval;
-    struct interval_entry joined = {.bounds = added};
+    struct interval_entry joined = {.bounds = added, .tag = tag};
     uint64_t new_ns = interval_ns(added);
 
     if (new_ns == 0) {
@@ -83,7 +97,7 @@ uint64_t interval_set_add(struct interval_set *set, struct interval *interval)
         set->doubt_ns += new_ns;
         return new_ns;
     }
-    if (set->front_count + set->back_count == INTERVAL_SET_CAPACITY) {
+    if (count_of(set) == INTERVAL_SET_CAPACITY) {
         merge_older_half(set);
     }
     move_gap(set, added.start_ns);
@@ -93,6 +107,7 @@ uint64_t interval_set_add(struct interval_set *set, struct interval *interval)
         uint64_t overlap_ns = interval_overlap_ns(added, entry->bounds);
         uint64_t filled_ns = gaps_within(set, entry, overlap_ns);
         new_ns -= overlap_ns - filled_ns;
+        joined.tag = entry->bounds.start_ns <= joined.bounds.start_ns ? entry->tag : joined.tag;
         joined.bounds = interval_hull(joined.bounds, entry->bounds);
         joined.gaps_ns += entry->gaps_ns - filled_ns;
         if (entry->gaps_ns == 0) {
@@ -102,6 +117,48 @@ uint64_t interval_set_add(struct interval_set *set, struct interval *interval)
     set->entries[set->front_count++] = joined;
     set->covered_ns += new_ns;
     return new_ns;
+}
+
+uint64_t interval_set_merge_horizon(const struct interval_set *set)
+{
+    return count_of(set) == INTERVAL_SET_CAPACITY
+               ? set->entries[INTERVAL_SET_CAPACITY / 2].bounds.start_ns
+               : 0;
+}
+
+void interval_set_visit_gaps(const struct interval_set *set, struct interval ends,
+                             void (*visit)(void *context, struct interval_gap gap), void *context)
+{
+    uint32_t low = 1;
+
+    for (uint32_t high = count_of(set); low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (entry_at(set, middle)->bounds.start_ns <= ends.start_ns) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    for (; low < count_of(set) && entry_at(set, low)->bounds.start_ns <= ends.end_ns; low++) {
+        const struct interval_entry *next = entry_at(set, low);
+        struct interval time = {entry_at(set, low - 1)->bounds.end_ns, next->bounds.start_ns};
+        if (interval_ns(time) > 0) {
+            visit(context, (struct interval_gap){time, next->tag});
+        }
+    }
+}
+
+void interval_set_copy(struct interval_set *copy, const struct interval_set *set)
+{
+    *copy = (struct interval_set){.covered_ns = set->covered_ns, .doubt_ns = set->doubt_ns};
+    if (set->entries &&
+        !(copy->entries = system_allocate(INTERVAL_SET_CAPACITY * sizeof *set->entries))) {
+        copy->doubt_ns += set->covered_ns;
+        return;
+    }
+    for (; copy->front_count < count_of(set); copy->front_count++) {
+        copy->entries[copy->front_count] = *entry_at(set, copy->front_count);
+    }
 }
 
 void interval_set_free(struct interval_set *set)

@@ -30,9 +30,22 @@ struct interval_set {
     uint32_t back_count;
 };
 
+struct interval_gap {
+    struct interval time;
+    /* That of the interval whose start ended it. */
+    uint64_t tag;
+};
+
 /* Returns how much of the interval was not covered yet, and narrows it to the part that has this.
  */
-uint64_t interval_set_add(struct interval_set *set, struct interval *interval);
+uint64_t interval_set_add(struct interval_set *set, struct interval *interval, uint64_t tag);
+/* The next addition may merge the intervals that start before this time. 0 while it will not. */
+uint64_t interval_set_merge_horizon(const struct interval_set *set);
+/* Visits, in order, the gaps that end after the start of `ends` and no later than its end. */
+void interval_set_visit_gaps(const struct interval_set *set, struct interval ends,
+                             void (*visit)(void *context, struct interval_gap gap), void *context);
+/* Into an empty set. */
+void interval_set_copy(struct interval_set *copy, const struct interval_set *set);
 void interval_set_free(struct interval_set *set);
 
 static inline uint64_t interval_overlap_ns(struct interval one, struct interval other)

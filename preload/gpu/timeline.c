@@ -1,6 +1,7 @@
 #include "preload/gpu/timeline.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     /* Totals count as known while their doubt is within one part in so many of the span. */
@@ -11,7 +12,12 @@ struct device_timeline {
     bool has_work;
     struct interval span;
     struct interval_set work;
+    /* The end of the last gap that was handed over. */
+    uint64_t closed_until_ns;
     struct interval_set kernels;
+    /* Until a kernel of NCCL's comes, `kernels` serves for the other kernels too. */
+    bool has_communicated;
+    struct interval_set computing;
     struct interval_set faults;
 };
 
@@ -32,27 +38,84 @@ static struct device_timeline *device_of(struct timeline *timeline, uint16_t dev
     return *place;
 }
 
-void timeline_add_work(struct timeline *timeline, uint16_t device, struct interval time)
+struct closing {
+    struct timeline *timeline;
+    uint16_t device;
+};
+
+static void hand_over(void *context, struct interval_gap gap)
+{
+    const struct closing *closing = context;
+    struct timeline *timeline = closing->timeline;
+
+    timeline->devices[closing->device]->closed_until_ns = gap.time.end_ns;
+    timeline->on_gap(timeline->context, &(struct timeline_gap){closing->device, gap.time, gap.tag});
+}
+
+static void close_gaps_of(struct timeline *timeline, uint16_t device, uint64_t until_ns)
+{
+    const struct device_timeline *gpu =
+        device < TIMELINE_MAX_DEVICES ? timeline->devices[device] : NULL;
+
+    if (gpu && until_ns > gpu->closed_until_ns) {
+        interval_set_visit_gaps(&gpu->work, (struct interval){gpu->closed_until_ns, until_ns},
+                                hand_over, &(struct closing){timeline, device});
+    }
+}
+
+void timeline_close_gaps(struct timeline *timeline, uint64_t until_ns)
+{
+    for (int device = 0; device < TIMELINE_MAX_DEVICES; device++) {
+        close_gaps_of(timeline, (uint16_t)device, until_ns);
+    }
+}
+
+void timeline_add_work(struct timeline *timeline, uint16_t device, struct interval time,
+                       uint64_t submission)
 {
     struct device_timeline *gpu = device_of(timeline, device);
 
     if (gpu) {
         gpu->span = gpu->has_work ? interval_hull(gpu->span, time) : time;
         gpu->has_work = true;
-        interval_set_add(&gpu->work, &time);
+        close_gaps_of(timeline, device, interval_set_merge_horizon(&gpu->work));
+        interval_set_add(&gpu->work, &time, submission);
     }
 }
 
-void timeline_add_kernel(struct timeline *timeline, const struct launch *launch, bool may_page)
+/* Such as ncclDevKernel_AllReduce_Sum_f32_RING_LL, mangled or not. */
+static bool is_communication(const char *name)
 {
+    if (name && name[0] == '_' && name[1] == 'Z') {
+        for (name += strlen("_Z"); *name >= '0' && *name <= '9'; name++) {
+        }
+    }
+    return name && name[0] == 'n' && strncmp(name, "nccl", strlen("nccl")) == 0;
+}
+
+static void add_kernel_time(struct device_timeline *gpu, struct interval time, bool communicates)
+{
+    if (communicates && !gpu->has_communicated) {
+        gpu->has_communicated = true;
+        interval_set_copy(&gpu->computing, &gpu->kernels);
+    }
+    if (!communicates && gpu->has_communicated) {
+        interval_set_add(&gpu->computing, &(struct interval){time.start_ns, time.end_ns}, 0);
+    }
+    interval_set_add(&gpu->kernels, &time, 0);
+}
+
+void timeline_add_kernel(struct timeline *timeline, const struct timeline_kernel *kernel)
+{
+    const struct launch *launch = &kernel->launch;
     struct device_timeline *gpu = device_of(timeline, launch->device);
     struct interval time = {launch->start_ns, launch->end_ns};
 
-    timeline_add_work(timeline, launch->device, time);
+    timeline_add_work(timeline, launch->device, time, kernel->submission);
     if (gpu) {
-        interval_set_add(&gpu->kernels, &time);
+        add_kernel_time(gpu, time, is_communication(kernel->name));
     }
-    if (may_page) {
+    if (kernel->may_page) {
         struct launch placed = *launch;
         /* A file that numbers no GPU has just one. */
         placed.device = launch->device < TIMELINE_MAX_DEVICES ? launch->device : 0;
@@ -73,7 +136,7 @@ static void place_fault(struct timeline *timeline, struct interval time, struct 
     event->instants = (struct interval){last_ns, last_ns};
     event->time = time;
     if (gpu) {
-        event->amounts.ns = interval_set_add(&gpu->faults, &event->time);
+        event->amounts.ns = interval_set_add(&gpu->faults, &event->time, 0);
     }
 }
 
@@ -95,7 +158,7 @@ uint64_t timeline_add_paging(struct timeline *timeline, const struct timeline_pa
     if (event->counter == PAGING_GPU_FAULT) {
         place_fault(timeline, event->time, &placed);
     } else if (is_migration) {
-        timeline_add_work(timeline, event->device, event->time);
+        timeline_add_work(timeline, event->device, event->time, TIMELINE_MIGRATION);
     }
     /* The program asks for a prefetch, so it is no kernel's. */
     if (!is_migration || event->cause != CAUSE_PREFETCH) {
@@ -120,6 +183,11 @@ bool timeline_totals(const struct timeline *timeline, uint16_t device, struct gp
     totals->span_ns = interval_ns(gpu->span);
     totals->busy_ns = covered_ns(&gpu->work, totals->span_ns);
     totals->kernel_busy_ns = covered_ns(&gpu->kernels, totals->span_ns);
+    totals->compute_busy_ns =
+        covered_ns(gpu->has_communicated ? &gpu->computing : &gpu->kernels, totals->span_ns);
+    totals->startup_ns = gpu->span.start_ns >= timeline->origin_ns
+                             ? gpu->span.start_ns - timeline->origin_ns
+                             : GPU_TIME_UNKNOWN;
     return true;
 }
 
@@ -130,6 +198,7 @@ void timeline_free(struct timeline *timeline)
         if (gpu) {
             interval_set_free(&gpu->work);
             interval_set_free(&gpu->kernels);
+            interval_set_free(&gpu->computing);
             interval_set_free(&gpu->faults);
             free(gpu);
             timeline->devices[i] = NULL;

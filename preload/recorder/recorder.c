@@ -5,6 +5,11 @@
 #include "preload/recorder/regions.h"
 #include "preload/recorder/wrapped_calls.h"
 
+enum {
+    /* Queries are one loop of polling while the pause is no longer than so many of the fastest. */
+    POLLING_PAUSE = 8
+};
+
 static ALWAYS_INLINE struct open_api_call *api_call_at(struct thread_state *thread, uint32_t level)
 {
     return &thread->open[level - 1].api;
@@ -46,6 +51,31 @@ static ALWAYS_INLINE bool may_enter(struct thread_state *thread, const struct ru
     return true;
 }
 
+/* A scope runs the program's own code, which the history shows by its samples and calls. */
+static ALWAYS_INLINE void add_to_history(struct host_history *history, const struct open_call *open)
+{
+    if (!open->record || open->api.is_scope) {
+        return;
+    }
+    record_ref call = recording_ref_of(open->record);
+    enum call_role role = open->record->role;
+    /* Polling would fill the history within milliseconds. */
+    if (role != ROLE_QUERY || !host_history_repeat_call(history, call, open->start_ticks,
+                                                        POLLING_PAUSE * open->record->min_ticks)) {
+        host_history_begin_call(history, role == ROLE_SYNCHRONISE || role == ROLE_COPY, call,
+                                open->start_ticks);
+    }
+}
+
+void recorder_keep_history(struct thread_state *thread, struct host_history *history)
+{
+    if (history && thread->api_level != 0) {
+        add_to_history(history, &thread->open[thread->api_level - 1]);
+    }
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->history = history;
+}
+
 bool recorder_enter(struct thread_state *thread, const struct operation *operation,
                     struct call_origin origin)
 {
@@ -67,6 +97,9 @@ bool recorder_enter(struct thread_state *thread, const struct operation *operati
         };
         open_call(thread, call, CALL_API);
         thread->api_level = thread->open_count;
+        if (thread->history) {
+            add_to_history(thread->history, &thread->open[thread->open_count - 1]);
+        }
     }
     stop_being_busy(thread);
     return enters;
@@ -76,6 +109,9 @@ void recorder_become_scope(struct thread_state *thread)
 {
     if (thread->api_level != 0) {
         api_call_at(thread, thread->api_level)->is_scope = true;
+    }
+    if (thread->history) {
+        host_history_end_call(thread->history, clock_ticks());
     }
 }
 
@@ -159,6 +195,9 @@ void recorder_disown_all(struct thread_state *thread)
     }
     thread->open_count = 0;
     thread->api_level = 0;
+    if (thread->history) {
+        host_history_end_call(thread->history, clock_ticks());
+    }
     thread->calls.wrapped.count = 0;
     thread->calls.functions.count = 0;
     index_clear(&thread->calls.function_records);

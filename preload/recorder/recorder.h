@@ -19,6 +19,8 @@ void recorder_leave(struct thread_state *thread, const struct runtime *runtime,
                     struct call_outcome outcome);
 /* The record of the innermost API call, or 0. */
 record_ref recorder_api_call(const struct thread_state *thread);
+/* From now on, the thread's API calls also go into this history, beginning with the open one. */
+void recorder_keep_history(struct thread_state *thread, struct host_history *history);
 
 void recorder_begin_main(struct thread_state *thread, uintptr_t main_address);
 /* Ends the wrapped and instrumented calls that a jump to this stack pointer leaves. */

@@ -143,6 +143,9 @@ static ALWAYS_INLINE void close_call(struct thread_state *thread, struct call_ou
     const struct open_call *open = &thread->open[--thread->open_count];
     struct record_call *record = open->record;
 
+    if (thread->history && open->kind == CALL_API) {
+        host_history_end_call(thread->history, end_ticks);
+    }
     if (!record) {
         return;
     }

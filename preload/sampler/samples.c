@@ -2,6 +2,7 @@
 
 #include "preload/state/capture.h"
 #include "preload/state/notes.h"
+#include "preload/support/clock.h"
 #include "preload/thread/call_tree.h"
 #include "preload/unwind/modules.h"
 #include "preload/unwind/rules.h"
@@ -101,6 +102,13 @@ static void charge_time(const struct thread_state *thread, struct record_sample 
     }
     sample->cpu_ns += ns;
     sample->samples++;
+    if (thread->history) {
+        host_history_add(thread->history,
+                         (struct host_activity){.kind = HOST_SAMPLE,
+                                                .subject = recording_ref_of(sample),
+                                                .start_ticks = clock_ticks(),
+                                                .weight_ns = ns});
+    }
 }
 
 static double share_of(const struct thread_state *thread, uint64_t ns,

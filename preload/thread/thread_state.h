@@ -2,6 +2,7 @@
 #ifndef PRELOAD_THREAD_THREAD_STATE_H
 #define PRELOAD_THREAD_THREAD_STATE_H
 
+#include "preload/gpu/host_history.h"
 #include "preload/output/trace_file.h"
 #include "preload/state/recording.h"
 #include "preload/state/runtime.h"
@@ -113,6 +114,8 @@ struct thread_state {
     bool is_in_incidental_call;
     /* Regions that were begun but are not among the open calls. */
     uint32_t unrecorded_regions;
+    /* NULL until the thread uses a GPU. Write to it only while busy, or in the sampler. */
+    struct host_history *history;
     struct call_stacks calls;
 
     /* Finds this thread's frame, call and sample records. */

@@ -61,9 +61,9 @@ TEST(records_of_every_kind_reach_their_calls)
          .correlationId = 3},
     };
 
-    gpu_work_expect(1, LAUNCH);
-    gpu_work_expect(2, LAUNCH);
-    gpu_work_expect(3, COPY);
+    gpu_work_expect(1, LAUNCH, 0);
+    gpu_work_expect(2, LAUNCH, 0);
+    gpu_work_expect(3, COPY, 0);
     activity_read_buffer((uint8_t *)&buffer, sizeof buffer);
 
     const struct record_gpu_work *kernels = work_of(LAUNCH, GPU_KERNEL, DIRECTION_UNKNOWN);
@@ -82,8 +82,8 @@ TEST(a_forgotten_id_is_not_given_to_the_call_that_took_its_place)
 {
     kernel_record late = kernel(9, 10, 21);
 
-    gpu_work_expect(9, LAUNCH);
-    gpu_work_expect(9 + GPU_WORK_REMEMBERED_IDS, COPY);
+    gpu_work_expect(9, LAUNCH, 0);
+    gpu_work_expect(9 + GPU_WORK_REMEMBERED_IDS, COPY, 0);
     activity_read_buffer((uint8_t *)&late, sizeof late);
     assert_int_equal(work_of(0, GPU_KERNEL, DIRECTION_UNKNOWN)->gpu_ns, 11);
 }

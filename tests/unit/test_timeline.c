@@ -14,6 +14,8 @@ enum {
 static struct timeline timeline;
 static struct paging_amounts charged[KERNELS];
 static int notes;
+static uint64_t gaps_ns;
+static struct timeline_gap last_gap;
 
 static void charge(void *unused, uint32_t paging, const struct launch *launch,
                    struct paging_amounts amounts)
@@ -30,12 +32,21 @@ static void note(void *unused, const char *text)
     notes++;
 }
 
+static void add_gap(void *unused, const struct timeline_gap *gap)
+{
+    (void)unused;
+    gaps_ns += interval_ns(gap->time);
+    last_gap = *gap;
+}
+
 static int start(void **state)
 {
     (void)state;
     timeline.kernels = (struct running_kernels){.charge = charge, .note = note};
     memset(charged, 0, sizeof charged);
+    timeline.on_gap = add_gap;
     notes = 0;
+    gaps_ns = 0;
     return 0;
 }
 
@@ -48,7 +59,8 @@ static int stop(void **state)
 
 static void kernel(uint32_t number, uint64_t start_ns, uint64_t end_ns)
 {
-    timeline_add_kernel(&timeline, &(struct launch){start_ns, end_ns, number, 0}, true);
+    timeline_add_kernel(&timeline, &(struct timeline_kernel){
+                                       .launch = {start_ns, end_ns, number, 0}, .may_page = true});
 }
 
 static uint64_t event(enum paging_counter counter, enum paging_cause cause, uint64_t start_ns,
@@ -81,7 +93,7 @@ TEST(a_union_agrees_with_marking_each_instant)
         uint64_t start_ns = (uint64_t)rand_r(&seed) % (INSTANTS - 100);
         uint64_t end_ns = start_ns + (uint64_t)rand_r(&seed) % (i % 50 ? 12 : 100);
         struct interval narrowed = {start_ns, end_ns};
-        uint64_t new_ns = interval_set_add(&set, &narrowed);
+        uint64_t new_ns = interval_set_add(&set, &narrowed, 0);
         uint64_t marked = 0;
         for (uint64_t instant = start_ns; instant < end_ns; instant++) {
             assert_true(is_covered[instant] ||
@@ -102,7 +114,7 @@ TEST(a_gpu_is_busy_while_any_stream_is)
     kernel(0, 100, 200);
     kernel(1, 500, 600);
     kernel(2, 150, 300);
-    timeline_add_work(&timeline, 0, (struct interval){280, 350});
+    timeline_add_work(&timeline, 0, (struct interval){280, 350}, 0);
     event(PAGING_H2D, CAUSE_PREFETCH, 900, 1000);
     event(PAGING_CPU_FAULT, CAUSE_NONE, 5000, 5000);
 
@@ -115,7 +127,7 @@ static void add_brief_copies(uint64_t count, uint64_t offset_ns)
 {
     for (uint64_t i = 0; i < count; i++) {
         uint64_t start_ns = 1000 + 100 * i + offset_ns;
-        timeline_add_work(&timeline, 0, (struct interval){start_ns, start_ns + 30});
+        timeline_add_work(&timeline, 0, (struct interval){start_ns, start_ns + 30}, 0);
     }
 }
 

@@ -46,6 +46,17 @@ int64_t amount_scaled(int64_t count, int64_t part, int64_t whole)
     return scaled < (double)INT64_MAX ? (int64_t)scaled : INT64_MAX;
 }
 
+int64_t amount_take_share(int64_t *amount_left, int64_t *weight_left, int64_t weight)
+{
+    int64_t share =
+        *amount_left == *weight_left ? weight : amount_scaled(weight, *weight_left, *amount_left);
+
+    share = weight >= *weight_left || share > *amount_left ? *amount_left : share;
+    *weight_left = amount_remainder(*weight_left, weight);
+    *amount_left -= share;
+    return share;
+}
+
 bool frame_is_known(const struct profile_frame *frame)
 {
     return frame && !(frame->function && strcmp(frame->function, UNKNOWN_CALL) == 0);
@@ -96,6 +107,8 @@ void profile_gpu_set_times(struct profile_gpu *gpu, const struct gpu_times *time
     gpu->span_ns = amount_of(times->span_ns);
     gpu->busy_ns = amount_of(times->busy_ns);
     gpu->kernel_busy_ns = amount_of(times->kernel_busy_ns);
+    gpu->compute_busy_ns = amount_of(times->compute_busy_ns);
+    gpu->startup_ns = amount_of(times->startup_ns);
 }
 
 int64_t process_idle_path(const struct process *process, const struct profile_gpu_idle *idle)

@@ -288,6 +288,8 @@ struct profile_gpu_idle {
     int64_t blocking;
     /* It was not inside `call`, but in host code before it of which nothing more is known. */
     bool before_call;
+    /* The call in which the thread was waiting or copying when the GPU ran out of work, if any. */
+    int64_t wait;
     int64_t ns;
 };
 
@@ -638,6 +640,8 @@ int64_t amount_larger(int64_t one, int64_t other);
 
 /* A count over a part of the whole, scaled to all of it. Missing if that part is empty. */
 int64_t amount_scaled(int64_t count, int64_t part, int64_t whole);
+/* A weight's share of an amount. Takes both from what is left, so that rounding loses nothing. */
+int64_t amount_take_share(int64_t *amount_left, int64_t *weight_left, int64_t weight);
 
 /* False for NULL, and for the frame that stands in where a file names no call sites. */
 bool frame_is_known(const struct profile_frame *frame);

@@ -235,6 +235,7 @@ static const struct field gpu_idle_fields[] = {
     {REFERENCE(profile_gpu_idle, sample, samples)},
     {REFERENCE(profile_gpu_idle, blocking, blocking)},
     {MEMBER(profile_gpu_idle, before_call, FLAG)},
+    {REFERENCE(profile_gpu_idle, wait, calls)},
     {MEMBER(profile_gpu_idle, ns, NUMBER), .required = true},
     {0},
 };

@@ -5,6 +5,7 @@
 #include "tools/symbols/names.h"
 
 #include <math.h>
+#include <string.h>
 
 static const char *const work_names[] = {
     [GPU_KERNEL] = "kernel",
@@ -141,7 +142,14 @@ static void resolve_gpus(struct resolver *resolver)
     }
     FOR_EACH_RECORD (ref, recording, RECORD_GPU_TIMES) {
         const struct record_gpu_times *record = recording_record(recording, ref);
-        profile_gpu_set_times(process_add_gpu(resolver->process, record->device), &record->times);
+        struct gpu_times times = {.compute_busy_ns = GPU_TIME_UNKNOWN,
+                                  .startup_ns = GPU_TIME_UNKNOWN};
+        memcpy(&times, &record->times,
+               record->head.bytes >= sizeof *record ? sizeof times
+                                                    : offsetof(struct gpu_times, compute_busy_ns));
+        /* The work before a capture is not seen. */
+        times.startup_ns = resolver->process->captured ? GPU_TIME_UNKNOWN : times.startup_ns;
+        profile_gpu_set_times(process_add_gpu(resolver->process, record->device), &times);
     }
 }
 

@@ -87,7 +87,9 @@ static size_t least_bytes(uint32_t type, size_t event_bytes)
     case RECORD_GPU_IDENTITY:
         return sizeof(struct record_gpu_identity);
     case RECORD_GPU_TIMES:
-        return sizeof(struct record_gpu_times);
+        return offsetof(struct record_gpu_times, times.compute_busy_ns);
+    case RECORD_GPU_IDLE:
+        return sizeof(struct record_gpu_idle);
     case RECORD_GPU_LOSSES:
         return sizeof(struct record_gpu_losses);
     case RECORD_CALL_PARTS:
@@ -198,6 +200,14 @@ static bool is_sound_measurement(struct checker *checker,
            may_refer_to(checker, measurement->kernel, RECORD_TEXT);
 }
 
+static bool is_sound_idle_time(struct checker *checker, const struct record_gpu_idle *idle)
+{
+    return idle->place <= IDLE_SAMPLED && may_refer_to(checker, idle->call, RECORD_CALL) &&
+           may_refer_to(checker, idle->wait, RECORD_CALL) &&
+           may_refer_to(checker, idle->subject,
+                        idle->place == IDLE_BLOCKED ? RECORD_BLOCKING : RECORD_SAMPLE);
+}
+
 static bool is_sound_range(struct checker *checker, const struct mapped_range *range)
 {
     return may_refer_to(checker, range->call, RECORD_CALL) &&
@@ -265,6 +275,8 @@ static bool is_sound_gpu_record(struct checker *checker, const struct record_hea
                may_refer_to(checker, identity->bus_id, RECORD_TEXT);
     case RECORD_CALL_PARTS:
         return refers_to(checker, parts->call, RECORD_CALL);
+    case RECORD_GPU_IDLE:
+        return is_sound_idle_time(checker, (const void *)head);
     case RECORD_GPU_METRIC_SET:
         return is_sound_metric_set(checker, (const void *)head);
     case RECORD_GPU_METRIC:
@@ -327,6 +339,7 @@ static bool is_withdrawn(const struct recording_header *header, const struct rec
         return lost_cupti && call->route != ROUTE_DIRECT;
     case RECORD_GPU_WORK:
     case RECORD_GPU_TIMES:
+    case RECORD_GPU_IDLE:
     case RECORD_GPU_MEASUREMENT:
     case RECORD_PAGING:
         return lost_cupti;

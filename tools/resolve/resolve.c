@@ -241,6 +241,7 @@ static void resolve(struct profile *profile, const struct recording *recording,
     resolve_blocking(&resolver);
     resolve_sources(&resolver, origin == FROM_FILE);
     resolve_loops(&resolver);
+    resolve_gpu_idle(&resolver);
     resolve_caveats(&resolver);
 
     index_clear(&resolver.positions);

@@ -65,6 +65,7 @@ void resolve_samples(struct resolver *resolver);
 void resolve_blocking(struct resolver *resolver);
 void resolve_sources(struct resolver *resolver, bool is_stored);
 void resolve_loops(struct resolver *resolver);
+void resolve_gpu_idle(struct resolver *resolver);
 void resolve_caveats(struct resolver *resolver);
 
 #endif

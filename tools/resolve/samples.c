@@ -55,6 +55,7 @@ void resolve_samples(struct resolver *resolver)
         interner_add_number(&interner, sample.path);
         interner_add_number(&interner, sample.thread);
         size_t number = interner_finish_key(&interner);
+        resolver_place(resolver, ref, number);
         if (number == process->samples.count) {
             *LIST_PUSH(process->samples) = sample;
         } else {

@@ -2,6 +2,7 @@
 
 #include "preload/runtimes/cuda/activity_records.h"
 #include "preload/runtimes/cuda/cupti/buffers.h"
+#include "preload/runtimes/cuda/cupti/device_times.h"
 #include "preload/runtimes/cuda/cupti/library.h"
 #include "preload/runtimes/cuda/memory/allocations.h"
 #include "preload/runtimes/cuda/memory/paging.h"
@@ -26,6 +27,7 @@ static void CUPTIAPI take_buffer_back(CUcontext context, uint32_t stream, uint8_
     if (!recording_has_flag(RECORDING_CUPTI_LOST)) {
         work = activity_read_buffer(buffer, valid_bytes);
         count_dropped(context, stream);
+        device_times_charge_old_gaps();
     }
     buffers_take_back(buffer, bytes, work.count, work.ns);
 }
@@ -51,6 +53,7 @@ static void switch_extras(__typeof__(cuptiActivityEnable) *apply)
 
 bool activity_start(void)
 {
+    device_times_pair_clocks();
     CUptiResult result = cupti.ActivityRegisterCallbacks(buffers_lend, take_buffer_back);
 
     for (size_t i = 0; i < sizeof kinds / sizeof kinds[0] && result == CUPTI_SUCCESS; i++) {

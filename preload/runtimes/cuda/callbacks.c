@@ -7,6 +7,7 @@
 #include "preload/runtimes/cuda/cupti/driver.h"
 #include "preload/runtimes/cuda/cupti/flush_requests.h"
 #include "preload/runtimes/cuda/cupti/gpu_work.h"
+#include "preload/runtimes/cuda/cupti/idle_records.h"
 #include "preload/runtimes/cuda/cupti/library.h"
 #include "preload/runtimes/cuda/flusher.h"
 #include "preload/runtimes/cuda/memory/allocations.h"
@@ -55,16 +56,31 @@ static void *context_of_callback(void)
     return callback_context;
 }
 
+static COLD void start_history(struct thread_state *thread)
+{
+    static THREAD_LOCAL bool has_tried;
+    int saved_errno = errno;
+
+    if (!has_tried && recording_has_flag(RECORDING_GPU_TIMED)) {
+        has_tried = true;
+        recorder_keep_history(thread, idle_records_add_history());
+    }
+    errno = saved_errno;
+}
+
 /* A record may carry the id of this call or of any inside it. */
 static void expect_records(struct thread_state *thread, const struct cuda_call *call,
                            uint32_t correlation)
 {
     static THREAD_LOCAL uint32_t last_linked;
 
+    if (UNLIKELY(!thread->history)) {
+        start_history(thread);
+    }
     /* Any call may fill the GPU's queue or clear memory, but a loop of queries would use up ids. */
     if (call->role != ROLE_QUERY) {
-        gpu_work_expect(correlation,
-                        capture_is_on() ? recorder_api_call(thread) : GPU_WORK_IGNORED);
+        gpu_work_expect(correlation, capture_is_on() ? recorder_api_call(thread) : GPU_WORK_IGNORED,
+                        idle_records_bookmark(thread->history));
     }
     if (trace_is_on() && capture_is_on() && cuda_call_gives_work(call) &&
         correlation != last_linked) {

@@ -52,11 +52,20 @@ void flusher_catch_up(void)
     }
 }
 
+static void pair_clocks(void)
+{
+    if (!recording_has_flag(RECORDING_CUPTI_LOST)) {
+        device_times_pair_clocks();
+    }
+}
+
 void flusher_flush_all(void)
 {
     bool flushed = activity_flush(true);
 
     paging_finish();
+    pair_clocks();
+    device_times_charge_all_gaps();
     if (flushed) {
         recording_set_flag(RECORDING_GPU_FLUSHED);
     }
@@ -76,7 +85,10 @@ static void flush_finished_work(void)
 
     is_behind = !buffers_brought_work() && !buffers_are_all_back();
     device_times_settle();
+    pair_clocks();
+    device_times_charge_old_gaps();
     if (flushed && !expects_records()) {
+        device_times_charge_all_gaps();
         recording_set_flag(RECORDING_GPU_FLUSHED);
     }
     /* Also where a call has come between the test above and the flag. */

@@ -66,6 +66,8 @@ static void add_call(struct nvidia_run *run, const struct nvidia_event *event)
     call->errors = amount_sum(call->errors, event->value == MISSING ? MISSING : failed);
     call->total_ns = amount_sum(call->total_ns, event->ns);
     call->sum_squared_ns += (double)event->ns * (double)event->ns;
+    idle_time_add_call(&run->idle, event->thread, event->correlation, position,
+                       (struct interval){entry.start_ticks, entry.end_ticks});
     trace_writer_add(&run->trace, TRACE_CALL, &entry, sizeof entry);
     if (link.correlation == 0 || link.correlation == TRACE_UNKNOWN) {
         return;
@@ -157,11 +159,13 @@ static void add_work(struct nvidia_run *run, const struct nvidia_event *event)
     }
     struct launch launch = {(uint64_t)event->start_ns, end_of(event), (uint32_t)position,
                             device_of(event)};
+    uint64_t submission = idle_time_submission(&run->idle, event->correlation);
     if (is_kernel) {
-        timeline_add_kernel(nvidia_run_timeline(run), &launch, true);
+        timeline_add_kernel(nvidia_run_timeline(run),
+                            &(struct timeline_kernel){launch, event->name, submission, true});
     } else if (!text_equals(event->way, "h2h")) {
         timeline_add_work(nvidia_run_timeline(run), launch.device,
-                          (struct interval){launch.start_ns, launch.end_ns});
+                          (struct interval){launch.start_ns, launch.end_ns}, submission);
     }
     trace_work(run, event, trace_key(run->process, KEY_WORK, position, is_first));
 }

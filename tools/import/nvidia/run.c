@@ -41,6 +41,7 @@ void nvidia_run_start(struct nvidia_run *run, struct import *import, const char 
         .import = import,
         .process = import_add_process(import, basename(path)),
     };
+    run->idle.process = run->process;
     run->process->command = import_text(import, command);
     run->process->pid = pid <= INT32_MAX ? pid : MISSING;
 }
@@ -213,6 +214,8 @@ struct timeline *nvidia_run_timeline(struct nvidia_run *run)
         run->timeline = memory_allocate(1, sizeof *run->timeline);
         run->timeline->kernels =
             (struct running_kernels){.charge = charge_kernel, .note = add_note, .context = run};
+        run->timeline->on_gap = idle_time_charge_gap;
+        run->timeline->context = &run->idle;
     }
     return run->timeline;
 }
@@ -225,6 +228,7 @@ static void finish_timeline(struct nvidia_run *run)
     if (!run->timeline) {
         return;
     }
+    timeline_close_gaps(run->timeline, UINT64_MAX);
     running_kernels_finish(&run->timeline->kernels);
     for (size_t i = 0; i < process->kernel_paging.count; i++) {
         struct profile_kernel_paging *part = &process->kernel_paging.items[i];
@@ -292,6 +296,7 @@ bool nvidia_run_finish(struct nvidia_run *run)
         nvidia_run_note(run, NVIDIA_NO_KERNELS);
     }
     finish_timeline(run);
+    idle_time_finish(&run->idle);
     if (process->gpu_work.count > 0 || process->paging.count > 0) {
         process->gpu_tracing = run->is_partial ? "partial" : "complete";
     }

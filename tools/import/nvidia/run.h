@@ -5,6 +5,7 @@
 #include "preload/gpu/timeline.h"
 #include "preload/support/index.h"
 #include "tools/import/common/importer.h"
+#include "tools/import/nvidia/idle_time.h"
 #include "tools/profile/trace_writer.h"
 #include "tools/support/interner.h"
 
@@ -63,6 +64,7 @@ struct nvidia_run {
     struct index correlations;
     /* NULL until the GPU's first timed event. */
     struct timeline *timeline;
+    struct idle_time idle;
     struct trace_writer trace;
 };
 

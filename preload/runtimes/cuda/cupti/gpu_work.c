@@ -16,13 +16,17 @@ enum {
 
 /* The id in the high half, its call in the low. */
 static _Atomic uint64_t expected[GPU_WORK_REMEMBERED_IDS];
+/* Beside each, where its call is in its thread's history. */
+static _Atomic uint32_t bookmarks[GPU_WORK_REMEMBERED_IDS];
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct index work_records;
 static struct index name_records;
 
-void gpu_work_expect(uint32_t correlation, record_ref call)
+void gpu_work_expect(uint32_t correlation, record_ref call, uint32_t bookmark)
 {
+    atomic_store_explicit(&bookmarks[correlation % GPU_WORK_REMEMBERED_IDS], bookmark,
+                          memory_order_relaxed);
     atomic_store_explicit(&expected[correlation % GPU_WORK_REMEMBERED_IDS],
                           (uint64_t)correlation << 32 | call, memory_order_release);
 }
@@ -163,7 +167,10 @@ void gpu_work_add(const struct gpu_event *events, size_t count)
         const struct record_gpu_work *work = count_event(event, names);
         /* The CPU makes the copies within the host. */
         if (work && gpu_event_is_timed(event) && event->direction != DIRECTION_H2H) {
-            timed[timed_count++] = (struct timed_work){work, {event->start_ns, event->end_ns}};
+            timed[timed_count++] =
+                (struct timed_work){work,
+                                    {event->start_ns, event->end_ns},
+                                    bookmarks[event->correlation % GPU_WORK_REMEMBERED_IDS]};
         }
     }
     pthread_mutex_unlock(&mutex);

@@ -41,7 +41,7 @@ struct gpu_event {
 };
 
 /* An id may be looked up any number of times: a graph's nodes all carry its launch's. */
-void gpu_work_expect(uint32_t correlation, record_ref call);
+void gpu_work_expect(uint32_t correlation, record_ref call, uint32_t bookmark);
 /* 0 if the id is not known. */
 record_ref gpu_work_call_of(uint32_t correlation);
 /* Up to GPU_WORK_BATCH at a time, for which the locks are taken once. */
