@@ -106,6 +106,24 @@ int64_t gpu_longest_idle_ns(const struct process *process)
     return idle_ns;
 }
 
+struct gpu_period gpu_period_of(const struct process *process)
+{
+    struct gpu_period period = {MISSING, MISSING};
+    int64_t end_ns = MISSING;
+
+    for (size_t i = 0; i < process->gpus.count; i++) {
+        const struct profile_gpu *gpu = &process->gpus.items[i];
+        int64_t own_end_ns = amount_sum(gpu->startup_ns, gpu->span_ns);
+        if (own_end_ns != MISSING && (end_ns == MISSING || gpu->startup_ns < period.startup_ns)) {
+            period.startup_ns = gpu->startup_ns;
+        }
+        end_ns = own_end_ns > end_ns ? own_end_ns : end_ns;
+        period.span_ns = gpu->span_ns > period.span_ns ? gpu->span_ns : period.span_ns;
+    }
+    period.span_ns = end_ns == MISSING ? period.span_ns : end_ns - period.startup_ns;
+    return period;
+}
+
 static bool gives_gpu_work(const struct process *process, const struct profile_call *call)
 {
     if (call->calls == call->errors) {

@@ -37,4 +37,12 @@ struct cell gpu_idle_blank(const struct process *process);
 /* That of the GPU that idled longest. */
 int64_t gpu_longest_idle_ns(const struct process *process);
 
+/* As a profile_gpu's, for all of a process's GPUs together. */
+struct gpu_period {
+    int64_t startup_ns;
+    int64_t span_ns;
+};
+
+struct gpu_period gpu_period_of(const struct process *process);
+
 #endif

@@ -1,5 +1,5 @@
 /* The rules on CUDA calls. They pass over a library's calls, which the user cannot change. */
-#include "tools/analyze/findings/rules.h"
+#include "tools/analyze/findings/idle_claims.h"
 #include "tools/analyze/gpu_totals.h"
 #include "tools/analyze/peaks.h"
 #include "tools/support/text.h"
@@ -12,6 +12,8 @@ enum {
     MIN_BLOCKING_COPY_BYTES = 64 << 10,
     MAX_TINY_COPY_BYTES = 16 << 10,
     MANY_ALLOCATIONS = 100,
+    /* Waits that cost the GPU less than one part in so many of their time are as good as free. */
+    HARMLESS_WAIT = 10,
 };
 
 /* Some calls at one site. */
@@ -26,6 +28,7 @@ struct tally {
 };
 
 struct site {
+    size_t number;
     struct tally copies;
     int64_t copy_gpu_ns;
     struct tally pageable_copies;
@@ -39,7 +42,7 @@ struct site {
     int64_t free_ns;
     int64_t leaked_count;
     int64_t leaked_bytes;
-    /* Of the whole process, on the GPU that idled longest. */
+    /* Of the GPU that idled longest: an upper bound, for where idle time is not charged. */
     int64_t idle_ns;
 };
 
@@ -132,6 +135,43 @@ static void tally_allocations(const struct process *process, const size_t *numbe
     free(peaks);
 }
 
+static bool is_at(const struct review *review, const struct site *site, int64_t call,
+                  unsigned trait)
+{
+    return call != MISSING &&
+           review->sites[review->process->calls.items[call].path] == site->number &&
+           call_has(&review->process->calls.items[call], trait);
+}
+
+/* Inside such a call, or inside the launches that give the GPU work again after it has run dry. */
+static bool is_due_to(const struct review *review, const struct profile_gpu_idle *idle,
+                      const struct site *site, unsigned trait)
+{
+    const struct profile_call *call = idle_call(review->process, idle);
+
+    return call && (is_at(review, site, idle->call, trait) ||
+                    (is_at(review, site, idle->wait, trait) &&
+                     call_has(call, CALL_GIVES_GPU_WORK) && !call_has(call, CALL_COPIES)));
+}
+
+static bool is_due_to_copies(const struct review *review, const struct profile_gpu_idle *idle,
+                             const void *site)
+{
+    return is_due_to(review, idle, site, CALL_COPIES);
+}
+
+static bool is_due_to_waits(const struct review *review, const struct profile_gpu_idle *idle,
+                            const void *site)
+{
+    return is_due_to(review, idle, site, CALL_WAITS_FOR_GPU);
+}
+
+static int64_t idle_ns_of(const struct review *review, const struct site *site,
+                          struct idle_choice choice)
+{
+    return review->is_idle_claimed ? idle_unclaimed_ns(review, choice) : site->idle_ns;
+}
+
 static void check_pageable_copies(const struct review *review, void *facts, int64_t threshold,
                                   struct finding *finding)
 {
@@ -143,6 +183,7 @@ static void check_pageable_copies(const struct review *review, void *facts, int6
             pool_format(review->pool, "%s waited for its copy, because the host memory is pageable",
                         copies->api);
         finding->saves_ns = cell_measured(avoidable_ns(copies));
+        idle_claim(review, (struct idle_choice){is_due_to_copies, site});
     }
 }
 
@@ -151,6 +192,7 @@ static void check_tiny_copies(const struct review *review, void *facts, int64_t 
 {
     const struct site *site = facts;
     const struct tally *copies = &site->copies;
+    struct idle_choice choice = {is_due_to_copies, site};
     struct pool *pool = review->pool;
 
     if (copies->calls < threshold || copies->bytes == MISSING ||
@@ -158,13 +200,14 @@ static void check_tiny_copies(const struct review *review, void *facts, int64_t 
         return;
     }
     /* A blocking copy's time includes waiting for kernels, which one large copy would do too. */
-    int64_t without_kernels_ns = amount_sum(site->idle_ns, site->copy_gpu_ns);
+    int64_t without_kernels_ns = amount_sum(idle_ns_of(review, site, choice), site->copy_gpu_ns);
     int64_t ns = avoidable_ns(copies);
     finding->saves_ns = cell_measured(
         without_kernels_ns != MISSING && without_kernels_ns < ns ? without_kernels_ns : ns);
     finding->problem =
         pool_format(pool, "%s copies of %s on average", units_count(pool, copies->calls),
                     units_bytes(pool, copies->bytes / copies->calls));
+    idle_claim(review, choice);
 }
 
 static const char *describe_calls(struct pool *pool, const struct tally *tally)
@@ -213,11 +256,14 @@ static void check_waits(const struct review *review, void *facts, int64_t thresh
                         struct finding *finding)
 {
     const struct site *site = facts;
+    struct idle_choice choice = {is_due_to_waits, site};
     int64_t ns = avoidable_ns(&site->waits);
+    int64_t idle_ns = site->waits.calls >= threshold ? idle_ns_of(review, site, choice) : 0;
 
-    if (site->waits.calls >= threshold && site->idle_ns != 0) {
+    if (idle_ns == MISSING || idle_ns > ns / HARMLESS_WAIT) {
         finding->problem = describe_calls(review->pool, &site->waits);
-        finding->saves_ns = cell_measured(site->idle_ns < ns ? site->idle_ns : ns);
+        finding->saves_ns = cell_measured(idle_ns < ns ? idle_ns : ns);
+        idle_claim(review, choice);
     }
 }
 
@@ -241,6 +287,7 @@ void findings_in_calls(struct review *review)
     tally_calls(process, review->sites, sites);
     tally_allocations(process, review->sites, sites);
     for (size_t i = 0; i < process->frames.count; i++) {
+        sites[i].number = i;
         sites[i].idle_ns = idle_ns;
         review_site(review, rules, &process->frames.items[i], &sites[i]);
     }

@@ -29,6 +29,8 @@ struct review {
     /* Gets the findings' texts. */
     struct pool *pool;
     LIST(struct finding) findings;
+    /* For each of its gpu_idle items; NULL unless they are charged. See idle_claims.h. */
+    bool *is_idle_claimed;
 };
 
 struct rule {
@@ -55,7 +57,10 @@ static inline void review_site(struct review *review, const struct rule *rules,
 }
 
 void findings_in_paging(struct review *review);
+/* These three claim the GPUs' idle time, in this order. */
 void findings_in_calls(struct review *review);
+void findings_in_gpu_time(struct review *review);
+void findings_in_idle_time(struct review *review);
 void findings_in_loops(struct review *review);
 void findings_in_mappings(struct review *review);
 

@@ -1,4 +1,5 @@
 #include "tools/analyze/findings/rules.h"
+#include "tools/analyze/gpu_totals.h"
 #include "tools/analyze/site_numbers.h"
 #include "tools/analyze/tables/definitions.h"
 
@@ -56,9 +57,15 @@ static void add_process(struct builder *builder)
     size_t *sites = site_numbers_of(builder->process);
     struct review review = {.process = builder->process, .sites = sites, .pool = &builder->scratch};
 
+    if (gpu_idle_is_charged(builder->process)) {
+        review.is_idle_claimed =
+            pool_allocate(&builder->scratch, builder->process->gpu_idle.count + 1, sizeof(bool));
+    }
     findings_in_mappings(&review);
     findings_in_paging(&review);
     findings_in_calls(&review);
+    findings_in_gpu_time(&review);
+    findings_in_idle_time(&review);
     findings_in_loops(&review);
     for (size_t i = 0; i < review.findings.count; i++) {
         add_finding(builder, &review.findings.items[i]);

@@ -28,6 +28,11 @@ static struct host_history *history_with_room(struct idle_time *idle, int64_t th
     return history;
 }
 
+static bool is_wait(const char *api)
+{
+    return text_ends_with(api, "Synchronize");
+}
+
 static void insert(struct index *index, struct index_key key, uint32_t value)
 {
     if (!index_insert(index, key, value)) {
@@ -42,8 +47,7 @@ void idle_time_add_call(struct idle_time *idle, int64_t thread, int64_t correlat
     const char *api = idle->process->calls.items[call].api;
     struct index_key id = {(uint64_t)correlation, 0};
 
-    host_history_begin_call(history,
-                            text_ends_with(api, "Synchronize") || text_contains(api, "Memcpy"),
+    host_history_begin_call(history, is_wait(api) || text_contains(api, "Memcpy"),
                             (uint32_t)call + 1, time.start_ns);
     host_history_end_call(history, time.end_ns);
     if (correlation > 0 && index_find(&idle->thread_of_id, id) == 0) {
@@ -117,8 +121,7 @@ static struct host_activity find_making_of_context(const struct idle_time *idle,
                 break;
             }
             call.end_ticks = call.end_ticks < until_ns ? call.end_ticks : until_ns;
-            if (call.end_ticks - call.start_ticks >= MIN_CONTEXT_NS &&
-                !text_ends_with(api, "Synchronize")) {
+            if (call.end_ticks - call.start_ticks >= MIN_CONTEXT_NS && !is_wait(api)) {
                 first = call;
             }
         }
@@ -151,6 +154,11 @@ void idle_time_finish(struct idle_time *idle)
 {
     gpu_idle_finish(idle->process);
     judge_startup(idle);
+    /* Waits can be judged only by the idle time that they cause. */
+    for (size_t i = 0; i < idle->process->calls.count && idle->process->gpu_idle.count > 0; i++) {
+        struct profile_call *call = &idle->process->calls.items[i];
+        call->role = is_wait(call->api) ? "synchronise" : call->role;
+    }
     for (size_t i = 0; i < idle->threads.count; i++) {
         free(idle->threads.items[i].entries);
     }
