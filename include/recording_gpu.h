@@ -93,7 +93,7 @@ struct record_gpu_idle {
     struct record_head head;
     /* None for IDLE_BLOCKED, and where it is not known. */
     record_ref call;
-    /* The record_blocking or the record_sample. */
+    /* A record_blocking or a record_sample. Brief blocking calls are sampled too. */
     record_ref subject;
     /* The call in which the thread was waiting or copying when the gaps began, if any. */
     record_ref wait;
@@ -101,7 +101,7 @@ struct record_gpu_idle {
     uint8_t place;
     uint8_t reserved;
     uint64_t count;
-    /* For samples, the CPU time that they stand for. */
+    /* For samples, the time that they stand for. */
     uint64_t ns;
 };
 

@@ -27,7 +27,7 @@ struct host_activity {
     uint64_t start_ticks;
     union {
         uint64_t end_ticks;
-        /* The CPU time that a sample stands for. */
+        /* The time that a sample stands for. */
         uint64_t weight_ns;
     };
 };

@@ -80,6 +80,8 @@ static void charge_history(struct sharing *sharing, uint64_t oldest, uint64_t en
     while (end > first) {
         charge_activity(sharing, host_history_at(gap->history, --end));
     }
+    /* Nothing is known of what has left the history, so the call that ended the gap gets that. */
+    sharing->next_call = first == oldest && oldest > 0 ? gap->call : sharing->next_call;
 }
 
 /* The position of the first activity to begin after the gap. */
@@ -127,6 +129,5 @@ void idle_gap_share_out(const struct idle_gap *gap,
     if (gap->history) {
         charge_thread(&sharing);
     }
-    /* This includes whatever has left the history. */
     charge_back_to(&sharing, gap->ns, IDLE_BEFORE_CALL, sharing.next_call, 0);
 }

@@ -151,8 +151,21 @@ static record_ref find_record(struct thread_state *thread, const char *name,
     return search.found;
 }
 
+/* Brief calls are known only by the one that stands for them all, as code is by its samples. */
+static void add_to_history(struct thread_state *thread, record_ref record, bool is_brief,
+                           uint64_t ns)
+{
+    uint64_t ticks = clock_ticks();
+    uint64_t asleep_ticks = (uint64_t)((double)ns / thread->sleep_clock.ns_per_tick);
+
+    host_history_add(
+        thread->history,
+        is_brief ? (struct host_activity){HOST_SAMPLE, record, ticks, {ns}}
+                 : (struct host_activity){HOST_BLOCKED, record, ticks - asleep_ticks, {ticks}});
+}
+
 static void charge(struct thread_state *thread, const char *name, const struct machine_frame *frame,
-                   uint64_t count, uint64_t ns)
+                   bool is_brief, uint64_t ns)
 {
     if (ns == 0 || !capture_is_on()) {
         return;
@@ -161,8 +174,11 @@ static void charge(struct thread_state *thread, const char *name, const struct m
     record_ref found = find_record(thread, name, frame);
     if (found) {
         struct record_blocking *record = recording_at(found);
-        record->count += count;
+        record->count += is_brief ? thread->sleep_clock.brief_calls : 1;
         record->ns += ns;
+    }
+    if (found && thread->history) {
+        add_to_history(thread, found, is_brief, ns);
     }
     recording_heartbeat();
     recording_let_go(held);
@@ -177,7 +193,7 @@ static void end_long_call(struct thread_state *thread, const struct blocking_cal
         ns = lesser(ns, excess(clock->asleep_ns, call->asleep_ns));
         /* This may be a signal handler's call, inside another that must not count it again. */
         clock->asleep_ns -= ns;
-        charge(thread, name, frame, 1, ns);
+        charge(thread, name, frame, false, ns);
     }
 }
 
@@ -190,7 +206,7 @@ static void end_brief_call(struct thread_state *thread, const char *name,
     clock->unread_brief_ns += ns;
     clock->unsampled_brief_ns += ns;
     if (clock->unsampled_brief_ns >= LONG_CALL_NS && read_sleep_clock(thread)) {
-        charge(thread, name, frame, clock->brief_calls, clock->brief_asleep_ns);
+        charge(thread, name, frame, true, clock->brief_asleep_ns);
         clock->unsampled_brief_ns %= LONG_CALL_NS;
         clock->brief_asleep_ns = 0;
         clock->brief_calls = 0;

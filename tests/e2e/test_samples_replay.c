@@ -31,11 +31,68 @@ static void assert_start_up_is_in_the_first_call(void)
               "BY 1"));
 }
 
+static bool is_sample(const char *sample, const char *name)
+{
+    return strcmp(sample, name) == 0;
+}
+
+/* The rules of the findings that could save at least 1% of the GPUs' span, the best first. */
+static const char *notable_rules(const char *input)
+{
+    return shell("$TOOL report --table findings --format csv --columns rule,saves_ns %s | "
+                 "awk -F, 'NR > 1 && $2 * 100 >= %s { printf \"%%s \", $1 }'",
+                 input,
+                 text("%lld",
+                      (long long)number(json_array_get(table_of("gpus", input), 0), "span_ns")))
+        .out;
+}
+
+static void assert_idle_time_is_all_charged(const char *input)
+{
+    assert_int_equal(column_sum(table_of("functions", input), "gpu_idle_ns"),
+                     column_sum(table_of("gpus", input), "idle_ns"));
+}
+
+/* The replay's host runs late on a busy machine, which moves idle time from one call to another. */
+static void assert_findings_of_replay(const char *sample)
+{
+    const char *first = is_sample(sample, "short-kernels")           ? "start-up "
+                        : is_sample(sample, "pytorch-copies-2xh100") ? "copy-bound "
+                                                                     : "";
+    const char *rules = notable_rules("profiles");
+
+    assert_idle_time_is_all_charged("profiles");
+    assert_string_equal(text("%.*s", (int)strlen(first), rules), first);
+    if (!is_sample(sample, "short-kernels")) {
+        assert_lacks(rules, "launch-bound");
+        assert_lacks(rules, "gpu-starved");
+        assert_lacks(rules, "start-up");
+    }
+}
+
+TEST(an_imported_run_has_the_findings_on_what_limits_it)
+{
+    static const char *const expected[][2] = {
+        {"cloverleaf-a100", ""},
+        {"pytorch-copies-2xh100", "copy-bound "},
+        {"pytorch-training-2gpu", ""},
+        {"short-kernels", "start-up tiny-copies sync-in-loop launch-bound "},
+    };
+
+    for (size_t i = 0; i < sizeof expected / sizeof *expected; i++) {
+        assert_int_equal(
+            shell("rm -f p.json; $TOOL import '%s' -o p.json", path_of(expected[i][0])).status, 0);
+        assert_idle_time_is_all_charged("p.json");
+        assert_string_equal(notable_rules("p.json"), expected[i][1]);
+    }
+}
+
 TEST(a_real_run_gives_the_figures_of_its_export)
 {
     assert_contains(replay(path_of(*state), "").err, "stand-in replay");
     assert_profiles_match_export(path_of(*state));
     assert_times_are_the_expected_ones(*state);
+    assert_findings_of_replay(*state);
     assert_start_up_is_in_the_first_call();
     assert_string_equal(query("SELECT min(wall_ns) >= (SELECT min(span) FROM ("
                               "SELECT max(end) - min(start) AS span FROM real_work GROUP BY "
@@ -64,6 +121,7 @@ int main(void)
         E2E_TEST_OF(a_real_run_gives_the_figures_of_its_export, "pytorch-copies-2xh100"),
         E2E_TEST_OF(a_real_run_gives_the_figures_of_its_export, "pytorch-training-2gpu"),
         E2E_TEST_OF(a_real_run_gives_the_figures_of_its_export, "short-kernels"),
+        E2E_TEST(an_imported_run_has_the_findings_on_what_limits_it),
         E2E_TEST(real_migrations_are_charged_to_their_allocations_and_kernel),
     };
 

@@ -191,8 +191,8 @@ static void waits_for_streams()
     cudaStreamCreate(&streams[0]);
     cudaStreamCreate(&streams[1]);
     for (int step = 0; step < 40; step++) {
-        increment<<<1000, 1000, 0, streams[0]>>>(nullptr, 0);
-        increment<<<1000, 1000, 0, streams[1]>>>(nullptr, 0);
+        increment<<<12, 1000, 0, streams[0]>>>(nullptr, 0);
+        increment<<<12, 1000, 0, streams[1]>>>(nullptr, 0);
         cudaDeviceSynchronize();
     }
 }

@@ -125,6 +125,7 @@ $(call static_cuda,kernels-static-stripped,-O2 -Xlinker -s)
 cuda_scenarios = $(call program,$(1),$(2),$(NVCC) $(NVCC_FLAGS) -cudart shared -g -O2)
 $(call cuda_scenarios,memory,memory.cu)
 $(call cuda_scenarios,findings,findings.cu)
+$(call cuda_scenarios,gpu-idle,gpu_idle.cu)
 $(call cuda_scenarios,phases,phases.cu)
 $(call cuda_scenarios,gpu-time,gpu_time.cu)
 $(call program,gpu-time-static,gpu_time.cu,$(NVCC) $(NVCC_FLAGS) -cudart none -g -O2,\

@@ -97,6 +97,15 @@ static const struct comparison {
     {"each GPU's span, busy and idle times",
      "SELECT device, span_ns, busy_ns, kernel_busy_ns, idle_ns FROM gpus ORDER BY 1",
      "SELECT device, span, busy, in_kernels, span - busy FROM real_times ORDER BY 1"},
+    {"each GPU's time in NCCL's kernels alone",
+     "SELECT device, communication_ns FROM gpus ORDER BY 1",
+     "SELECT device, in_kernels - coalesce((SELECT sum(max(0, end - max(start, coalesce(last, "
+     "start))))"
+     "  FROM (SELECT start, end, max(end) OVER (ORDER BY start"
+     "    ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS last FROM CUPTI_ACTIVITY_KIND_KERNEL"
+     "    JOIN StringIds ON id = demangledName WHERE deviceId = device AND value NOT LIKE "
+     "'nccl%')), 0) "
+     "FROM real_times ORDER BY 1"},
     {"each GPU's bus id",
      "SELECT device, bus_id FROM gpus JOIN TARGET_INFO_GPU ON cuDevice = device ORDER BY 1",
      "SELECT device, busLocation FROM real_times JOIN TARGET_INFO_GPU ON cuDevice = device ORDER "
@@ -225,7 +234,7 @@ static inline void assert_profiles_match_export(const char *path)
     load_table("kernels", "kernel calls gpu_ns");
     load_table("transfers", "direction cause count bytes gpu_ns min_bytes max_bytes");
     load_table("gpus", "device name kernels kernel_ns copy_bytes copy_ns migration_bytes "
-                       "uuid bus_id span_ns busy_ns kernel_busy_ns idle_ns");
+                       "uuid bus_id span_ns busy_ns kernel_busy_ns idle_ns communication_ns");
     for (size_t i = 0; i < sizeof comparisons / sizeof *comparisons; i++) {
         const char *found = query(comparisons[i].of_profile);
         const char *expected = query(comparisons[i].of_export);

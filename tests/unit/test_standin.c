@@ -26,7 +26,7 @@ static const struct group groups[] = {
     {check_real_clock, {NULL}},
     {check_endless_work, {NULL}},
     {check_late_start, {"STANDIN_QUIRKS=late-start", "STANDIN_DEVICES=2"}},
-    {check_slow_context, {"STANDIN_CONTEXT_MS="}},
+    {check_slow_context, {"STANDIN_CONTEXT_MS=20"}},
     {check_metrics, {NULL}},
     {check_refused_counters, {"STANDIN_QUIRKS=no-counters", "STANDIN_CHIP=GB202"}},
     {check_metrics_without_tracing, {"STANDIN_QUIRKS=metrics-stop-tracing"}},

@@ -123,6 +123,32 @@ TEST(a_gpu_is_busy_while_any_stream_is)
     assert_int_equal(totals().busy_ns, 450);
 }
 
+TEST(a_gap_is_handed_over_once_with_the_work_that_ended_it)
+{
+    timeline_add_work(&timeline, 0, (struct interval){100, 200}, 1);
+    timeline_add_work(&timeline, 0, (struct interval){520, 600}, 2);
+    timeline_add_work(&timeline, 0, (struct interval){900, 950}, 3);
+    timeline_add_work(&timeline, 0, (struct interval){500, 550}, 4);
+    timeline_close_gaps(&timeline, 800);
+    assert_int_equal(gaps_ns, 300);
+    assert_int_equal(last_gap.submission, 4);
+
+    timeline_close_gaps(&timeline, UINT64_MAX);
+    timeline_close_gaps(&timeline, UINT64_MAX);
+    assert_int_equal(gaps_ns, 600);
+    assert_int_equal(last_gap.submission, 3);
+}
+
+TEST(communication_counts_only_while_no_other_kernel_runs)
+{
+    kernel(0, 100, 200);
+    timeline_add_kernel(&timeline, &(struct timeline_kernel){.launch = {150, 500, 1, 0},
+                                                             .name = "_Z21ncclDevKernel_Genericv"});
+    kernel(2, 400, 450);
+    assert_int_equal(totals().kernel_busy_ns, 400);
+    assert_int_equal(totals().compute_busy_ns, 150);
+}
+
 static void add_brief_copies(uint64_t count, uint64_t offset_ns)
 {
     for (uint64_t i = 0; i < count; i++) {
@@ -137,6 +163,8 @@ TEST(a_long_run_stays_exact_and_a_late_long_kernel_covers_it)
 
     add_brief_copies(count, 0);
     assert_int_equal(totals().busy_ns, 30 * count);
+    timeline_close_gaps(&timeline, UINT64_MAX);
+    assert_int_equal(gaps_ns, 70 * (count - 1));
     kernel(0, 500, 2000 + 100 * count);
     assert_int_equal(totals().busy_ns, 1500 + 100 * count);
 }
@@ -203,6 +231,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_union_agrees_with_marking_each_instant),
         TIMELINE_TEST(a_gpu_is_busy_while_any_stream_is),
+        TIMELINE_TEST(a_gap_is_handed_over_once_with_the_work_that_ended_it),
+        TIMELINE_TEST(communication_counts_only_while_no_other_kernel_runs),
         TIMELINE_TEST(a_long_run_stays_exact_and_a_late_long_kernel_covers_it),
         TIMELINE_TEST(a_stream_that_comes_too_late_to_place_makes_the_total_unknown),
         TIMELINE_TEST(overlapping_faults_count_once_in_either_order),

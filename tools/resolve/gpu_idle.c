@@ -71,15 +71,16 @@ static struct profile_gpu_idle item_of(const struct resolver *resolver,
     struct profile_gpu_idle idle = gpu_idle_unplaced(record->device, resolver_count(record->ns));
 
     idle.wait = resolver_position(resolver, record->wait);
-    if (record->place == IDLE_BLOCKED) {
-        idle.blocking = resolver_position(resolver, record->subject);
-    } else if (record->place == IDLE_SAMPLED) {
-        idle.sample = resolver_position(resolver, record->subject);
-        idle.ns = amount_take_share(&time->explained_ns, &time->sampled_ns, idle.ns);
+    if (record->place == IDLE_BLOCKED || record->place == IDLE_SAMPLED) {
+        const struct record_head *subject = recording_record(resolver->recording, record->subject);
+        *(subject->type == RECORD_BLOCKING ? &idle.blocking : &idle.sample) =
+            resolver_position(resolver, record->subject);
     } else {
         idle.call = resolver_position(resolver, record->call);
     }
-    if (record->place == IDLE_BEFORE_CALL) {
+    if (record->place == IDLE_SAMPLED) {
+        idle.ns = amount_take_share(&time->explained_ns, &time->sampled_ns, idle.ns);
+    } else if (record->place == IDLE_BEFORE_CALL) {
         idle.before_call = idle.call != MISSING;
         idle.ns = time->ns;
         time->ns = 0;

@@ -204,8 +204,8 @@ static bool is_sound_idle_time(struct checker *checker, const struct record_gpu_
 {
     return idle->place <= IDLE_SAMPLED && may_refer_to(checker, idle->call, RECORD_CALL) &&
            may_refer_to(checker, idle->wait, RECORD_CALL) &&
-           may_refer_to(checker, idle->subject,
-                        idle->place == IDLE_BLOCKED ? RECORD_BLOCKING : RECORD_SAMPLE);
+           (idle->place < IDLE_BLOCKED || refers_to(checker, idle->subject, RECORD_BLOCKING) ||
+            refers_to(checker, idle->subject, RECORD_SAMPLE));
 }
 
 static bool is_sound_range(struct checker *checker, const struct mapped_range *range)

@@ -11,7 +11,7 @@
 #include <pthread.h>
 
 #define MAX_CONTEXT_DEPTH 32
-#define DEFAULT_CREATION_MS 20
+#define DEFAULT_CREATION_MS 5
 #define MAX_CREATION_MS 60000
 
 struct CUctx_st {

@@ -54,11 +54,10 @@ static enum doing doing_of(const struct review *review, const struct profile_gpu
         return idle->before_call ? BEFORE_CALL : BLOCKED;
     }
     bool allocates = call_has(call, CALL_ALLOCATES) || text_equals(call->role, "free");
-    return text_contains(call->api, "Launch") ||
-                   (call_has(call, CALL_GIVES_GPU_WORK) && !call_has(call, CALL_COPIES)) ||
-                   (allocates && call->calls >= MANY_CALLS)
-               ? NOTHING_TO_MEND
-               : IN_CALL;
+    /* After such a call, the GPU may have been waiting for another GPU and not for the host. */
+    bool only_queues = text_contains(call->api, "Launch") || text_contains(call->api, "Async") ||
+                       (call_has(call, CALL_GIVES_GPU_WORK) && !call_has(call, CALL_COPIES));
+    return only_queues || (allocates && call->calls >= MANY_CALLS) ? NOTHING_TO_MEND : IN_CALL;
 }
 
 static const char *api_of(const struct process *process, const struct profile_gpu_idle *idle)
