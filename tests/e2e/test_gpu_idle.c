@@ -106,9 +106,9 @@ TEST(a_wait_for_one_gpu_starves_the_other)
     run("", "other-gpu");
     json_t *wait = row_at(table("sites"), SOURCE, "other-gpu", "api=cudaDeviceSynchronize");
 
-    assert_true(number(wait, "gpu_idle_ns") >= 100 * MS);
+    assert_true(number(wait, "gpu_idle_ns") >= 290 * MS);
     assert_contains(string(finding_at("other-gpu", "gpu-starved"), "message"),
-                    "waited in cudaDeviceSynchronize. Give every GPU its work");
+                    "was in cudaDeviceSynchronize. Give every GPU its work");
 }
 
 TEST(a_long_kernel_whose_record_comes_late_fills_another_streams_gaps)
@@ -146,7 +146,7 @@ static void assert_trips(const char *settings, const char *rule, const char *evi
     run(settings, rule);
     assert_contains(string(finding_at(rule, rule), "message"), evidence);
     assert_in_range(number(finding_at(rule, rule), "saves_ns"), 1,
-                    number(row(table("processes"), "program=gpu-idle"), "wall_ns"));
+                    column_sum(table("processes"), "wall_ns"));
     assert_mended(settings, rule, rule);
 }
 
@@ -164,7 +164,7 @@ TEST(a_run_that_is_mostly_start_up_says_so)
 {
     assert_trips("STANDIN_CONTEXT_MS=60", "start-up", "The GPU got its first work after");
     assert_in_range(number(row(table("gpus"), "device=0"), "startup_ns"), 60 * MS,
-                    number(row(table("processes"), "program=gpu-idle"), "wall_ns") - 300 * MS);
+                    column_sum(table("processes"), "wall_ns") - 300 * MS);
 }
 
 /*

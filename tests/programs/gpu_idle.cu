@@ -73,8 +73,8 @@ static void sleeping()
 }
 
 // A macro, so that its line gets the time.
-#define SPIN_FOR_US(us)                                                                            \
-    for (double end_ns = now_ns() + 1000 * (us); now_ns() < end_ns;) {                             \
+#define SPIN_UNTIL(ns)                                                                             \
+    for (double end_ns = (ns); now_ns() < end_ns;) {                                               \
         for (volatile int turn = 0; turn < 2000; turn = turn + 1) {                                \
         }                                                                                          \
     }
@@ -85,10 +85,11 @@ static void brief_gaps()
     const int steps = 600;
 
     for (int step = 0; step < steps; step++) {
+        double start_ns = now_ns();
         RUN_FOR_US(250, 0);
-        SPIN_FOR_US(200) // @beside-the-gpu
+        SPIN_UNTIL(start_ns + 200e3) // @beside-the-gpu
         cudaDeviceSynchronize();
-        SPIN_FOR_US(200) // @in-the-gaps
+        SPIN_UNTIL(now_ns() + 200e3) // @in-the-gaps
     }
     tell(steps * 200e3);
 }
@@ -134,7 +135,7 @@ static void gpus_in_turn()
     launch_on_both(2);
     for (int turn = 0; turn < 4; turn++) {
         cudaSetDevice(turn % 2);
-        RUN_FOR_US(40000, 0);
+        RUN_FOR_US(100000, 0);
         cudaDeviceSynchronize(); // @other-gpu
     }
 }
@@ -168,6 +169,7 @@ static void overflow()
     usleep(60000); // @forgotten
     many_calls(70000);
     RUN_FOR_US(2, 0); // @after-overflow
+    cudaDeviceSynchronize();
 }
 
 // The history is overwritten twice over, but only after the gap has ended.

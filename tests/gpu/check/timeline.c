@@ -22,6 +22,13 @@ static double a_little_less(double ns)
     return ns * 0.98;
 }
 
+/* Nearly all of a call's time should be explained. Shrunk runs are for machines too busy to tell.
+ */
+static double most_of(double ns)
+{
+    return is_shrunk() ? 1 : ns / 2;
+}
+
 /* nvidia-smi gives the domain eight digits, and CUDA four. */
 static bool is_same_bus_id(const char *one, const char *other)
 {
@@ -67,6 +74,8 @@ static void check_idle_gpu(const struct machine *machine)
          a_little_more(work_ns)},
         {"its idle_ns", THE_GPU, "idle_ns", a_little_less(gaps_ns),
          a_little_more(elapsed_ns - work_ns)},
+        {"gpu_idle_ns of the line that it waits for", "lines", "@gap", "gpu_idle_ns",
+         most_of(gaps_ns), a_little_more(elapsed_ns - work_ns)},
     };
 
     EXPECT_ALL(&profile, times);
@@ -89,13 +98,6 @@ static void check_overlap(void)
     };
 
     EXPECT_ALL(&profile, times);
-}
-
-/* Nearly all of a call's time should be explained. Shrunk runs are for machines too busy to tell.
- */
-static double most_of(double ns)
-{
-    return is_shrunk() ? 1 : ns / 2;
 }
 
 static void check_start_up(void)

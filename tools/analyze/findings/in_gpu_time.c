@@ -164,11 +164,9 @@ static int64_t without_slowest_launch(const struct site *site, int64_t idle_ns)
 {
     int64_t others_ns = amount_sum(amount_remainder(site->launch_ns, site->slowest_launch_ns),
                                    amount_scaled(site->kernels, 1, MAX_LATENCY_NS));
-    int64_t rest_ns = amount_remainder(idle_ns, site->slowest_launch_ns);
+    bool has_slowest = idle_ns > others_ns && idle_ns > site->slowest_launch_ns;
+    int64_t rest_ns = has_slowest ? amount_remainder(idle_ns, site->slowest_launch_ns) : idle_ns;
 
-    if (idle_ns <= others_ns) {
-        return idle_ns;
-    }
     return rest_ns < others_ns ? rest_ns : others_ns;
 }
 

@@ -170,11 +170,22 @@ static const char *describe(const struct review *review, const struct cause *cau
         return pool_format(review->pool, "%s waited in %s", who, api);
     case IN_CALL:
         finding->remedy = remedy_in_call(idle_call(process, cause->largest));
-        return pool_format(review->pool, "%s waited in %s", who, api);
+        return pool_format(review->pool, "%s was in %s", who, api);
     default:
         return pool_format(review->pool, "the host ran or waited in its own code, before %s %s",
                            frame_is_known(finding->site) ? "this line's" : "calls such as", api);
     }
+}
+
+/* On a crowded machine, time in which no sample fell may have gone on waiting for a CPU. */
+static int64_t runnable_ns(const struct process *process, const struct cause *cause)
+{
+    int64_t thread = cause->largest->call == MISSING
+                         ? MISSING
+                         : process->calls.items[cause->largest->call].thread;
+    int64_t ns = thread == MISSING ? MISSING : process->threads.items[thread].runnable_ns;
+
+    return ns > 0 ? ns : 0;
 }
 
 static void check_starvation(const struct review *review, void *facts, int64_t threshold,
@@ -191,7 +202,7 @@ static void check_starvation(const struct review *review, void *facts, int64_t t
                      ? 0
                      : idle_unclaimed_ns(review, (struct idle_choice){is_due_to, cause});
 
-    if (ns < least_ns) {
+    if (amount_remainder(ns, runnable_ns(process, cause)) < least_ns) {
         return;
     }
     finding->problem =
