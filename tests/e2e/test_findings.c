@@ -128,9 +128,13 @@ TEST(findings_are_ranked_and_the_report_shows_the_best)
                 number(json_array_get(findings, 2), "saves_ns"));
     assert_string_equal(string(json_array_get(findings, 3), "rule"), "leak");
     assert_true(is_null(json_array_get(findings, 3), "saves_ns"));
-    assert_contains(run.err, text("findings.cu:%d (saves up to 81.5 us): 1.00 MiB",
-                                  line_of("findings.cu", "demand-paging")));
-    assert_contains(run.err, "and 1 more: profshim report --table findings");
+    assert_int_equal(number(row(findings, "rule=demand-paging"), "saves_ns") / 100, 815);
+    assert_contains(run.err, text("\n1. findings.cu:%d  up to ",
+                                  (int)number(json_array_get(findings, 0), "line")));
+    assert_contains(run.err, "Free it after its last use.");
+    /* It would save less than 1% of the run. */
+    assert_lacks(run.err, "Prefetch it");
+    assert_contains(run.err, "findings\n");
 }
 
 TEST(a_runtimes_own_calls_are_not_the_users_to_mend)

@@ -245,7 +245,7 @@ TEST(a_partly_present_range_names_the_older_line)
     assert_int_equal(run.status, aborts);
     assert_contains(message, aborts ? "The runtime aborted" : "would abort");
     assert_contains(message, text(C_FILE ":%d mapped 800 B", line_of(C_FILE, "older")));
-    assert_contains(run.err, "only partly");
+    assert_contains(run.err, "Map the whole range");
     assert_int_equal(json_array_size(table("findings")), 1);
 }
 

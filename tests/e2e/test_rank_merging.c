@@ -88,7 +88,7 @@ TEST(results_are_the_same_with_and_without_the_temporary_file)
     for (size_t i = 0; i < sizeof commands / sizeof commands[0]; i++) {
         struct outcome spilled = shell("TMPDIR=. $TOOL %s in", commands[i]);
         assert_int_equal(spilled.status, 1);
-        assert_contains(spilled.out, "cudaMemcpy");
+        assert_contains(spilled.out, "migrate");
         assert_string_equal(shell("(ulimit -f 0; $TOOL %s in 2>/dev/null) | cat", commands[i]).out,
                             spilled.out);
     }

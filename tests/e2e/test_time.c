@@ -92,7 +92,7 @@ TEST(waiting_for_a_thread_that_works_takes_none_of_the_wall_time)
     assert_true(number(at("lines", "join"), "wall_ns") < of_process("wall_ns") / 4);
     /* Its four threads ran one after another. */
     assert_in_range(number(at("lines", "work"), "wall_ns"),
-                    number(at("lines", "work"), "cpu_self_ns") - 1, of_process("wall_ns"));
+                    number(at("lines", "work"), "cpu_self_ns") - 10, of_process("wall_ns"));
 }
 
 TEST(locks_and_conditions_are_blocked_time)

@@ -185,6 +185,52 @@ static void calls_pow(void)
     }
 }
 
+static void multiplies(void)
+{
+    for (long end = thread_cpu_ms() + 200; thread_cpu_ms() < end;) {
+        for (long i = 1; i < 500000; i++) {
+            sink = (double)(i * i * i);
+        }
+    }
+}
+
+/* The sleep only sets how long the other thread works. */
+static void times_a_worker(void)
+{
+    pthread_t thread;
+
+    CHECK(pthread_create(&thread, NULL, work_in_thread, (void *)200) == 0);
+    nap();
+    CHECK(pthread_join(thread, NULL) == 0);
+}
+
+static void *read_late_line(void *unused)
+{
+    char byte;
+
+    CHECK(read(ends[0], &byte, 1) == 1); /* @reader */
+    return unused;
+}
+
+static void joins_a_reader(void)
+{
+    pthread_t thread;
+
+    write_line_late();
+    CHECK(pthread_create(&thread, NULL, read_late_line, NULL) == 0);
+    CHECK(pthread_join(thread, NULL) == 0 && wait(NULL) > 0);
+}
+
+static void works_beside_a_reader(void)
+{
+    pthread_t thread;
+
+    write_line_late();
+    CHECK(pthread_create(&thread, NULL, read_late_line, NULL) == 0);
+    work(200);
+    CHECK(pthread_join(thread, NULL) == 0 && wait(NULL) > 0);
+}
+
 static NOINLINE void fill(volatile char *memory, size_t bytes)
 {
     for (size_t offset = 0; offset < bytes; offset += PAGE_BYTES) {
@@ -240,6 +286,10 @@ int main(int argc, char **argv)
         {"interrupted", is_interrupted},
         {"cancels", cancels},
         {"pow", calls_pow},
+        {"multiplies", multiplies},
+        {"times-a-worker", times_a_worker},
+        {"joins-a-reader", joins_a_reader},
+        {"beside-a-reader", works_beside_a_reader},
         {"churns", churns},
         {"fills-once", fills_once},
         {0},

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-void wall_shares_add(struct wall_shares *shares, size_t number, int64_t thread, int64_t ns)
+static void add(struct wall_shares *shares, size_t number, int64_t thread, double ns)
 {
     if (ns <= 0) {
         return;
@@ -19,10 +19,43 @@ void wall_shares_add(struct wall_shares *shares, size_t number, int64_t thread, 
     }
     struct wall_share *share = &shares->shares.items[number];
     double before = shares->pair_ns.items[pair];
-    double after = shares->pair_ns.items[pair] += (double)ns;
-    share->sum_ns += (double)ns;
+    double after = shares->pair_ns.items[pair] += ns;
+    share->sum_ns += ns;
     share->sum_of_squares += after * after - before * before;
     share->has_main_thread |= thread != MISSING && shares->process->threads.items[thread].is_main;
+}
+
+/* The wait for a CPU after a sleep is in the blocked time already. */
+static double *find_slowdowns(const struct process *process)
+{
+    double *slowdowns = memory_allocate(process->threads.count, sizeof *slowdowns);
+
+    for (size_t i = 0; i < process->blocking.count; i++) {
+        const struct profile_blocking *blocking = &process->blocking.items[i];
+        if (blocking->thread != MISSING) {
+            slowdowns[blocking->thread] += (double)blocking->ns;
+        }
+    }
+    for (size_t i = 0; i < process->threads.count; i++) {
+        const struct profile_thread *thread = &process->threads.items[i];
+        double awake_ns = fmin((double)thread->cpu_ns + (double)thread->runnable_ns,
+                               (double)thread->wall_ns - slowdowns[i]);
+        slowdowns[i] = thread->cpu_ns > 0 ? fmax(awake_ns / (double)thread->cpu_ns, 1) : 1;
+    }
+    return slowdowns;
+}
+
+void wall_shares_add_cpu(struct wall_shares *shares, size_t number, int64_t thread, int64_t ns)
+{
+    if (!shares->slowdowns) {
+        shares->slowdowns = find_slowdowns(shares->process);
+    }
+    add(shares, number, thread, (double)ns * (thread == MISSING ? 1 : shares->slowdowns[thread]));
+}
+
+void wall_shares_add(struct wall_shares *shares, size_t number, int64_t thread, int64_t ns)
+{
+    add(shares, number, thread, (double)ns);
 }
 
 int64_t wall_shares_ns(const struct wall_shares *shares, size_t number)
@@ -48,6 +81,7 @@ void wall_shares_free(struct wall_shares *shares)
 {
     free(shares->shares.items);
     free(shares->pair_ns.items);
+    free(shares->slowdowns);
     interner_free(&shares->pairs);
 }
 

@@ -22,10 +22,14 @@ struct wall_shares {
     /* The time so far of each pair of a number and a thread. */
     struct interner pairs;
     LIST(double) pair_ns;
+    /* For each thread, once it is needed: the wall time that a nanosecond on a CPU took it. */
+    double *slowdowns;
 };
 
 /* `number` stands for the thing, and is small, like a position in a list. */
 void wall_shares_add(struct wall_shares *shares, size_t number, int64_t thread, int64_t ns);
+/* For CPU time, which takes longer where threads have to wait for a CPU. */
+void wall_shares_add_cpu(struct wall_shares *shares, size_t number, int64_t thread, int64_t ns);
 int64_t wall_shares_ns(const struct wall_shares *shares, size_t number);
 void wall_shares_free(struct wall_shares *shares);
 

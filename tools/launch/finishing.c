@@ -136,7 +136,7 @@ struct saving finish_save(struct profile *profile, const struct recording *recor
 
 static void print_saving(struct pool *pool, struct saving saving, FILE *stream)
 {
-    static const char how[] = "open it with `profshim report --format html`";
+    static const char how[] = "more: `profshim annotate`, `profshim report --format html`";
     const char *kept = saving.kept_recording ? relative_to_here(saving.kept_recording) : NULL;
 
     if (saving.profile_path) {

@@ -229,6 +229,11 @@ void grid_free(struct grid *grid)
 
 void print_wrapped(const char *text, size_t max_width, FILE *stream)
 {
+    print_indented(text, GRID_GAP, max_width, stream);
+}
+
+void print_indented(const char *text, size_t indent, size_t max_width, FILE *stream)
+{
     struct pool pool = {0};
     size_t used = 0;
 
@@ -237,8 +242,8 @@ void print_wrapped(const char *text, size_t max_width, FILE *stream)
         size_t spaces = strspn(text, " ");
         const char *end = text + spaces + strcspn(text + spaces, " ");
         if (used > 0 && used + width_up_to(text, end) > max_width) {
-            fprintf(stream, "\n%*s", GRID_GAP, "");
-            used = GRID_GAP;
+            fprintf(stream, "\n%*s", (int)indent, "");
+            used = indent;
             text += spaces;
         }
         used += width_up_to(text, end);

@@ -54,5 +54,6 @@ const char *grid_abridge(struct pool *pool, const char *text, size_t head_width,
 
 /* Breaks at spaces, and indents the lines after the first. */
 void print_wrapped(const char *text, size_t max_width, FILE *stream);
+void print_indented(const char *text, size_t indent, size_t max_width, FILE *stream);
 
 #endif

@@ -50,6 +50,13 @@ const char *units_short_count(struct pool *pool, int64_t count)
                                     : scaled(pool, count, 1000, units, COUNT_OF(units));
 }
 
+const char *units_share(struct pool *pool, int64_t part, int64_t whole)
+{
+    double percent = 100 * (double)part / (double)whole;
+
+    return percent > 0 && percent <= 0.5 ? "<1%" : pool_format(pool, "%.0f%%", percent);
+}
+
 const char *units_place(struct pool *pool, const struct profile_frame *frame)
 {
     if (frame->file && frame->line != MISSING) {

@@ -12,6 +12,8 @@ const char *units_bytes(struct pool *pool, int64_t bytes);
 const char *units_count(struct pool *pool, int64_t count);
 /* From ten million on, "3.67 G". */
 const char *units_short_count(struct pool *pool, int64_t count);
+/* In whole percent: "54%", or "<1%" for a little. The whole must be above 0. */
+const char *units_share(struct pool *pool, int64_t part, int64_t whole);
 /* "saxpy.cu:22", or without a line "main+0x1f". */
 const char *units_place(struct pool *pool, const struct profile_frame *frame);
 

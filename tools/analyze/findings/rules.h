@@ -63,5 +63,6 @@ void findings_in_gpu_time(struct review *review);
 void findings_in_idle_time(struct review *review);
 void findings_in_loops(struct review *review);
 void findings_in_mappings(struct review *review);
+void findings_in_host_time(struct review *review);
 
 #endif

@@ -114,14 +114,13 @@ static struct cell *start_row(struct tally *tally, size_t site)
     return tally->builder->row;
 }
 
-static void add_wall_time(struct tally *tally, struct own_line own, int64_t thread, int64_t ns)
+static void add_to_callee(struct tally *tally, struct own_line own, int64_t ns)
 {
     struct line *line = &tally->lines[own.site];
 
     if (ns <= 0) {
         return;
     }
-    wall_shares_add(&tally->wall, own.site, thread, ns);
     line->ns = amount_sum(line->ns, ns);
     if (!own.callee) {
         return;
@@ -169,7 +168,8 @@ static void add_samples(struct tally *tally)
         builder_add_row(tally->builder);
         add_to_totals(tally, i);
         if (!frame_is_api_time(&process->frames.items[own.site])) {
-            add_wall_time(tally, own, sample->thread, sample->cpu_ns);
+            wall_shares_add_cpu(&tally->wall, own.site, sample->thread, sample->cpu_ns);
+            add_to_callee(tally, own, sample->cpu_ns);
         }
     }
 }
@@ -194,9 +194,10 @@ static void add_blocking(struct tally *tally)
         builder_add_row(tally->builder);
         if (blocking->thread != MISSING && process->threads.items[blocking->thread].is_main) {
             int64_t slack_ns = slack[blocking->thread];
-            add_wall_time(tally, own, blocking->thread,
-                          slack_ns < main_ns ? amount_scaled(blocking->ns, main_ns, slack_ns)
-                                             : blocking->ns);
+            int64_t ns =
+                slack_ns < main_ns ? amount_scaled(blocking->ns, main_ns, slack_ns) : blocking->ns;
+            wall_shares_add(&tally->wall, own.site, blocking->thread, ns);
+            add_to_callee(tally, own, ns);
         }
     }
     free(slack);
@@ -219,7 +220,8 @@ static void add_calls(struct tally *tally)
         builder_add_row(tally->builder);
         if (call_is_for_gpu(process, call)) {
             own.callee = own.callee ? own.callee : call->via ? call->via : call->api;
-            add_wall_time(tally, own, call->thread, call_own_ns(call));
+            wall_shares_add(&tally->wall, own.site, call->thread, call_own_ns(call));
+            add_to_callee(tally, own, call_own_ns(call));
         }
     }
     if (totals[process->calls.count].has_records) {

@@ -61,15 +61,23 @@ const char *kernel_group_label(struct pool *pool, struct row row)
                        : text_in(row, "short_name");
 }
 
+const char *frame_label(struct pool *pool, const struct profile_frame *frame)
+{
+    struct profile_frame site = *frame;
+
+    site.function = brief(pool, frame->function);
+    return site.function ? units_place(pool, &site) : UNKNOWN_CALL;
+}
+
 const char *place_label(struct pool *pool, struct row row)
 {
     struct profile_frame site = {
-        .function = function_label(pool, row),
+        .function = text_in(row, "function"),
         .file = text_in(row, "file"),
         .line = cell_amount(cell_in(row, "line")),
         .offset = cell_amount(cell_in(row, "offset")),
     };
-    const char *place = site.function ? units_place(pool, &site) : "[unknown call]";
+    const char *place = frame_label(pool, &site);
     int64_t others = cell_number(optional_cell_in(row, "sites")) - 1;
 
     return others > 0 ? pool_format(pool, "%s +%s", place, units_count(pool, others)) : place;
@@ -81,6 +89,13 @@ const char *site_label(struct pool *pool, struct row row)
     bool has_line = text_in(row, "file") && cell_in(row, "line").state == CELL_VALUE;
 
     return has_line ? pool_format(pool, "%s  %s", function_label(pool, row), place) : place;
+}
+
+const char *callee_label(struct pool *pool, struct row row)
+{
+    const char *callee = text_in(row, "mostly_in");
+
+    return callee ? brief(pool, callee) : "-";
 }
 
 const char *api_label(struct pool *pool, struct row row)

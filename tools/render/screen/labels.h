@@ -10,8 +10,11 @@ const char *kernel_label(struct pool *pool, struct row row);
 const char *kernel_group_label(struct pool *pool, struct row row);
 /* "saxpy.cu:22", or "saxpy.cu:22 +2" for a row that has two more sites. */
 const char *place_label(struct pool *pool, struct row row);
+const char *frame_label(struct pool *pool, const struct profile_frame *frame);
 /* "main  saxpy.cu:22" */
 const char *site_label(struct pool *pool, struct row row);
+/* What a row of `lines` was mostly in. */
+const char *callee_label(struct pool *pool, struct row row);
 const char *api_label(struct pool *pool, struct row row);
 const char *direction_label(struct pool *pool, struct row row);
 /* Its bus id, where another GPU in the table has the same number. */

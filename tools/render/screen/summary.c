@@ -4,6 +4,7 @@
 #include "tools/analyze/rank_columns.h"
 #include "tools/analyze/tables/definitions.h"
 #include "tools/analyze/tables/tables.h"
+#include "tools/render/screen/answer_view.h"
 #include "tools/render/screen/labels.h"
 #include "tools/render/screen/metric_tree.h"
 #include "tools/render/screen/series_view.h"
@@ -26,6 +27,7 @@ struct summary {
     /* Lines that several processes share are printed once. */
     struct interner lines;
     size_t line_count;
+    const char *note_on_leads;
     size_t width;
     struct pool pool;
     FILE *stream;
@@ -200,11 +202,31 @@ static void print_heading(struct summary *summary)
     print_once(summary, pool_format(pool, "profshim  %s%s%s%s%s", subject,
                                     total_time(summary, "cpu", "cpu_ns"),
                                     total_time(summary, "gpu", "gpu_ns"), peak, failure));
+}
+
+static bool names_gpu(const struct answer *answer, const char *name)
+{
+    for (size_t i = 0; i < answer->splits.count; i++) {
+        if (text_contains(answer->splits.items[i].subject, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Those that have no line of times. */
+static void print_other_gpus(struct summary *summary, const struct answer *answer)
+{
+    const struct profile *profile = summary->profile;
+    struct pool *pool = &summary->pool;
+
     for (size_t i = 0; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
         for (size_t gpu = 0; gpu < process->gpus.count; gpu++) {
             const char *name = process->gpus.items[gpu].name;
-            print_once(summary, name ? pool_format(pool, "GPU: %s", name) : NULL);
+            if (name && !names_gpu(answer, name)) {
+                print_once(summary, pool_format(pool, "GPU: %s", name));
+            }
         }
     }
 }
@@ -285,22 +307,51 @@ static void finish_with_footnotes(struct summary *summary, bool at_exit)
         print_method(summary, &profile->processes.items[i]);
     }
     print_notes(summary, at_exit);
+    print_once(summary, summary->note_on_leads);
     table_free(&summary->totals);
     interner_free(&summary->lines);
     pool_free(&summary->pool);
 }
 
+/* Why they show no source. NULL if they do, or if a process's note says why already. */
+static const char *note_on_leads(struct summary *summary, const struct answer *answer,
+                                 struct source_files *sources)
+{
+    const char *note = source_files_note(sources);
+
+    for (size_t i = 0; i < answer->leads.count && !note; i++) {
+        const struct profile_frame *site = &answer->leads.items[i].site;
+        const char *module = site->function && !site->file ? site->module : NULL;
+        for (size_t j = 0; j < summary->profile->processes.count && module; j++) {
+            module = has_note_on(&summary->profile->processes.items[j], module) ? NULL : module;
+        }
+        note = module ? pool_format(&summary->pool, "%s has no line numbers; compile it with -g",
+                                    module)
+                      : NULL;
+    }
+    return note ? pool_format(&summary->pool, "Note: %s", note) : NULL;
+}
+
 void summary_print(const struct profile *profile, bool at_exit, FILE *stream)
 {
     struct summary summary = start_summary(profile, screen_width(), stream);
+    struct table_cache tables = {.profile = profile};
+    struct answer answer = answer_of(&tables);
+    struct source_files *sources = source_files_open(profile);
 
     print_heading(&summary);
+    print_other_gpus(&summary, &answer);
+    answer_view_print_splits(&answer, stream);
+    answer_view_print_leads(&answer, sources, stream);
     if (has_series_view(profile)) {
         series_view_print(&profile->processes.items[0], stream);
     }
-    views_print(profile, stream);
-    fputc('\n', stream);
+    views_print(&tables, &answer, stream);
+    summary.note_on_leads = note_on_leads(&summary, &answer, sources);
     finish_with_footnotes(&summary, at_exit);
+    source_files_close(sources);
+    answer_free(&answer);
+    table_cache_free(&tables);
 }
 
 void summary_print_footnotes(const struct profile *profile, FILE *stream)

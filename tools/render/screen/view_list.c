@@ -29,6 +29,12 @@ static bool has_own_time(struct row row)
            cell_number(cell_in(row, "gpu_ns")) > 0;
 }
 
+/* Without a line, it would only repeat a part of the function's row. */
+static bool has_line(struct row row)
+{
+    return cell_in(row, "line").state == CELL_VALUE;
+}
+
 static bool is_region(struct row row)
 {
     return kind_has(text_in(row, "kind"), CALL_IS_REGION);
@@ -90,6 +96,18 @@ static const struct view_column process_columns[] = {
     {"Rank", .source = "rank"},       {"Wall", .source = "wall_ns"},
     {"CPU", .source = "cpu_ns"},      {"GPU", .source = "gpu_ns"},
     {"Exit", .source = "exit"},       {0},
+};
+
+static const struct view_column line_columns[] = {
+    {"Line", .label = place_label},
+    {"Function", .label = function_label},
+    {"Wall", .source = "wall_ns", .is_share = true},
+    {"~CPU", .source = "cpu_self_ns"},
+    {"Blocked", .source = "blocked_ns"},
+    {"GPU", .source = "gpu_ns"},
+    {"GPU idle", .source = "gpu_idle_ns"},
+    {"Mostly in", .label = callee_label},
+    {0},
 };
 
 static const struct view_column function_columns[] = {
@@ -208,19 +226,26 @@ static const struct view_column mapping_columns[] = {
 };
 
 const struct view views[] = {
-    {"processes", process_columns, is_one_of_several, 8, EVENTS_IF_ROOM, OF_PROCESSES},
-    {"functions", instrumented_columns, is_instrumented, 10, EVENTS_EXACT, OF_ANYTHING},
-    {"functions", function_columns, has_own_time, 10, EVENTS_ESTIMATED, OF_SITES},
-    {"sites", region_columns, is_region, 8, EVENTS_EXACT, OF_ANYTHING},
-    {"sites", site_columns, is_api_call, 10, EVENTS_IF_ROOM, OF_CALLS},
-    {"kernel-groups", kernel_columns, NULL, 5, EVENTS_IF_ROOM, OF_ANYTHING},
-    {"kernels", gpu_metric_columns, has_gpu_metrics, 5, GPU_METRICS, OF_ANYTHING},
-    {"gpus", gpu_columns, is_one_of_several_gpus, 8, EVENTS_IF_ROOM, OF_ANYTHING},
-    {"transfers", transfer_columns, has_count_or_bytes, 8, EVENTS_IF_ROOM, OF_ANYTHING},
-    {"allocations", allocation_columns, NULL, 5, EVENTS_IF_ROOM, OF_SITES},
-    {"unified-memory", paging_columns, is_fault_or_the_like, 6, EVENTS_IF_ROOM, OF_ANYTHING},
-    {"cpu-faults", cpu_fault_columns, NULL, 3, EVENTS_IF_ROOM, OF_ANYTHING},
+    {"processes", process_columns, is_one_of_several, 8, EVENTS_IF_ROOM, OF_PROCESSES, {0}},
+    {"lines",
+     line_columns,
+     has_line,
+     6,
+     NO_EVENTS,
+     OF_ANYTHING,
+     {"wall_ns", "gpu_ns", "gpu_idle_ns"}},
+    {"functions", instrumented_columns, is_instrumented, 10, EVENTS_EXACT, OF_ANYTHING, {0}},
+    {"functions", function_columns, has_own_time, 8, EVENTS_ESTIMATED, OF_SITES, {0}},
+    {"sites", region_columns, is_region, 8, EVENTS_EXACT, OF_ANYTHING, {0}},
+    {"sites", site_columns, is_api_call, 10, EVENTS_IF_ROOM, OF_CALLS, {"total_ns", "gpu_ns"}},
+    {"kernel-groups", kernel_columns, NULL, 5, EVENTS_IF_ROOM, OF_GPU_WORK, {"gpu_ns"}},
+    {"kernels", gpu_metric_columns, has_gpu_metrics, 5, GPU_METRICS, OF_ANYTHING, {0}},
+    {"gpus", gpu_columns, is_one_of_several_gpus, 8, EVENTS_IF_ROOM, OF_ANYTHING, {0}},
+    {"transfers", transfer_columns, has_count_or_bytes, 8, EVENTS_IF_ROOM, OF_GPU_WORK, {"gpu_ns"}},
+    {"allocations", allocation_columns, NULL, 5, EVENTS_IF_ROOM, OF_SITES, {0}},
+    {"unified-memory", paging_columns, is_fault_or_the_like, 6, EVENTS_IF_ROOM, OF_ANYTHING, {0}},
+    {"cpu-faults", cpu_fault_columns, NULL, 3, EVENTS_IF_ROOM, OF_ANYTHING, {0}},
     /* Last, because its totals follow it. */
-    {"mapping-sites", mapping_columns, NULL, 5, EVENTS_IF_ROOM, OF_ANYTHING},
+    {"mapping-sites", mapping_columns, NULL, 5, EVENTS_IF_ROOM, OF_ANYTHING, {0}},
     {0},
 };

@@ -9,6 +9,8 @@ struct view_column {
     /* One of the two: the table's column, or a function that makes a name. */
     const char *source;
     const char *(*label)(struct pool *pool, struct row row);
+    /* The source is a time, which is shown as its share of the wall time. */
+    bool is_share;
     /* It and those after it are left out when the screen is too narrow. */
     bool if_room;
 };
@@ -19,6 +21,7 @@ enum further_columns {
     EVENTS_ESTIMATED,
     EVENTS_IF_ROOM,
     GPU_METRICS,
+    NO_EVENTS,
 };
 
 /* What decides whether a view is shown at all, beside its having rows, and what goes with it. */
@@ -27,6 +30,8 @@ enum view_subject {
     /* It says nothing without call sites, which some imported files lack. */
     OF_SITES,
     OF_PROCESSES,
+    /* Its times are compared with the GPUs' busy time: a check on the CPU may be most of a run. */
+    OF_GPU_WORK,
     /* Lines follow it on the parts of its times that are not the calls' own. */
     OF_CALLS,
 };
@@ -39,6 +44,12 @@ struct view {
     size_t max_rows;
     enum further_columns events;
     enum view_subject subject;
+    /*
+     * Optional: the largest of these columns is a row's time. The view is left out unless its rows
+     * explain a few percent of the wall time. If they are many, so are those that hardly add to
+     * that.
+     */
+    const char *times[3];
 };
 
 /* In the order of the screen, and ended by one without a table. */

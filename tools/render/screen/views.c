@@ -1,8 +1,8 @@
 #include "tools/render/screen/views.h"
 
+#include "tools/analyze/builder.h"
 #include "tools/analyze/rank_columns.h"
 #include "tools/analyze/tables/cache.h"
-#include "tools/analyze/tables/tables.h"
 #include "tools/profile/profile.h"
 #include "tools/profile/spill.h"
 #include "tools/render/screen/labels.h"
@@ -28,8 +28,20 @@ struct totals {
     bool has_modelled;
 };
 
+struct screen {
+    struct table_cache *tables;
+    int64_t wall_ns;
+    int64_t gpu_busy_ns;
+    /* The tables that had too little time to be shown. */
+    const char *left_out;
+    struct pool pool;
+    FILE *stream;
+};
+
 enum {
-    MAX_FINDINGS = 3,
+    /* Shares of the wall time. */
+    NOTABLE_VIEW_PERCENT = 3,
+    NOTABLE_ROW_PERCENT = 1,
     NOTABLE_PART_NS = 1000 * 1000,
     /* nvprof may have been asked for all that it has. */
     MAX_IMPORTED_METRICS = 10,
@@ -128,10 +140,27 @@ static void add_column(struct grid *grid, const struct row *rows, size_t positio
 
 static void add_labels(struct grid *grid, const struct row *rows, const struct view_column *column)
 {
-    const char **texts = grid_add_column(grid, column->heading, true);
+    const char **labels = pool_allocate(&grid->pool, grid->row_count, sizeof *labels);
+    bool says_something = false;
 
     for (size_t i = 0; i < grid->row_count; i++) {
-        texts[i] = column->label(&grid->pool, rows[i]);
+        labels[i] = column->label(&grid->pool, rows[i]);
+        says_something |= !text_equals(labels[i], "-");
+    }
+    if (says_something) {
+        memcpy(grid_add_column(grid, column->heading, true), labels,
+               grid->row_count * sizeof *labels);
+    }
+}
+
+static void add_shares(struct grid *grid, const struct row *rows, const struct view_column *column,
+                       int64_t wall_ns)
+{
+    const char **texts = grid_add_column(grid, column->heading, false);
+
+    for (size_t i = 0; i < grid->row_count; i++) {
+        int64_t ns = cell_number(cell_in(rows[i], column->source));
+        texts[i] = ns > 0 && wall_ns > 0 ? units_share(&grid->pool, ns, wall_ns) : "-";
     }
 }
 
@@ -182,9 +211,11 @@ static void print_how_many_more(size_t count, size_t shown, const char *table, F
     }
 }
 
-static void print_rows(const struct view *view, const struct profile *profile,
-                       const struct row *rows, size_t count, FILE *stream)
+static void print_rows(const struct screen *screen, const struct view *view, const struct row *rows,
+                       size_t count)
 {
+    const struct profile *profile = screen->tables->profile;
+    FILE *stream = screen->stream;
     const struct table *table = rows[0].table;
     struct grid grid = {.row_count = count};
     size_t essential_columns = SIZE_MAX;
@@ -200,13 +231,16 @@ static void print_rows(const struct view *view, const struct profile *profile,
         }
         if (column->label) {
             add_labels(&grid, rows, column);
+        } else if (column->is_share) {
+            add_shares(&grid, rows, column, screen->wall_ns);
         } else {
             add_column(&grid, rows, table_column(table, column->source), column->heading,
                        is_imported);
         }
     }
     essential_columns = essential_columns == SIZE_MAX ? grid.columns.count : essential_columns;
-    for (size_t i = table->first_event_column; i < table->columns.count; i++) {
+    for (size_t i = table->first_event_column;
+         i < table->columns.count && view->events != NO_EVENTS; i++) {
         const struct column *column = &table->columns.items[i];
         const struct column_traits *traits = &table->traits.items[i];
         const char *mark = view->events == EVENTS_ESTIMATED || traits->estimated ? "~" : "";
@@ -227,10 +261,53 @@ static void print_rows(const struct view *view, const struct profile *profile,
     print_how_many_more(metric_count, max_metrics, view->table, stream);
 }
 
-static void print_view(const struct view *view, struct table_cache *tables, FILE *stream)
+/* All of it for a row that must be shown: its time is not known, it went wrong, or was asked for.
+ */
+static double share_of_row(const struct screen *screen, const struct view *view, struct row row)
 {
-    const struct profile *profile = tables->profile;
-    const struct table *table = table_cache_get(tables, view->table);
+    int64_t whole_ns = view->subject == OF_GPU_WORK ? screen->gpu_busy_ns : screen->wall_ns;
+    bool is_known = false;
+    int64_t ns = 0;
+
+    for (size_t i = 0; i < COUNT_OF(view->times) && view->times[i]; i++) {
+        struct cell time = cell_in(row, view->times[i]);
+        is_known |= time.state == CELL_VALUE;
+        ns = amount_larger(ns, cell_number(time));
+    }
+    if (!is_known || whole_ns <= 0 || cell_number(optional_cell_in(row, "errors")) > 0 ||
+        cell_number(optional_cell_in(row, "unfinished")) > 0 ||
+        kind_has(optional_text_in(row, "kind"), CALL_IS_WRAPPED)) {
+        return 100;
+    }
+    return 100 * (double)ns / (double)whole_ns;
+}
+
+/* Puts those that matter first, and returns their number. Many small ones may matter together. */
+static size_t keep_notable_rows(const struct screen *screen, const struct view *view,
+                                struct row *rows, size_t count)
+{
+    double percent = 0;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        double own_percent = share_of_row(screen, view, rows[i]);
+        percent += own_percent;
+        if (own_percent >= NOTABLE_ROW_PERCENT || (count <= view->max_rows && own_percent > 0)) {
+            rows[kept++] = rows[i];
+        }
+    }
+    if (percent < NOTABLE_VIEW_PERCENT) {
+        return 0;
+    }
+    return kept > 0 ? kept : count;
+}
+
+/* False if it shows nothing. */
+static bool print_view(struct screen *screen, const struct view *view)
+{
+    const struct profile *profile = screen->tables->profile;
+    const struct table *table = table_cache_get(screen->tables, view->table);
+    FILE *stream = screen->stream;
     struct row *rows = memory_allocate(table->rows.count, sizeof *rows);
     size_t count = 0;
 
@@ -246,11 +323,16 @@ static void print_view(const struct view *view, struct table_cache *tables, FILE
         fputs("Each process: profshim report --table processes\n", stream);
         count = 0;
     }
-    if (count > 0) {
-        print_rows(view, profile, rows, count < view->max_rows ? count : view->max_rows, stream);
+    size_t shown = keep_notable_rows(screen, view, rows, count);
+    shown = shown < view->max_rows ? shown : view->max_rows;
+    if (shown > 0) {
+        print_rows(screen, view, rows, shown);
+        print_how_many_more(count, shown, view->table, stream);
+    } else if (count > 0) {
+        screen->left_out = text_join(&screen->pool, screen->left_out, view->table);
     }
-    print_how_many_more(count, view->max_rows, view->table, stream);
     free(rows);
+    return shown > 0;
 }
 
 /* A part of the calls' time that is not their own, with the call that has most of it. */
@@ -281,41 +363,36 @@ static void print_part(const struct table *sites, const char *column, const char
     pool_free(&pool);
 }
 
-static void print_findings(const struct profile *profile, FILE *stream)
+void views_print(struct table_cache *tables, const struct answer *answer, FILE *stream)
 {
-    struct table table = tables_build(tables_find("findings"), profile);
-    struct pool *pool = &table.pool;
+    const struct profile *profile = tables->profile;
+    struct screen screen = {.tables = tables, .wall_ns = answer->wall_ns, .stream = stream};
 
-    fputs(table.rows.count > 0 ? "\nFindings\n" : "", stream);
-    for (size_t i = 0; i < table.rows.count && i < MAX_FINDINGS; i++) {
-        struct row row = {&table, table.rows.items[i]};
-        struct cell saves = cell_in(row, "saves_ns");
-        const char *saving = saves.state == CELL_VALUE ? pool_format(pool, " (saves up to %s)",
-                                                                     units_time(pool, saves.number))
-                                                       : "";
-        const char *place = lack_sites(&row, 1) ? text_in(row, "rule") : place_label(pool, row);
-        print_wrapped(pool_format(pool, "%s%s: %s", place, saving, text_in(row, "message")),
-                      screen_width(), stream);
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        for (size_t gpu = 0; gpu < process->gpus.count; gpu++) {
+            int64_t ns = process->gpus.items[gpu].busy_ns;
+            screen.gpu_busy_ns = amount_sum(screen.gpu_busy_ns, ns > 0 ? ns : 0);
+        }
     }
-    print_how_many_more(table.rows.count, MAX_FINDINGS, table.name, stream);
-    table_free(&table);
-}
-
-void views_print(const struct profile *profile, FILE *stream)
-{
-    struct table_cache tables = {.profile = profile};
-
-    rank_view_print(&tables, stream);
+    rank_view_print(tables, stream);
     for (const struct view *view = views; view->table; view++) {
-        print_view(view, &tables, stream);
-        if (view->subject == OF_CALLS) {
-            const struct table *sites = table_cache_get(&tables, view->table);
+        if (print_view(&screen, view) && view->subject == OF_CALLS) {
+            const struct table *sites = table_cache_get(tables, view->table);
             print_part(sites, "startup_ns", "starting CUDA and loading code", stream);
             print_part(sites, "queue_wait_ns", "waiting for the GPU, whose queue was full", stream);
         }
     }
-    table_cache_free(&tables);
     print_mapping_totals(profile, stream);
     metric_tree_print(profile, stream);
-    print_findings(profile, stream);
+    if (answer->more_findings > 0) {
+        screen.left_out = text_join(&screen.pool, screen.left_out, "findings");
+    }
+    fputc('\n', stream);
+    if (screen.left_out) {
+        print_wrapped(pool_format(&screen.pool, "Smaller things: profshim report --table %s",
+                                  screen.left_out),
+                      screen_width(), stream);
+    }
+    pool_free(&screen.pool);
 }

@@ -2,11 +2,11 @@
 #ifndef TOOLS_RENDER_SCREEN_VIEWS_H
 #define TOOLS_RENDER_SCREEN_VIEWS_H
 
-#include "tools/profile/profile.h"
+#include "tools/analyze/answer/answer.h"
 
 #include <stdio.h>
 
-/* Each view that has rows, after a blank line. */
-void views_print(const struct profile *profile, FILE *stream);
+/* Each view that has notable rows, after a blank line; then one more, and which were left out. */
+void views_print(struct table_cache *tables, const struct answer *answer, FILE *stream);
 
 #endif

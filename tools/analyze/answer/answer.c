@@ -1,0 +1,288 @@
+#include "tools/analyze/answer/answer.h"
+
+#include "tools/analyze/own_lines.h"
+#include "tools/support/text.h"
+#include "tools/table/units.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_LEADS = 3,
+    /* Beside those: findings such as a leak, which have no time to compare. */
+    MOST_UNTIMED_LEADS = 2,
+    /* These are shares of the wall time. A smaller finding stays in its table. */
+    LEAST_PERCENT = 1,
+    /* A finding this large is the answer by itself, and only a line as large goes beside it. */
+    LARGE_PERCENT = 10,
+    /* A line with fewer may be hot by chance. */
+    LEAST_SAMPLES = 5,
+    BUSY_GPU_PERCENT = 50,
+};
+
+static double percent_of(int64_t part, int64_t whole)
+{
+    return part > 0 && whole > 0 ? 100 * (double)part / (double)whole : 0;
+}
+
+static struct profile_frame site_of(struct row row)
+{
+    struct profile_frame site = {
+        .function = text_in(row, "function"),
+        .file = text_in(row, "file"),
+        .line = cell_amount(cell_in(row, "line")),
+        .function_line = MISSING,
+        .module = text_in(row, "module"),
+        .offset = cell_amount(cell_in(row, "offset")),
+    };
+
+    site.function = frame_is_a_place(&site) ? site.function : NULL;
+    return site;
+}
+
+static bool has_lead_at(const struct answer *answer, const struct profile_frame *site)
+{
+    for (size_t i = 0; i < answer->leads.count && site->function; i++) {
+        const struct profile_frame *other = &answer->leads.items[i].site;
+        if (text_equals(other->function, site->function) && text_equals(other->file, site->file) &&
+            other->line == site->line && other->offset == site->offset) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_finding(struct answer *answer, struct row row)
+{
+    const char *message = text_in(row, "message");
+    const char *remedy =
+        strstr(message, pool_format(&answer->pool, " %s.", text_in(row, "remedy")));
+    int length = remedy ? (int)(remedy - message) : (int)strlen(message);
+
+    *LIST_PUSH(answer->leads) = (struct answer_lead){
+        .site = site_of(row),
+        .rule = text_in(row, "rule"),
+        .ns = cell_amount(cell_in(row, "saves_ns")),
+        .problem = pool_format(&answer->pool, "%.*s", length, message),
+        .remedy = remedy ? remedy + 1 : NULL,
+    };
+    answer->more_findings--;
+}
+
+/* Two rules may see the same time at one line; the larger speaks for it. */
+static void add_timed_findings(struct answer *answer, const struct table *findings)
+{
+    for (size_t i = 0; i < findings->rows.count && answer->leads.count < MOST_LEADS; i++) {
+        struct row row = {findings, findings->rows.items[i]};
+        struct profile_frame site = site_of(row);
+        int64_t ns = cell_number(cell_in(row, "saves_ns"));
+        if (ns > 0 && !has_lead_at(answer, &site) &&
+            (answer->wall_ns == MISSING || percent_of(ns, answer->wall_ns) >= LEAST_PERCENT)) {
+            add_finding(answer, row);
+        }
+    }
+}
+
+static void add_untimed_findings(struct answer *answer, const struct table *findings)
+{
+    size_t most = answer->leads.count + MOST_UNTIMED_LEADS;
+
+    for (size_t i = 0; i < findings->rows.count && answer->leads.count < most; i++) {
+        struct row row = {findings, findings->rows.items[i]};
+        if (cell_in(row, "saves_ns").state != CELL_VALUE) {
+            add_finding(answer, row);
+        }
+    }
+}
+
+static int64_t part_of(const struct answer_split *split, const char *category)
+{
+    for (size_t i = 0; i < split->parts.count; i++) {
+        if (text_equals(split->parts.items[i].category, category)) {
+            return split->parts.items[i].ns;
+        }
+    }
+    return 0;
+}
+
+static double busy_percent(const struct answer_split *gpu)
+{
+    return percent_of(gpu->total_ns - part_of(gpu, "idle") - part_of(gpu, "unknown"),
+                      gpu->total_ns);
+}
+
+/* "The GPUs are 80 and 85% busy." NULL unless all of them are mostly so, and for much of the run.
+ */
+static const char *say_if_gpus_are_busy(struct answer *answer)
+{
+    const char *shares = NULL;
+    size_t count = 0;
+
+    while (count < answer->splits.count && answer->splits.items[count].is_gpu) {
+        count++;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct answer_split *gpu = &answer->splits.items[i];
+        if (busy_percent(gpu) < BUSY_GPU_PERCENT ||
+            percent_of(gpu->total_ns, answer->wall_ns) < LARGE_PERCENT) {
+            return NULL;
+        }
+        const char *separator = i == 0 ? "" : i + 1 == count ? " and " : ", ";
+        shares = pool_format(&answer->pool, "%s%s%.0f", shares ? shares : "", separator,
+                             busy_percent(gpu));
+    }
+    bool is_one = count == 1 && text_starts_with(answer->splits.items[0].subject, "GPU");
+    return shares ? pool_format(&answer->pool, "The %s %s%% busy.", is_one ? "GPU is" : "GPUs are",
+                                shares)
+                  : NULL;
+}
+
+/* The candidates for leads that are no findings. */
+struct hot_spots {
+    LIST(struct answer_lead) list;
+};
+
+/* GPUs work side by side, so a kernel's part of the wall time is its mean over them. */
+static void find_kernels(struct answer *answer, struct table_cache *tables, struct hot_spots *spots)
+{
+    const struct table *groups = table_cache_get(tables, "kernel-groups");
+    const struct table *gpus = table_cache_get(tables, "gpus");
+    struct pool *pool = &answer->pool;
+
+    for (size_t i = 0; i < groups->rows.count && i < MOST_LEADS; i++) {
+        struct row row = {groups, groups->rows.items[i]};
+        struct cell share = cell_in(row, "share_pct");
+        int64_t calls = cell_number(cell_in(row, "calls"));
+        if (share.state != CELL_VALUE || !text_in(row, "group")) {
+            continue;
+        }
+        int64_t ns = cell_number(cell_in(row, "gpu_ns")) /
+                     (gpus->rows.count > 0 ? (int64_t)gpus->rows.count : 1);
+        *LIST_PUSH(spots->list) = (struct answer_lead){
+            .site = site_of(row),
+            .ns = answer->wall_ns != MISSING && ns > answer->wall_ns ? answer->wall_ns : ns,
+            .problem = pool_format(pool, "%s %s: %.0f%% of the kernels' time, in %s launch%s.",
+                                   text_in(row, "group"), i == 0 ? "costs most" : "is next",
+                                   share.real, units_count(pool, calls), calls == 1 ? "" : "es"),
+        };
+    }
+}
+
+static const char *describe_line(struct pool *pool, struct row row, bool is_hottest)
+{
+    const char *callee = text_in(row, "mostly_in");
+    int64_t cpu_ns = cell_number(cell_in(row, "cpu_self_ns"));
+    double system_percent = percent_of(cell_number(cell_in(row, "system_ns")), cpu_ns);
+    const char *subject = is_hottest ? "The hottest line" : "A hot line";
+
+    if (callee && cell_number(cell_in(row, "blocked_ns")) > cpu_ns) {
+        return pool_format(pool, "This line waited in %s.", callee);
+    }
+    if (callee && cell_number(cell_in(row, "api_ns")) > cpu_ns) {
+        return pool_format(pool, "This line's time went on %s.", callee);
+    }
+    if (callee) {
+        return pool_format(pool, "%s; %.0f%% of it is in %s.", subject,
+                           cell_in(row, "mostly_in_pct").real, callee);
+    }
+    return system_percent >= 50
+               ? pool_format(pool, "%s; %.0f%% of it is in page faults.", subject, system_percent)
+               : pool_format(pool, "%s.", subject);
+}
+
+/* A line that waits for the GPU is left out: the kernels say what for. */
+static void find_lines(struct answer *answer, struct table_cache *tables, struct hot_spots *spots)
+{
+    const struct table *lines = table_cache_get(tables, "lines");
+    size_t most = spots->list.count + MOST_LEADS;
+    bool has_kernels = spots->list.count > 0;
+    bool is_hottest = true;
+
+    for (size_t i = 0; i < lines->rows.count && spots->list.count < most; i++) {
+        struct row row = {lines, lines->rows.items[i]};
+        struct answer_lead lead = {.site = site_of(row),
+                                   .ns = cell_number(cell_in(row, "wall_ns"))};
+        int64_t cpu_ns = cell_number(cell_in(row, "cpu_self_ns"));
+        int64_t api_ns = cell_number(cell_in(row, "api_ns"));
+        bool is_sampled = cpu_ns >= api_ns && cpu_ns >= cell_number(cell_in(row, "blocked_ns"));
+        if (!lead.site.function || (has_kernels && api_ns > cpu_ns) ||
+            (is_sampled && cell_number(cell_in(row, "samples")) < LEAST_SAMPLES)) {
+            continue;
+        }
+        if (!has_lead_at(answer, &lead.site)) {
+            lead.problem = describe_line(&answer->pool, row, is_hottest);
+            *LIST_PUSH(spots->list) = lead;
+        }
+        is_hottest &= !is_sampled;
+    }
+}
+
+static void add_hot_spots(struct answer *answer, struct table_cache *tables)
+{
+    struct hot_spots spots = {0};
+    int least_percent = answer->leads.count > 0 ? LARGE_PERCENT : LEAST_PERCENT;
+
+    find_kernels(answer, tables, &spots);
+    find_lines(answer, tables, &spots);
+    while (answer->leads.count < MOST_LEADS) {
+        struct answer_lead *largest = NULL;
+        for (size_t i = 0; i < spots.list.count; i++) {
+            struct answer_lead *spot = &spots.list.items[i];
+            largest = spot->ns > (largest ? largest->ns : 0) ? spot : largest;
+        }
+        if (!largest || (answer->wall_ns != MISSING &&
+                         percent_of(largest->ns, answer->wall_ns) < least_percent)) {
+            break;
+        }
+        if (!has_lead_at(answer, &largest->site)) {
+            *LIST_PUSH(answer->leads) = *largest;
+        }
+        largest->ns = 0;
+    }
+    free(spots.list.items);
+}
+
+/* That no rule trips means little for a part of a run, or beside a GPU that has little to do. */
+static bool can_judge(const struct answer *answer, const struct profile *profile)
+{
+    bool can = answer->splits.count > 0;
+
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        can &= !profile->processes.items[i].is_filtered;
+    }
+    for (size_t i = 0; i < answer->splits.count; i++) {
+        const struct answer_split *split = &answer->splits.items[i];
+        can &= !split->is_gpu || busy_percent(split) >= BUSY_GPU_PERCENT;
+    }
+    return can;
+}
+
+struct answer answer_of(struct table_cache *tables)
+{
+    const struct table *findings = table_cache_get(tables, "findings");
+    struct answer answer = {.more_findings = findings->rows.count};
+
+    answer_add_splits(&answer, tables->profile);
+    add_timed_findings(&answer, findings);
+    bool has_finding = answer.leads.count > 0;
+    if (!has_finding || percent_of(answer.leads.items[0].ns, answer.wall_ns) < LARGE_PERCENT) {
+        answer.verdict = say_if_gpus_are_busy(&answer);
+    }
+    add_hot_spots(&answer, tables);
+    size_t timed_count = answer.leads.count;
+    add_untimed_findings(&answer, findings);
+    if (!has_finding && timed_count > 0 && can_judge(&answer, tables->profile)) {
+        answer.verdict = pool_format(
+            &answer.pool, "%s%s%s rule would save %d%% of the run.",
+            answer.verdict ? answer.verdict : "", answer.verdict ? " " : "",
+            answer.leads.count == timed_count ? "Nothing looks wrong: no" : "No", LEAST_PERCENT);
+    }
+    return answer;
+}
+
+void answer_free(struct answer *answer)
+{
+    free(answer->splits.items);
+    free(answer->leads.items);
+    pool_free(&answer->pool);
+}

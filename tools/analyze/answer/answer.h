@@ -1,0 +1,59 @@
+/* What a report opens with: where the time went, and the lines to change. Every output shares it.
+ */
+#ifndef TOOLS_ANALYZE_ANSWER_ANSWER_H
+#define TOOLS_ANALYZE_ANSWER_ANSWER_H
+
+#include "tools/analyze/tables/cache.h"
+
+struct answer_part {
+    /* As the `time` table has it, or "start-up"; and in words, such as "waiting for the GPU". */
+    const char *category;
+    const char *label;
+    int64_t ns;
+};
+
+/* A GPU's span or a thread's life, or several added up. */
+struct answer_split {
+    /* Such as "GPU 0 (H100)" or "Main thread". */
+    const char *subject;
+    bool is_gpu;
+    int64_t total_ns;
+    /* Before a single GPU's span; otherwise missing. */
+    int64_t startup_ns;
+    /* They add up to the total. A thread's go largest first. */
+    LIST(struct answer_part) parts;
+};
+
+/* A finding, or else a line or a kernel that takes much of the time. */
+struct answer_lead {
+    /* Its function is NULL where the place is not known. */
+    struct profile_frame site;
+    /* NULL unless it is a finding. */
+    const char *rule;
+    /* What a finding could save at most, or what the others took. May be missing. */
+    int64_t ns;
+    /* Sentences, with their full stops. Only a finding has a remedy. */
+    const char *problem;
+    const char *remedy;
+};
+
+struct answer {
+    /* The longest of the processes', to which the leads' times compare. May be missing. */
+    int64_t wall_ns;
+    LIST(struct answer_split) splits;
+    /* Optional: sentences that go before the leads, such as that no rule found anything. */
+    const char *verdict;
+    LIST(struct answer_lead) leads;
+    /* Those of the findings table that are not among the leads. */
+    size_t more_findings;
+    struct pool pool;
+};
+
+/* It borrows texts from the tables. */
+struct answer answer_of(struct table_cache *tables);
+void answer_free(struct answer *answer);
+
+/* For answer_of: fills in wall_ns and the splits. */
+void answer_add_splits(struct answer *answer, const struct profile *profile);
+
+#endif

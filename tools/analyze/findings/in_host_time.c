@@ -1,0 +1,350 @@
+/* The rules on what a line's thread was doing: sleeping, calling a library, or taking faults. */
+#include "tools/analyze/findings/rules.h"
+#include "tools/analyze/own_lines.h"
+#include "tools/analyze/wall_shares.h"
+#include "tools/support/text.h"
+#include "tools/table/units.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+enum {
+    /* Less than either is chance, or not worth anyone's time. */
+    LEAST_NS = 50 * 1000 * 1000,
+    LEAST_SAMPLES = 10,
+    /* Memory that was faulted in this many times over has been given back in between. */
+    REFAULT_FACTOR = 2,
+};
+
+#define FREEING "@(free|cfree|munmap|realloc|madvise|operator delete*|*::~*|*deallocate*)"
+#define ALLOCATING "@(malloc|calloc|posix_memalign|aligned_alloc|operator new*)"
+
+/* Functions that are known well enough to give advice on. */
+struct family {
+    const char *pattern;
+    const char *remedy;
+    /* Inside another library, such as MPI, the remedy would not be the user's to apply. */
+    bool must_be_called_directly;
+    bool is_for_main_thread;
+};
+
+/* Waiting for a thread, a child or the network is left out: the cause is at the other end. */
+static const struct family sleeps[] = {
+    {"?(u|nano|clock_nano|thrd_)sleep", "Sleep less, or wait for the event itself", true, true},
+    {"@(fsync|fdatasync|msync|sync|syncfs)", "Sync once, after the last write", false, false},
+    {"?(p)write?(v)?(64)", "Write less, or let another thread write while this one works", false,
+     false},
+    {"?(p)read?(v)?(64)", "Read ahead in another thread, or speed up what writes this input", false,
+     false},
+    {"@(open?(at)?(64)|close)", "Open each file once, and keep it open", false, false},
+    {"pthread_mutex_lock", "Hold the lock for less time, or give each thread its own data", true,
+     false},
+    {0},
+};
+
+static const struct family costly_functions[] = {
+    {.pattern = "?(std::)pow?(f|l|<*)",
+     .remedy = "Multiply if the exponent is a small whole number; otherwise compute it once, or "
+               "let -O3 -ffast-math use its vector version"},
+    {.pattern = "?(std::)@(exp?(2|m1)|log?(2|10|1p)|?(a)@(sin|cos|tan)?(h)|atan2|sincos|cbrt|hypot|"
+                "erf?(c))?(f|l|<*)",
+     .remedy = "Compute it once if its argument repeats, or let -O3 -ffast-math use its vector "
+               "version"},
+    {.pattern = "@(" ALLOCATING "|free|realloc|operator delete*)",
+     .remedy = "Allocate once, before the loop, and reuse the memory"},
+    {.pattern = "@(?(v)?(f|s|sn)printf|?(v)?(f|s)scanf|std::*stream*::@(operator<<|operator>>|_M_"
+                "insert|_M_extract)*|_gfortran_transfer_*)",
+     .remedy = "Convert fewer numbers to or from text: use a binary format, or do it less often"},
+    {.pattern = "std::@(endl|flush)*", .remedy = "Write '\\n' instead, which does not flush"},
+    {.pattern = "@(rand|random)",
+     .remedy = "It takes a lock for each number; use a generator of the thread's own"},
+    {.pattern = "@(strlen|strcat)", .remedy = "Keep the length, instead of finding it again"},
+    {0},
+};
+
+/* One line's time in one function. */
+struct call_time {
+    size_t site;
+    const char *callee;
+    const struct family *family;
+    int64_t count;
+    int64_t ns;
+    /* Its part of the wall time. */
+    int64_t wall_ns;
+};
+
+struct call_times {
+    LIST(struct call_time) list;
+    struct interner keys;
+    struct wall_shares wall;
+};
+
+struct churn {
+    int64_t wall_ns;
+    /* The line that faults most, and the one that spends most on giving memory back. */
+    const struct profile_frame *faulting;
+    const struct profile_frame *freeing;
+};
+
+static bool matches(const char *pattern, const char *name)
+{
+    return name && fnmatch(pattern, name, FNM_EXTMATCH) == 0;
+}
+
+static const struct family *family_of(const struct family *families, const char *name)
+{
+    while (families->pattern && !matches(families->pattern, name)) {
+        families++;
+    }
+    return families->pattern ? families : NULL;
+}
+
+static int64_t lesser(int64_t one, int64_t other)
+{
+    return one < other ? one : other;
+}
+
+/* `name` tells its family, which is looked up only once. */
+static struct call_time *find_call(struct call_times *times, struct own_line own,
+                                   const struct family *families, const char *name)
+{
+    interner_add_number(&times->keys, (int64_t)own.site);
+    interner_add_text(&times->keys, own.callee);
+    interner_add_text(&times->keys, name);
+    size_t number = interner_finish_key(&times->keys);
+    if (number == times->list.count) {
+        *LIST_PUSH(times->list) = (struct call_time){
+            .site = own.site, .callee = own.callee, .family = family_of(families, name)};
+    }
+    return &times->list.items[number];
+}
+
+/* Returns the call's number among the wall shares. */
+static size_t count_call(struct call_times *times, struct call_time *call, int64_t count,
+                         int64_t ns)
+{
+    call->count = amount_sum(call->count, count);
+    call->ns = amount_sum(call->ns, ns);
+    return (size_t)(call - times->list.items);
+}
+
+static bool is_notable(const struct review *review, int64_t ns, int64_t percent)
+{
+    return ns >= LEAST_NS && ns / percent >= review->process->wall_ns / 100;
+}
+
+static void check_blocked(const struct review *review, void *facts, int64_t threshold,
+                          struct finding *finding)
+{
+    const struct call_time *call = facts;
+
+    if (is_notable(review, call->wall_ns, threshold)) {
+        finding->problem =
+            pool_format(review->pool, "This line waited in %s%s", call->callee,
+                        call->count > 1 ? pool_format(review->pool, ", %s times",
+                                                      units_count(review->pool, call->count))
+                                        : "");
+        finding->remedy = call->family->remedy;
+        finding->saves_ns = cell_measured(call->wall_ns);
+    }
+}
+
+static void check_library_call(const struct review *review, void *facts, int64_t threshold,
+                               struct finding *finding)
+{
+    const struct call_time *call = facts;
+
+    if (is_notable(review, call->wall_ns, threshold) && call->count >= LEAST_SAMPLES) {
+        finding->problem = pool_format(review->pool, "This line spent %s of CPU time in %s",
+                                       units_time(review->pool, call->ns), call->callee);
+        finding->remedy = call->family->remedy;
+        finding->saves_ns = cell_measured(call->wall_ns);
+    }
+}
+
+static void check_churn(const struct review *review, void *facts, int64_t threshold,
+                        struct finding *finding)
+{
+    const struct churn *churn = facts;
+    const struct process *process = review->process;
+    struct pool *pool = review->pool;
+
+    if (process->peak_resident_bytes <= 0 ||
+        process->faulted_bytes / REFAULT_FACTOR < process->peak_resident_bytes) {
+        return;
+    }
+    /* Each page has to be faulted in once. */
+    int64_t ns = amount_scaled(churn->wall_ns, process->faulted_bytes,
+                               process->faulted_bytes - process->peak_resident_bytes);
+    if (is_notable(review, ns, threshold)) {
+        finding->saves_ns = cell_measured(ns);
+        finding->problem = pool_format(
+            pool,
+            "Memory freed here goes back to the kernel, and is faulted in again, most at %s: "
+            "%s in all, though never more than %s was in use",
+            units_place(pool, churn->faulting), units_bytes(pool, process->faulted_bytes),
+            units_bytes(pool, process->peak_resident_bytes));
+    }
+}
+
+static const struct rule blocked_rules[] = {{"blocked", 5, NULL, check_blocked}, {0}};
+static const struct rule library_rules[] = {{"hot-library-call", 5, NULL, check_library_call}, {0}};
+static const struct rule churn_rules[] = {
+    {"page-fault-churn", 5,
+     "Allocate once and reuse it, or keep it: mallopt(M_MMAP_MAX, 0); "
+     "mallopt(M_TRIM_THRESHOLD, -1)",
+     check_churn},
+    {0},
+};
+
+/* `most_ns` is what the run could gain at best. */
+static void review_calls(struct review *review, struct call_times *times, const struct rule *rules,
+                         int64_t most_ns)
+{
+    for (size_t i = 0; i < times->list.count; i++) {
+        struct call_time *call = &times->list.items[i];
+        const struct profile_frame *site = &review->process->frames.items[call->site];
+        call->wall_ns = lesser(wall_shares_ns(&times->wall, i), most_ns);
+        if (call->family && frame_is_a_place(site)) {
+            review_site(review, rules, site, call);
+        }
+    }
+    free(times->list.items);
+    interner_free(&times->keys);
+    wall_shares_free(&times->wall);
+}
+
+/* The host's time costs nothing while the GPU has work. */
+static int64_t time_without_gpu_work(const struct process *process)
+{
+    int64_t busy_ns = 0;
+
+    for (size_t i = 0; i < process->gpus.count; i++) {
+        busy_ns =
+            process->gpus.items[i].busy_ns > busy_ns ? process->gpus.items[i].busy_ns : busy_ns;
+    }
+    return amount_remainder(process->wall_ns, busy_ns);
+}
+
+/*
+ * Another thread's sleep holds the run up only while the main thread waits for it. So it counts no
+ * more than that, and than the time in which no thread was working.
+ */
+static void review_sleep(struct review *review, const struct own_line *lines)
+{
+    const struct process *process = review->process;
+    struct call_times times = {.wall = {.process = process}};
+    int64_t *slack = wall_slack_of_threads(process);
+    int64_t *asleep = memory_allocate(process->threads.count, sizeof *asleep);
+    int64_t main_waits_ns = 0;
+
+    for (size_t i = 0; i < process->blocking.count; i++) {
+        const struct profile_blocking *blocking = &process->blocking.items[i];
+        if (blocking->thread != MISSING) {
+            asleep[blocking->thread] = amount_sum(asleep[blocking->thread], blocking->ns);
+            if (process->threads.items[blocking->thread].is_main &&
+                matches("@(pthread|sem|thrd|cnd)_!(sleep)", blocking->api)) {
+                main_waits_ns = amount_sum(main_waits_ns, blocking->ns);
+            }
+        }
+    }
+    for (size_t i = 0; i < process->blocking.count; i++) {
+        const struct profile_blocking *blocking = &process->blocking.items[i];
+        struct call_time *call =
+            find_call(&times, own_line_of_blocking(lines, blocking), sleeps, blocking->api);
+        int64_t thread = blocking->thread;
+        if (thread == MISSING || !call->family ||
+            (call->family->must_be_called_directly && lines[blocking->path].callee) ||
+            (call->family->is_for_main_thread && !process->threads.items[thread].is_main)) {
+            continue;
+        }
+        int64_t most_ns = lesser(slack[thread], asleep[thread]);
+        most_ns = process->threads.items[thread].is_main ? most_ns : lesser(most_ns, main_waits_ns);
+        wall_shares_add(&times.wall, count_call(&times, call, blocking->count, blocking->ns),
+                        thread, amount_scaled(blocking->ns, asleep[thread], most_ns));
+    }
+    review_calls(review, &times, blocked_rules, time_without_gpu_work(process));
+    free(asleep);
+    free(slack);
+}
+
+static void review_library_calls(struct review *review, const struct own_line *lines)
+{
+    const struct process *process = review->process;
+    struct call_times times = {.wall = {.process = process}};
+
+    for (size_t i = 0; i < process->samples.count; i++) {
+        const struct profile_sample *sample = &process->samples.items[i];
+        struct own_line own = own_line_of_sample(lines, sample);
+        /* The kernel's part of giving memory back is page-fault-churn's. */
+        int64_t ns = sample->system_ns > 0 && matches("@(" FREEING "|" ALLOCATING ")", own.callee)
+                         ? amount_remainder(sample->cpu_ns, sample->system_ns)
+                         : sample->cpu_ns;
+        if (own.callee && ns > 0) {
+            struct call_time *call = find_call(&times, own, costly_functions, own.callee);
+            wall_shares_add_cpu(&times.wall, count_call(&times, call, sample->samples, ns),
+                                sample->thread, ns);
+        }
+    }
+    review_calls(review, &times, library_rules, time_without_gpu_work(process));
+}
+
+static const struct profile_frame *costliest(const struct process *process, const int64_t *ns)
+{
+    const struct profile_frame *found = NULL;
+    int64_t most_ns = 0;
+
+    for (size_t i = 0; i < process->frames.count; i++) {
+        if (ns[i] > most_ns && frame_is_a_place(&process->frames.items[i])) {
+            most_ns = ns[i];
+            found = &process->frames.items[i];
+        }
+    }
+    return found;
+}
+
+/* Time in the kernel is a page fault's unless the line was in a function that makes system calls.
+ */
+static void review_faults(struct review *review, const struct own_line *lines)
+{
+    const struct process *process = review->process;
+    int64_t *faulting_ns = memory_allocate(process->frames.count, sizeof *faulting_ns);
+    int64_t *freeing_ns = memory_allocate(process->frames.count, sizeof *freeing_ns);
+    struct wall_shares wall = {.process = process};
+
+    for (size_t i = 0; i < process->samples.count; i++) {
+        const struct profile_sample *sample = &process->samples.items[i];
+        struct own_line own = own_line_of_sample(lines, sample);
+        if (sample->system_ns <= 0 || !frame_is_a_place(&process->frames.items[own.site])) {
+            continue;
+        }
+        bool frees = matches(FREEING, own.callee);
+        if (frees || !sample->callee ||
+            matches("@(mem@(set|cpy|move)|std::@(vector|fill|copy)*|" ALLOCATING ")",
+                    sample->callee)) {
+            int64_t *sum = frees ? &freeing_ns[own.site] : &faulting_ns[own.site];
+            *sum = amount_sum(*sum, sample->system_ns);
+            wall_shares_add_cpu(&wall, 0, sample->thread, sample->system_ns);
+        }
+    }
+    struct churn churn = {lesser(wall_shares_ns(&wall, 0), time_without_gpu_work(process)),
+                          costliest(process, faulting_ns), costliest(process, freeing_ns)};
+    if (churn.faulting && churn.freeing) {
+        review_site(review, churn_rules, churn.freeing, &churn);
+    }
+    wall_shares_free(&wall);
+    free(faulting_ns);
+    free(freeing_ns);
+}
+
+void findings_in_host_time(struct review *review)
+{
+    if (review->process->wall_ns == MISSING) {
+        return;
+    }
+    struct own_line *lines = own_lines_of(review->process, review->pool);
+    review_sleep(review, lines);
+    review_library_calls(review, lines);
+    review_faults(review, lines);
+    free(lines);
+}
