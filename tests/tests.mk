@@ -96,7 +96,7 @@ sanitize: all $(TEST_PROGRAMS) $(STANDIN_LIBS)
 
 $(BUILD)/bench/overhead: tests/bench/overhead.c include/profshim.h $(BUILD)/configuration
 	@mkdir -p $(@D)
-	$(CC) $(TEST_CFLAGS) -fomit-frame-pointer -Iinclude $< -o $@
+	$(CC) $(TEST_CFLAGS) -fomit-frame-pointer -Iinclude $< -ldl -pthread -o $@
 
 PAGING_BENCH := $(if $(HAVE_CUDA),$(BUILD)/tests/bench/paging)
 

@@ -2,10 +2,12 @@
  * What a call costs beside the clock reads that it needs, and what samples cost a compute loop.
  * Usage: overhead LIBRARY. Each case runs this program again as a child, with default settings.
  */
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <gnu/libc-version.h>
 #include <linux/perf_event.h>
 #include <profshim.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -34,6 +36,8 @@ typedef void action_function(void);
 struct workload {
     const char *name;
     action_function *action;
+    /* The same without the library's part. If there is none, two clock reads stand in. */
+    action_function *bare_action;
     /* For a compute loop: the length of a turn, and the CPU time to use before the first. */
     double turn_ns;
     double lead_ns;
@@ -74,6 +78,33 @@ static NOINLINE void instrumented(void)
     __cyg_profile_func_enter((void *)instrumented, __builtin_return_address(0));
     __cyg_profile_func_exit((void *)instrumented, __builtin_return_address(0));
     sink = 0;
+}
+
+/* The kernel answers at once, since there is no such descriptor. */
+static NOINLINE void blocking_call(void)
+{
+    sink = (unsigned)fsync(-1);
+}
+
+static NOINLINE void system_call(void)
+{
+    sink = (unsigned)syscall(SYS_fsync, -1);
+}
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static int (*libcs_lock)(pthread_mutex_t *);
+
+static NOINLINE void lock(void)
+{
+    sink = (unsigned)(pthread_mutex_lock(&mutex) + pthread_mutex_unlock(&mutex));
+}
+
+static NOINLINE void bare_lock(void)
+{
+    if (!libcs_lock) {
+        *(void **)&libcs_lock = dlsym(dlopen("libc.so.6", RTLD_NOW), "pthread_mutex_lock");
+    }
+    sink = (unsigned)(libcs_lock(&mutex) + pthread_mutex_unlock(&mutex));
 }
 
 static NOINLINE void two_clock_reads(void)
@@ -184,11 +215,16 @@ static void play(const struct workload *workload)
     }
     for (int round = 0; round < rounds; round++) {
         costs[round] = time_action(workload->action);
-        yardsticks[round] = is_loop ? time_unsampled_loop() : time_action(two_clock_reads);
+        yardsticks[round] =
+            is_loop ? time_unsampled_loop()
+                    : time_action(workload->bare_action ? workload->bare_action : two_clock_reads);
         ratios[round] = costs[round] / yardsticks[round];
     }
     printf("%-36s %8.1f ns  %6.4f x %s (%.1f ns)%s\n", workload->name, median(costs, rounds),
-           median(ratios, rounds), is_loop ? "unsampled" : "two clock_gettime",
+           median(ratios, rounds),
+           is_loop                 ? "unsampled"
+           : workload->bare_action ? "bare"
+                                   : "two clock_gettime",
            median(yardsticks, rounds), is_loop && !workload->is_bare ? "; target: 1.005" : "");
 }
 
@@ -196,6 +232,8 @@ static const struct workload workloads[] = {
     {"call with its path", region, .rounds = MAX_ROUNDS},
     {"wrapped call", library_call, .rounds = MAX_ROUNDS},
     {"instrumented function", instrumented, .rounds = MAX_ROUNDS},
+    {"blocking call that returns at once", blocking_call, system_call, .rounds = MAX_ROUNDS},
+    {"free mutex, locked and unlocked", lock, bare_lock, .rounds = MAX_ROUNDS},
     {"compute loop, in its first second", compute, .rounds = 39, .turn_ns = 25e6},
     {"the same under the timer alone", compute, .rounds = 101, .turn_ns = 25e6, .is_bare = true},
     {"the same with an empty handler", compute, .rounds = 101, .turn_ns = 25e6, .is_bare = true,

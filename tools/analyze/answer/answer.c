@@ -11,19 +11,9 @@ enum {
     MOST_LEADS = 3,
     /* Beside those: findings such as a leak, which have no time to compare. */
     MOST_UNTIMED_LEADS = 2,
-    /* These are shares of the wall time. A smaller finding stays in its table. */
-    LEAST_PERCENT = 1,
-    /* A finding this large is the answer by itself, and only a line as large goes beside it. */
-    LARGE_PERCENT = 10,
     /* A line with fewer may be hot by chance. */
     LEAST_SAMPLES = 5,
-    BUSY_GPU_PERCENT = 50,
 };
-
-static double percent_of(int64_t part, int64_t whole)
-{
-    return part > 0 && whole > 0 ? 100 * (double)part / (double)whole : 0;
-}
 
 static struct profile_frame site_of(struct row row)
 {
@@ -77,7 +67,8 @@ static void add_timed_findings(struct answer *answer, const struct table *findin
         struct profile_frame site = site_of(row);
         int64_t ns = cell_number(cell_in(row, "saves_ns"));
         if (ns > 0 && !has_lead_at(answer, &site) &&
-            (answer->wall_ns == MISSING || percent_of(ns, answer->wall_ns) >= LEAST_PERCENT)) {
+            (answer->wall_ns == MISSING ||
+             percent_of(ns, answer->wall_ns) >= ANSWER_LEAST_PERCENT)) {
             add_finding(answer, row);
         }
     }
@@ -93,48 +84,6 @@ static void add_untimed_findings(struct answer *answer, const struct table *find
             add_finding(answer, row);
         }
     }
-}
-
-static int64_t part_of(const struct answer_split *split, const char *category)
-{
-    for (size_t i = 0; i < split->parts.count; i++) {
-        if (text_equals(split->parts.items[i].category, category)) {
-            return split->parts.items[i].ns;
-        }
-    }
-    return 0;
-}
-
-static double busy_percent(const struct answer_split *gpu)
-{
-    return percent_of(gpu->total_ns - part_of(gpu, "idle") - part_of(gpu, "unknown"),
-                      gpu->total_ns);
-}
-
-/* "The GPUs are 80 and 85% busy." NULL unless all of them are mostly so, and for much of the run.
- */
-static const char *say_if_gpus_are_busy(struct answer *answer)
-{
-    const char *shares = NULL;
-    size_t count = 0;
-
-    while (count < answer->splits.count && answer->splits.items[count].is_gpu) {
-        count++;
-    }
-    for (size_t i = 0; i < count; i++) {
-        const struct answer_split *gpu = &answer->splits.items[i];
-        if (busy_percent(gpu) < BUSY_GPU_PERCENT ||
-            percent_of(gpu->total_ns, answer->wall_ns) < LARGE_PERCENT) {
-            return NULL;
-        }
-        const char *separator = i == 0 ? "" : i + 1 == count ? " and " : ", ";
-        shares = pool_format(&answer->pool, "%s%s%.0f", shares ? shares : "", separator,
-                             busy_percent(gpu));
-    }
-    bool is_one = count == 1 && text_starts_with(answer->splits.items[0].subject, "GPU");
-    return shares ? pool_format(&answer->pool, "The %s %s%% busy.", is_one ? "GPU is" : "GPUs are",
-                                shares)
-                  : NULL;
 }
 
 /* The candidates for leads that are no findings. */
@@ -220,7 +169,7 @@ static void find_lines(struct answer *answer, struct table_cache *tables, struct
 static void add_hot_spots(struct answer *answer, struct table_cache *tables)
 {
     struct hot_spots spots = {0};
-    int least_percent = answer->leads.count > 0 ? LARGE_PERCENT : LEAST_PERCENT;
+    int least_percent = answer->leads.count > 0 ? ANSWER_LARGE_PERCENT : ANSWER_LEAST_PERCENT;
 
     find_kernels(answer, tables, &spots);
     find_lines(answer, tables, &spots);
@@ -242,21 +191,6 @@ static void add_hot_spots(struct answer *answer, struct table_cache *tables)
     free(spots.list.items);
 }
 
-/* That no rule trips means little for a part of a run, or beside a GPU that has little to do. */
-static bool can_judge(const struct answer *answer, const struct profile *profile)
-{
-    bool can = answer->splits.count > 0;
-
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        can &= !profile->processes.items[i].is_filtered;
-    }
-    for (size_t i = 0; i < answer->splits.count; i++) {
-        const struct answer_split *split = &answer->splits.items[i];
-        can &= !split->is_gpu || busy_percent(split) >= BUSY_GPU_PERCENT;
-    }
-    return can;
-}
-
 struct answer answer_of(struct table_cache *tables)
 {
     const struct table *findings = table_cache_get(tables, "findings");
@@ -264,19 +198,9 @@ struct answer answer_of(struct table_cache *tables)
 
     answer_add_splits(&answer, tables->profile);
     add_timed_findings(&answer, findings);
-    bool has_finding = answer.leads.count > 0;
-    if (!has_finding || percent_of(answer.leads.items[0].ns, answer.wall_ns) < LARGE_PERCENT) {
-        answer.verdict = say_if_gpus_are_busy(&answer);
-    }
     add_hot_spots(&answer, tables);
-    size_t timed_count = answer.leads.count;
     add_untimed_findings(&answer, findings);
-    if (!has_finding && timed_count > 0 && can_judge(&answer, tables->profile)) {
-        answer.verdict = pool_format(
-            &answer.pool, "%s%s%s rule would save %d%% of the run.",
-            answer.verdict ? answer.verdict : "", answer.verdict ? " " : "",
-            answer.leads.count == timed_count ? "Nothing looks wrong: no" : "No", LEAST_PERCENT);
-    }
+    answer_add_verdict(&answer, tables->profile);
     return answer;
 }
 

@@ -5,6 +5,14 @@
 
 #include "tools/analyze/tables/cache.h"
 
+/* Shares of the wall time. */
+enum {
+    /* A smaller finding stays in its table. */
+    ANSWER_LEAST_PERCENT = 1,
+    /* A finding this large is the answer by itself, and only a line as large goes beside it. */
+    ANSWER_LARGE_PERCENT = 10,
+};
+
 struct answer_part {
     /* As the `time` table has it, or "start-up"; and in words, such as "waiting for the GPU". */
     const char *category;
@@ -53,7 +61,14 @@ struct answer {
 struct answer answer_of(struct table_cache *tables);
 void answer_free(struct answer *answer);
 
-/* For answer_of: fills in wall_ns and the splits. */
+/* Steps of answer_of: the first, which also sets wall_ns, and the last. */
 void answer_add_splits(struct answer *answer, const struct profile *profile);
+void answer_add_verdict(struct answer *answer, const struct profile *profile);
+
+/* 0 unless both are known. */
+static inline double percent_of(int64_t part, int64_t whole)
+{
+    return part > 0 && whole > 0 ? 100 * (double)part / (double)whole : 0;
+}
 
 #endif
