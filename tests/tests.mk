@@ -44,7 +44,7 @@ LONGEST := $(addprefix %/test_,docs file_formats suite_failures harm_loading)
 # These judge samples and turns that come at the kernel's tick, which a thread that shares its CPU
 # can miss.
 UNCROWDED := $(addprefix %/test_,event_sets groups hardware metrics process sample_truth sampling \
-    scalar_loops)
+    line_truth scalar_loops)
 
 # An archive, so that a test gets only what it uses, and nothing that would intercept its own calls.
 UNIT_SOURCES := $(sort $(filter-out tools/main.c,$(TOOL_SOURCES)) tests/support/harness.c \

@@ -121,7 +121,7 @@ static bool is_same_function(const char *ours, const char *theirs)
 {
     const char *last_colon = strrchr(ours, ':');
 
-    if (text_ends_with(ours, "::lambda")) {
+    if (last_colon && text_starts_with(last_colon, ":lambda@")) {
         return text_contains(theirs, "operator()");
     }
     return text_contains(theirs, ours) ||

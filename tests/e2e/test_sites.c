@@ -149,7 +149,10 @@ TEST(cpp_names_are_demangled_and_overloads_kept_apart)
     row(table("sites"),
         text("function=physics::Grid<double>::advance|line=%d", line_of("classes.cpp", "advance")));
     row(table("sites"), "function=Local::step|api=local");
-    row(table("sites"), "function=main::lambda|api=in a lambda");
+    row(table("sites"),
+        text("function=main::lambda@%d|api=in a lambda", line_of("classes.cpp", "first-lambda")));
+    row(table("sites"),
+        text("function=main::lambda@%d|api=in another", line_of("classes.cpp", "second-lambda")));
     assert_int_equal(count_rows(functions, "function=physics::overloaded"), 2);
     assert_true(number(row(functions, "function=physics::sort_numbers"), "cpu_self_ns") > 100e6);
 }

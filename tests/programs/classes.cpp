@@ -91,9 +91,13 @@ int main(int argc, char **)
     physics::overloaded(0.06 * argc);
     physics::sort_numbers();
     Local::step();
-    [] {
-        profshim_begin("in a lambda");
-        profshim_end();
+    [] { /* @first-lambda */
+         profshim_begin("in a lambda");
+         profshim_end();
+    }();
+    [] { /* @second-lambda */
+         profshim_begin("in another");
+         profshim_end();
     }();
     return 0;
 }

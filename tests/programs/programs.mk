@@ -156,6 +156,7 @@ $(call program,solver-offload,solver.f90,gfortran -g -O2 -J$(P) $(OFFLOAD_ACC),\
 endif
 endif
 
+include tests/programs/lines.mk
 include tests/programs/loops.mk
 include tests/programs/mappings.mk
 include tests/programs/ranks.mk

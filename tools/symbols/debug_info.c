@@ -153,6 +153,22 @@ static bool is_cpp(int language)
            language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
 }
 
+/* Unlike dwarf_decl_file, this takes file 0, which since DWARF 5 is a unit's own source. */
+static const char *file_of_definition(Dwarf_Die *function)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    Dwarf_Die unit;
+    Dwarf_Files *files = NULL;
+
+    return dwarf_formudata(dwarf_attr_integrate(function, DW_AT_decl_file, &attribute), &number) ==
+                       0 &&
+                   dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) &&
+                   dwarf_getsrcfiles(&unit, &files, NULL) == 0
+               ? dwarf_filesrc(files, number, NULL, NULL)
+               : NULL;
+}
+
 static struct source_scope describe(struct debug_info *info, struct unit *unit, Dwarf_Die *function)
 {
     const char *linkage_name = text_attribute(function, DW_AT_linkage_name);
@@ -160,6 +176,7 @@ static struct source_scope describe(struct debug_info *info, struct unit *unit, 
         .name = text_attribute(function, DW_AT_name),
         .linkage_name =
             linkage_name ? linkage_name : text_attribute(function, DW_AT_MIPS_linkage_name),
+        .file = full_path(info, unit, file_of_definition(function)),
         .function_line = number_attribute(function, DW_AT_decl_line),
         .is_fortran = is_fortran(unit->language),
     };
@@ -199,6 +216,16 @@ static Dwarf_Die origin_of(Dwarf_Die *call)
                                                                                            : *call;
 }
 
+/*
+ * Clang gives line 0 to code that it merged or moved, and with it the file of whatever came before,
+ * which may be a library's header. The scope then keeps the file that its function is defined in.
+ */
+static void place_at_line(struct source_scope *scope, const char *file, int line)
+{
+    scope->file = line > 0 || !scope->file ? file : scope->file;
+    scope->line = line;
+}
+
 static void place_at_call(struct debug_info *info, struct unit *unit, Dwarf_Die *call,
                           struct source_scope *caller)
 {
@@ -206,8 +233,8 @@ static void place_at_call(struct debug_info *info, struct unit *unit, Dwarf_Die 
 
     if (dwarf_getsrcfiles(&unit->die, &files, NULL) == 0) {
         size_t number = (size_t)number_attribute(call, DW_AT_call_file);
-        caller->file = full_path(info, unit, dwarf_filesrc(files, number, NULL, NULL));
-        caller->line = number_attribute(call, DW_AT_call_line);
+        place_at_line(caller, full_path(info, unit, dwarf_filesrc(files, number, NULL, NULL)),
+                      number_attribute(call, DW_AT_call_line));
     }
 }
 
@@ -215,10 +242,10 @@ static void place_at_address(struct debug_info *info, struct unit *unit, Dwarf_A
                              struct source_scope *scope)
 {
     Dwarf_Line *line = dwarf_getsrc_die(&unit->die, address);
+    int number = 0;
 
-    if (line) {
-        scope->file = full_path(info, unit, dwarf_linesrc(line, NULL, NULL));
-        dwarf_lineno(line, &scope->line);
+    if (dwarf_lineno(line, &number) == 0) {
+        place_at_line(scope, full_path(info, unit, dwarf_linesrc(line, NULL, NULL)), number);
     }
 }
 
@@ -302,7 +329,6 @@ size_t debug_info_scopes(struct debug_info *info, uint64_t address,
     if (debug_entries_find_function(&info->entries, &unit->contents, address, &scope, &owner)) {
         scopes[0] = describe_once(info, unit, &owner);
         if (has_others_lines(unit, &scope)) {
-            scopes[0].file = full_path(info, unit, dwarf_decl_file(&owner));
             return count;
         }
         while (debug_entries_find_inlined_call(&info->entries, &scope, address, &scope)) {

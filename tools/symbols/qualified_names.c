@@ -42,7 +42,9 @@ const char *qualified_name(struct pool *pool, struct debug_entries *entries, Dwa
         bool has_parent = debug_entries_find_parent(entries, &entry, &parent);
         const char *part = dwarf_diename(&entry);
         if (has_parent && text_starts_with(part, "operator()") && is_unnamed_class(&parent)) {
-            part = "lambda";
+            int line = 0;
+            dwarf_decl_line(&parent, &line);
+            part = line > 0 ? pool_format(pool, "lambda@%d", line) : "lambda";
         }
         if (part) {
             name = name ? pool_format(pool, "%s::%s", part, name) : part;
