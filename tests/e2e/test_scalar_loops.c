@@ -33,7 +33,7 @@ TEST(each_obstacle_has_its_remedy_at_the_loops_own_line)
 {
     json_t *findings = findings_of("loops-O2", "1 " CAN_GAIN);
 
-    assert_contains(message_at(findings, "polynomial"), "work on one double");
+    assert_contains(message_at(findings, "polynomial"), "computes one double at a time");
     assert_contains(message_at(findings, "polynomial"), "In the way: -O2. Compile with -O3");
     assert_contains(message_at(findings, "sum_of_polynomials"), "`#pragma omp simd reduction(");
     assert_contains(message_at(findings, "roots"), "-fno-math-errno");
@@ -68,10 +68,11 @@ TEST(loops_that_cannot_gain_get_no_finding)
 
 TEST(unoptimised_code_is_told_by_its_instructions)
 {
-    json_t *findings = findings_of("loops-O0", "1 polynomial recurrence");
+    json_t *findings = findings_of("loops-O0", "1 polynomial polynomial triad recurrence");
 
     assert_int_equal(count_rows(findings, RULE), 1);
-    assert_contains(message_at(findings, "polynomial"), "without optimisation. Compile with -O3");
+    assert_contains(message_at(findings, "polynomial"),
+                    "of 2 loops that were compiled without optimisation. Compile with -O3");
 }
 
 TEST(without_debug_information_the_finding_has_an_offset)

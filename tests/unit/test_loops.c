@@ -14,7 +14,8 @@ static size_t find_loops(const char *build, const char *kernel, struct profile_l
 {
     require_program(build, "the compiler of that build");
     const char *path = shell("printf %%s \"$PROGRAMS/%s\"", build).out;
-    const char *address = shell("nm '%s' | grep ' T %s$'", path, kernel).out;
+    const char *address =
+        shell("readelf -W --dyn-syms '%s' | sed -n 's/.*:\\(.*\\) %s$/\\1/p'", path, kernel).out;
     struct binary *binary = binary_open(open(path, O_RDONLY), path, NULL, 0, false);
     struct binary_function function;
 

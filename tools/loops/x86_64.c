@@ -164,14 +164,40 @@ static bool are_same_register(struct operand one, struct operand other)
            !other.memory_bytes;
 }
 
+/* What counters and addresses are made of. Its operation is OPERATION_OTHER for anything else. */
+static struct effect integer_effect(const char *mnemonic, const struct operands *operands)
+{
+    struct effect effect = binary_effect(OPERATION_OTHER, operands);
+
+    if (mnemonic_is(mnemonic, "add inc ")) {
+        effect.operation = OPERATION_ADD;
+    } else if (mnemonic_is(mnemonic, "sub dec ")) {
+        effect.operation = OPERATION_SUBTRACT;
+    } else if (mnemonic_is(mnemonic, "imul ")) {
+        effect.operation = OPERATION_MULTIPLY;
+    } else if (mnemonic_is(mnemonic, "neg ")) {
+        effect = (struct effect){OPERATION_SUBTRACT, effect.output, {{0}, effect.output}};
+    } else if (mnemonic_is(mnemonic, "shl sal ") && effect.inputs[1].base == NO_REGISTER) {
+        effect.operation = OPERATION_MULTIPLY;
+        effect.inputs[1].constant = (uint64_t)1 << (effect.inputs[1].constant & 63);
+    }
+    if (mnemonic_is(mnemonic, "inc dec ")) {
+        effect.inputs[1].constant = 1;
+    }
+    return effect;
+}
+
 static struct effect other_effect(const char *mnemonic, const struct operands *operands)
 {
     struct operand first = operands->items[0];
     struct operand last = operands->items[operands->count - 1];
     struct operand flags = register_operand(FLAGS_REGISTER);
-    struct effect effect = binary_effect(OPERATION_OTHER, operands);
+    struct effect effect = integer_effect(mnemonic, operands);
     bool has_twins = are_same_register(effect.inputs[0], effect.inputs[1]);
 
+    if (effect.operation != OPERATION_OTHER) {
+        return effect;
+    }
     if (mnemonic_is(mnemonic, "mov* lea kmov* ") &&
         (first.memory_bytes > 0 || !mnemonic_is(mnemonic, "movh* movl* "))) {
         return (struct effect){OPERATION_MOVE, first, {last}};
@@ -185,19 +211,7 @@ static struct effect other_effect(const char *mnemonic, const struct operands *o
     if (mnemonic_is(mnemonic, "test bt comis* ucomis* ptest kortest* ")) {
         return (struct effect){has_twins ? OPERATION_MOVE : OPERATION_OTHER, flags, {first, last}};
     }
-    if (mnemonic_is(mnemonic, "add sub imul ")) {
-        effect.operation = mnemonic[0] == 'a'   ? OPERATION_ADD
-                           : mnemonic[0] == 's' ? OPERATION_SUBTRACT
-                                                : OPERATION_MULTIPLY;
-    } else if (mnemonic_is(mnemonic, "inc dec ")) {
-        effect.operation = mnemonic[0] == 'i' ? OPERATION_ADD : OPERATION_SUBTRACT;
-        effect.inputs[1].constant = 1;
-    } else if (mnemonic_is(mnemonic, "neg ")) {
-        effect = (struct effect){OPERATION_SUBTRACT, first, {{0}, first}};
-    } else if (mnemonic_is(mnemonic, "shl sal ") && last.base == NO_REGISTER) {
-        effect.operation = OPERATION_MULTIPLY;
-        effect.inputs[1].constant = (uint64_t)1 << (last.constant & 63);
-    } else if (mnemonic_is(mnemonic, "cvt* broadcast* pbroadcast* pmov* ")) {
+    if (mnemonic_is(mnemonic, "cvt* broadcast* pbroadcast* pmov* ")) {
         effect = (struct effect){OPERATION_OTHER, first, {last}};
     } else if (mnemonic_is(mnemonic, "round* rndscale* pshuf* ") && operands->count > 2) {
         effect = (struct effect){OPERATION_OTHER, first, {effect.inputs[0]}};

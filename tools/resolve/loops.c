@@ -10,6 +10,7 @@ enum {
     HOT_PARTS = 100,
     /* So that decoding a function takes no more than about 1% of the time that it ran. */
     MIN_NS_PER_BYTE = 20 * 1000,
+    MAX_FUNCTION_BYTES = 256 * 1024,
 };
 
 struct sample {
@@ -166,6 +167,7 @@ static void add_function(struct resolver *resolver, const struct sample *samples
     }
     if (cpu_ns < hot_ns ||
         !binary_find_function(module->binary, samples->place->address, &function) ||
+        function.end - function.start > MAX_FUNCTION_BYTES ||
         function.end - function.start > (uint64_t)cpu_ns / MIN_NS_PER_BYTE) {
         return;
     }

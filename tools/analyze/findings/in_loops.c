@@ -51,7 +51,7 @@ static char optimisation_level(const struct profile_loop *loop)
 
     for (const char *next = loop->compiler; next && (next = strstr(next, " -O")) != NULL;) {
         next += strlen(" -O");
-        level = *next == ' ' || *next == '\0' ? '1' : *next;
+        level = (char)(isalnum((unsigned char)*next) ? *next : '1');
     }
     return level;
 }
@@ -189,28 +189,67 @@ static const char *remedy_for(struct pool *pool, const struct profile_loop *loop
     return pool_format(pool, "%c%s", toupper((unsigned char)steps.text[0]), steps.text + 1);
 }
 
-static int64_t saving_of(const struct profile_loop *loop, double gain)
+/* Threads run side by side, so `thread_ns` is one thread's time. */
+static struct cell saving_of(const struct review *review, int64_t thread_ns, double gain)
 {
-    return (int64_t)fmin((double)loop->busiest_thread_ns * (1 - 1 / gain), 0x1p62);
+    int64_t wall_ns = review->process->wall_ns;
+    int64_t ns = wall_ns != MISSING && wall_ns < thread_ns ? wall_ns : thread_ns;
+
+    return cell_measured(amount_remainder(ns, (int64_t)((double)ns / gain)));
 }
 
-static void check_loop(const struct review *review, void *facts, int64_t threshold,
-                       struct finding *finding)
+static bool is_scalar_and_independent(const struct profile_loop *loop)
+{
+    return loop->float_bytes > 0 && loop->cpu_vector_bits != MISSING && !loop->has_recurrence &&
+           loop->scalar_instructions / MIN_SCALAR_PER_VECTOR >= loop->vector_instructions;
+}
+
+/* Gathers wait for memory with or without it, but what a call returns only looks like one. */
+static bool needs_optimising(const struct profile_loop *loop)
+{
+    return is_scalar_and_independent(loop) && is_unoptimised(loop) &&
+           (loop->scattered_accesses == 0 || loop->calls > 0);
+}
+
+/* One flag mends all such loops, so the hottest speaks for them. */
+static void check_optimisation(const struct review *review, void *facts, int64_t threshold,
+                               struct finding *finding)
+{
+    const struct profile_loop *loop = facts;
+    int64_t count = 0;
+    int64_t thread_ns = 0;
+
+    if (!needs_optimising(loop) || gain_of_optimising * 100 < (double)threshold) {
+        return;
+    }
+    for (size_t i = 0; i < review->process->loops.count; i++) {
+        const struct profile_loop *other = &review->process->loops.items[i];
+        if (!needs_optimising(other)) {
+            continue;
+        }
+        if (other->cpu_ns > loop->cpu_ns || (other->cpu_ns == loop->cpu_ns && other < loop)) {
+            return;
+        }
+        count++;
+        thread_ns = amount_sum(thread_ns, other->busiest_thread_ns);
+    }
+    finding->saves_ns = saving_of(review, thread_ns, gain_of_optimising);
+    finding->problem =
+        count > 1
+            ? pool_format(review->pool,
+                          "This is the hottest of %s loops that were compiled without optimisation",
+                          units_count(review->pool, count))
+            : "This loop was compiled without optimisation";
+    finding->remedy = lacks_march(loop) ? "Compile with -O3 -march=native" : finding->remedy;
+}
+
+static void check_obstacles(const struct review *review, void *facts, int64_t threshold,
+                            struct finding *finding)
 {
     const struct profile_loop *loop = facts;
     struct pool *pool = review->pool;
 
-    if (loop->float_bytes == 0 || loop->cpu_vector_bits == MISSING || loop->has_recurrence ||
-        loop->scalar_instructions / MIN_SCALAR_PER_VECTOR < loop->vector_instructions) {
-        return;
-    }
-    if (is_unoptimised(loop)) {
-        if (loop->scattered_accesses == 0 || loop->calls > 0) {
-            finding->saves_ns = cell_measured(saving_of(loop, gain_of_optimising));
-            finding->problem = "This loop was compiled without optimisation";
-            finding->remedy =
-                lacks_march(loop) ? "Compile with -O3 -march=native" : finding->remedy;
-        }
+    if (!is_scalar_and_independent(loop) || is_unoptimised(loop)) {
         return;
     }
     struct obstacles obstacles = obstacles_of(loop);
@@ -220,12 +259,9 @@ static void check_loop(const struct review *review, void *facts, int64_t thresho
         !(gain * 100 >= (double)threshold)) {
         return;
     }
-    finding->saves_ns = cell_measured(saving_of(loop, gain));
+    finding->saves_ns = saving_of(review, loop->busiest_thread_ns, gain);
     finding->problem = pool_format(
-        pool,
-        "%s floating-point instructions in this loop work on one %s, of the %s that fit a vector. "
-        "In the way: %s",
-        units_count(pool, loop->scalar_instructions),
+        pool, "This loop computes one %s at a time, where the CPU could do %s. In the way: %s",
         loop->float_bytes == sizeof(float) ? "float" : "double",
         units_count(pool, loop->cpu_vector_bits / CHAR_BIT / loop->float_bytes), causes);
     finding->remedy = remedy_for(pool, loop, obstacles);
@@ -238,7 +274,8 @@ static void check_loop(const struct review *review, void *facts, int64_t thresho
 }
 
 static const struct rule rules[] = {
-    {"scalar-loop", MIN_GAIN_PERCENT, "Compile with -O3", check_loop},
+    {"scalar-loop", MIN_GAIN_PERCENT, "Compile with -O3", check_optimisation},
+    {"scalar-loop", MIN_GAIN_PERCENT, NULL, check_obstacles},
     {0},
 };
 
