@@ -105,6 +105,8 @@ enum record_type {
     RECORD_BLOCKING = 41,
     RECORD_USAGE = 42,
     RECORD_MODULE_PIECE = 45,
+    RECORD_GPU_PROPERTIES = 55,
+    RECORD_KERNEL_SHAPE = 56,
 };
 
 struct record_head {

@@ -46,6 +46,50 @@ struct record_gpu_work {
     /* Older recordings end here. For peer copies, the two ends' devices, each plus 1. */
     uint32_t source_device;
     uint32_t destination_device;
+    /* For a graph's work, whose `call` launched the graph: the call that was captured, if known. */
+    record_ref captured_by;
+    uint32_t padding;
+};
+
+/* Those of a record_gpu_work's timed kernels that had one size of block, and a similar grid. */
+struct record_kernel_shape {
+    struct record_head head;
+    record_ref work;
+    uint32_t block_threads;
+    /* A block's, static and dynamic. */
+    uint64_t shared_bytes;
+    /* Of the largest grid. */
+    uint64_t blocks;
+    uint64_t count;
+    uint64_t gpu_ns;
+};
+
+/* Grids are similar if their sizes agree in the three highest bits, and so to within a quarter. */
+static inline uint64_t kernel_grid_class(uint64_t blocks)
+{
+    int low_bits = blocks < 8 ? 0 : 61 - __builtin_clzll(blocks);
+
+    return (uint64_t)low_bits * 4 + (blocks >> low_bits);
+}
+
+/* As the driver gives them; 0 where it does not. */
+struct record_gpu_properties {
+    struct record_head head;
+    uint16_t device;
+    uint16_t reserved;
+    int32_t compute_major;
+    int32_t compute_minor;
+    int32_t multiprocessors;
+    /* What one multiprocessor can hold. */
+    int32_t sm_threads;
+    int32_t sm_blocks;
+    int32_t sm_registers;
+    int32_t sm_shared_bytes;
+    /* Only in a run with GPU metrics. */
+    int32_t clock_khz;
+    int32_t memory_clock_khz;
+    int32_t memory_bus_bits;
+    int32_t floats_per_double;
 };
 
 /* Which of the machine's GPUs a process means by a number. The texts are optional. */

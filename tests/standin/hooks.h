@@ -49,6 +49,9 @@ void standin_skip_ns(uint64_t duration_ns);
  * CUDA_VISIBLE_DEVICES uses. Call it before the driver starts. */
 void standin_describe_device(int number, const char *name, const char *bus_id, const CUuuid *uuid);
 
+/* Changes what cuDeviceGetAttribute gives, for every device. */
+void standin_set_attribute(CUdevice_attribute attribute, int value);
+
 #ifdef __cplusplus
 }
 #endif

@@ -81,6 +81,17 @@ const struct profile_frame *process_allocation_site(const struct process *proces
 }
 
 static const struct profile_gpu unknown_gpu = {
+    .compute_major = MISSING,
+    .compute_minor = MISSING,
+    .multiprocessors = MISSING,
+    .sm_threads = MISSING,
+    .sm_blocks = MISSING,
+    .sm_registers = MISSING,
+    .sm_shared_bytes = MISSING,
+    .clock_khz = MISSING,
+    .memory_clock_khz = MISSING,
+    .memory_bus_bits = MISSING,
+    .floats_per_double = MISSING,
     .span_ns = MISSING,
     .busy_ns = MISSING,
     .kernel_busy_ns = MISSING,

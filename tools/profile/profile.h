@@ -293,6 +293,18 @@ struct profile_gpu_idle {
     int64_t ns;
 };
 
+/* Those of a work's timed kernels that had one size of block, and grids within a quarter. */
+struct profile_kernel_shape {
+    int64_t work;
+    int64_t block_threads;
+    /* A block's, static and dynamic. */
+    int64_t shared_bytes;
+    /* Of the largest grid. */
+    int64_t blocks;
+    int64_t count;
+    int64_t gpu_ns;
+};
+
 /* What one thread allocated of one kind by one call, or one __managed__ variable. */
 struct profile_allocation {
     /* The call's, or where the variable is declared. */
@@ -483,6 +495,18 @@ struct profile_gpu {
     const char *name;
     const char *uuid;
     const char *bus_id;
+    /* As in struct record_gpu_properties. */
+    int64_t compute_major;
+    int64_t compute_minor;
+    int64_t multiprocessors;
+    int64_t sm_threads;
+    int64_t sm_blocks;
+    int64_t sm_registers;
+    int64_t sm_shared_bytes;
+    int64_t clock_khz;
+    int64_t memory_clock_khz;
+    int64_t memory_bus_bits;
+    int64_t floats_per_double;
     /* As in struct gpu_times, for this process's work. */
     int64_t span_ns;
     int64_t busy_ns;
@@ -575,6 +599,7 @@ struct process {
     LIST(struct profile_blocking) blocking;
     LIST(struct profile_loop) loops;
     LIST(struct profile_gpu_work) gpu_work;
+    LIST(struct profile_kernel_shape) kernel_shapes;
     LIST(struct profile_gpu_idle) gpu_idle;
     LIST(struct profile_allocation) allocations;
     LIST(struct profile_lifetime) lifetimes;

@@ -54,6 +54,17 @@ static const struct field gpu_fields[] = {
     {MEMBER(profile_gpu, name, TEXT)},
     {MEMBER(profile_gpu, uuid, TEXT)},
     {MEMBER(profile_gpu, bus_id, TEXT)},
+    {MEMBER(profile_gpu, compute_major, NUMBER)},
+    {MEMBER(profile_gpu, compute_minor, NUMBER)},
+    {MEMBER(profile_gpu, multiprocessors, NUMBER)},
+    {MEMBER(profile_gpu, sm_threads, NUMBER)},
+    {MEMBER(profile_gpu, sm_blocks, NUMBER)},
+    {MEMBER(profile_gpu, sm_registers, NUMBER)},
+    {MEMBER(profile_gpu, sm_shared_bytes, NUMBER)},
+    {MEMBER(profile_gpu, clock_khz, NUMBER)},
+    {MEMBER(profile_gpu, memory_clock_khz, NUMBER)},
+    {MEMBER(profile_gpu, memory_bus_bits, NUMBER)},
+    {MEMBER(profile_gpu, floats_per_double, NUMBER)},
     {MEMBER(profile_gpu, span_ns, NUMBER)},
     {MEMBER(profile_gpu, busy_ns, NUMBER)},
     {MEMBER(profile_gpu, kernel_busy_ns, NUMBER)},
@@ -237,6 +248,16 @@ static const struct field gpu_idle_fields[] = {
     {MEMBER(profile_gpu_idle, before_call, FLAG)},
     {REFERENCE(profile_gpu_idle, wait, calls)},
     {MEMBER(profile_gpu_idle, ns, NUMBER), .required = true},
+    {0},
+};
+
+static const struct field kernel_shape_fields[] = {
+    {REFERENCE(profile_kernel_shape, work, gpu_work), .required = true},
+    {MEMBER(profile_kernel_shape, block_threads, NUMBER)},
+    {MEMBER(profile_kernel_shape, shared_bytes, NUMBER)},
+    {MEMBER(profile_kernel_shape, blocks, NUMBER)},
+    {MEMBER(profile_kernel_shape, count, NUMBER), .required = true},
+    {MEMBER(profile_kernel_shape, gpu_ns, NUMBER)},
     {0},
 };
 
@@ -429,6 +450,7 @@ const struct field process_fields[] = {
     {ITEMS(blocking, blocking)},
     {ITEMS(loops, loop)},
     {ITEMS(gpu_work, gpu_work)},
+    {ITEMS(kernel_shapes, kernel_shape)},
     {ITEMS(gpu_idle, gpu_idle)},
     {ITEMS(allocations, allocation)},
     {ITEMS(lifetimes, lifetime)},

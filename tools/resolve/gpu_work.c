@@ -33,12 +33,13 @@ static struct profile_gpu_work work_of(struct resolver *resolver,
 {
     bool is_kernel = record->kind == GPU_KERNEL;
     bool timed = record->untimed < record->count;
-    bool has_ends = record->head.bytes >= sizeof *record;
+    bool has_ends = record->head.bytes >= offsetof(struct record_gpu_work, captured_by);
+    bool has_capture = record->head.bytes >= sizeof *record;
     bool has_sizes = !is_kernel && record->max_bytes != UINT64_MAX;
 
     return (struct profile_gpu_work){
         .call = resolver_position(resolver, record->call),
-        .captured_by = MISSING,
+        .captured_by = has_capture ? resolver_position(resolver, record->captured_by) : MISSING,
         .kind = NAME_OF(work_names, record->kind, "other"),
         .kernel = kernel_name(resolver, record->name),
         .direction = resolver_direction(record->direction),
@@ -130,6 +131,41 @@ static void check_tracing(struct resolver *resolver)
     }
 }
 
+static int64_t property(int32_t value)
+{
+    return value > 0 ? value : MISSING;
+}
+
+static void set_properties(struct profile_gpu *gpu, const struct record_gpu_properties *record)
+{
+    gpu->compute_major = property(record->compute_major);
+    gpu->compute_minor = record->compute_minor >= 0 ? record->compute_minor : MISSING;
+    gpu->multiprocessors = property(record->multiprocessors);
+    gpu->sm_threads = property(record->sm_threads);
+    gpu->sm_blocks = property(record->sm_blocks);
+    gpu->sm_registers = property(record->sm_registers);
+    gpu->sm_shared_bytes = property(record->sm_shared_bytes);
+    gpu->clock_khz = property(record->clock_khz);
+    gpu->memory_clock_khz = property(record->memory_clock_khz);
+    gpu->memory_bus_bits = property(record->memory_bus_bits);
+    gpu->floats_per_double = property(record->floats_per_double);
+}
+
+static void resolve_shapes(struct resolver *resolver)
+{
+    FOR_EACH_RECORD (ref, resolver->recording, RECORD_KERNEL_SHAPE) {
+        const struct record_kernel_shape *record = recording_record(resolver->recording, ref);
+        *LIST_PUSH(resolver->process->kernel_shapes) = (struct profile_kernel_shape){
+            .work = resolver_position(resolver, record->work),
+            .block_threads = record->block_threads,
+            .shared_bytes = amount_of(record->shared_bytes),
+            .blocks = amount_of(record->blocks),
+            .count = resolver_count(record->count),
+            .gpu_ns = amount_of(record->gpu_ns),
+        };
+    }
+}
+
 static void resolve_gpus(struct resolver *resolver)
 {
     const struct recording *recording = resolver->recording;
@@ -139,6 +175,10 @@ static void resolve_gpus(struct resolver *resolver)
         struct profile_gpu *gpu = process_add_gpu(resolver->process, record->device);
         gpu->uuid = resolver_text(resolver, record->uuid);
         gpu->bus_id = resolver_text(resolver, record->bus_id);
+    }
+    FOR_EACH_RECORD (ref, recording, RECORD_GPU_PROPERTIES) {
+        const struct record_gpu_properties *record = recording_record(recording, ref);
+        set_properties(process_add_gpu(resolver->process, record->device), record);
     }
     FOR_EACH_RECORD (ref, recording, RECORD_GPU_TIMES) {
         const struct record_gpu_times *record = recording_record(recording, ref);
@@ -163,6 +203,7 @@ void resolve_gpu_work(struct resolver *resolver)
         resolver_place(resolver, ref, resolver->process->gpu_work.count);
         *LIST_PUSH(resolver->process->gpu_work) = work;
     }
+    resolve_shapes(resolver);
     resolve_metrics(resolver);
     FOR_EACH_RECORD (ref, recording, RECORD_GPU_MEASUREMENT) {
         add_measurement(resolver, recording_record(recording, ref));

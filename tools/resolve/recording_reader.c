@@ -86,6 +86,10 @@ static size_t least_bytes(uint32_t type, size_t event_bytes)
         return sizeof(struct record_paging_share);
     case RECORD_GPU_IDENTITY:
         return sizeof(struct record_gpu_identity);
+    case RECORD_GPU_PROPERTIES:
+        return sizeof(struct record_gpu_properties);
+    case RECORD_KERNEL_SHAPE:
+        return sizeof(struct record_kernel_shape);
     case RECORD_GPU_TIMES:
         return offsetof(struct record_gpu_times, times.compute_busy_ns);
     case RECORD_GPU_IDLE:
@@ -244,6 +248,7 @@ static bool is_sound_openacc_record(struct checker *checker, const struct record
 static bool is_sound_gpu_record(struct checker *checker, const struct record_head *head)
 {
     const struct record_gpu_work *work = (const void *)head;
+    const struct record_kernel_shape *shape = (const void *)head;
     const struct record_allocation *allocation = (const void *)head;
     const struct record_lifetime *lifetime = (const void *)head;
     const struct record_paging *paging = (const void *)head;
@@ -255,7 +260,10 @@ static bool is_sound_gpu_record(struct checker *checker, const struct record_hea
     switch (head->type) {
     case RECORD_GPU_WORK:
         return may_refer_to(checker, work->call, RECORD_CALL) &&
-               may_refer_to(checker, work->name, RECORD_TEXT);
+               may_refer_to(checker, work->name, RECORD_TEXT) &&
+               (head->bytes < sizeof *work || may_refer_to(checker, work->captured_by, RECORD_CALL));
+    case RECORD_KERNEL_SHAPE:
+        return refers_to(checker, shape->work, RECORD_GPU_WORK);
     case RECORD_ALLOCATION:
         return may_refer_to(checker, allocation->call, RECORD_CALL) &&
                may_refer_to(checker, allocation->name, RECORD_TEXT);
@@ -338,6 +346,7 @@ static bool is_withdrawn(const struct recording_header *header, const struct rec
     case RECORD_CALL:
         return lost_cupti && call->route != ROUTE_DIRECT;
     case RECORD_GPU_WORK:
+    case RECORD_KERNEL_SHAPE:
     case RECORD_GPU_TIMES:
     case RECORD_GPU_IDLE:
     case RECORD_GPU_MEASUREMENT:

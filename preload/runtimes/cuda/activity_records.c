@@ -81,6 +81,7 @@ static void read_kernel(const kernel_record *kernel, struct gpu_event *event)
     event->device = (uint16_t)kernel->deviceId;
     event->context = kernel->contextId;
     event->stream = kernel->streamId;
+    event->graph_node = kernel->graphNodeId;
     event->name = kernel->name;
     event->registers = kernel->registersPerThread;
     event->shape = (struct gpu_launch_shape){
@@ -97,6 +98,7 @@ static struct gpu_event copy_event(const copy_record *copy)
 
     return (struct gpu_event){
         COPY_MEMBERS(copy),
+        .graph_node = copy->graphNodeId,
         .direction = direction_of(copy->copyKind),
         .batch_count = cupti.version >= CUPTI_OF_CUDA_12_8 ? batch->count : 0,
     };
@@ -109,6 +111,7 @@ static struct gpu_event peer_copy_event(const peer_copy_record *copy)
 
     return (struct gpu_event){
         COPY_MEMBERS(copy),
+        .graph_node = copy->graphNodeId,
         .direction = is_peer ? DIRECTION_PEER : DIRECTION_D2D,
         .source_device = is_peer ? (uint16_t)(copy->srcDeviceId + 1) : 0,
         .destination_device = is_peer ? (uint16_t)(copy->dstDeviceId + 1) : 0,
@@ -133,7 +136,7 @@ static bool read_work(const CUpti_Activity *record, struct gpu_event *event)
         *event = peer_copy_event((const peer_copy_record *)record);
         return true;
     case CUPTI_ACTIVITY_KIND_MEMSET:
-        *event = (struct gpu_event){COMMON_MEMBERS(set), .kind = GPU_SET, .bytes = set->bytes,
+        *event = (struct gpu_event){COMMON_MEMBERS(set), .kind = GPU_SET, .bytes = set->bytes, .graph_node = set->graphNodeId,
                                     .destination = memory_of(set->memoryKind)};
         return true;
     case KIND_DECOMPRESS:

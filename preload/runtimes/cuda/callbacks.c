@@ -7,6 +7,7 @@
 #include "preload/runtimes/cuda/cupti/driver.h"
 #include "preload/runtimes/cuda/cupti/flush_requests.h"
 #include "preload/runtimes/cuda/cupti/gpu_work.h"
+#include "preload/runtimes/cuda/cupti/graph_nodes.h"
 #include "preload/runtimes/cuda/cupti/idle_records.h"
 #include "preload/runtimes/cuda/cupti/library.h"
 #include "preload/runtimes/cuda/flusher.h"
@@ -49,6 +50,8 @@ static THREAD_LOCAL bool is_destroying_context;
 static THREAD_LOCAL bool owes_leave;
 /* The thread is between the two callbacks of a launch. */
 static THREAD_LOCAL bool is_launching;
+/* It is in a call that a graph can capture. Instantiating a graph makes nodes too. */
+static THREAD_LOCAL bool is_giving_work;
 static _Atomic uint32_t last_flushed_id;
 
 static void *context_of_callback(void)
@@ -165,6 +168,9 @@ static __attribute__((noinline)) void on_call(struct thread_state *thread, bool 
         is_destroying_context = entering;
     }
     callback_context = data->context;
+    if (call && cuda_call_gives_work(call)) {
+        is_giving_work = entering;
+    }
     /* A destructor's call may come after the last flush, only to find that CUDA has shut down. */
     if (call && (cuda_call_gives_work(call) || call->role == ROLE_MANAGED) &&
         (entering ? !main_has_ended : result_of(data) == 0)) {
@@ -216,6 +222,10 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *data)
             call_parts_end_driver_start(thread);
         }
         paging_counters_start(false);
+    } else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED && thread && is_giving_work) {
+        graph_nodes_add(data->resourceDescriptor, recorder_api_call(thread));
+    } else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED) {
+        graph_nodes_clone(data->resourceDescriptor);
     } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
         paging_counters_start(true);
         driver_remember_context(data->context);
@@ -339,6 +349,10 @@ bool callbacks_start(void)
                          CUPTI_CBID_RESOURCE_CU_INIT_FINISHED);
     cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
                          CUPTI_CBID_RESOURCE_MODULE_LOADED);
+    cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                         CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED);
+    cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                         CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED);
     cupti.EnableCallback(1, subscriber, (CUpti_CallbackDomain)DOMAIN_STATE, STATE_FATAL_ERROR);
     cupti.EnableCallback(1, subscriber, (CUpti_CallbackDomain)DOMAIN_STATE, STATE_WARNING);
     return true;

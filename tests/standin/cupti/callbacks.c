@@ -130,3 +130,9 @@ CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle handle)
 
 /* Out of a profiler's sight, as is a copy of CUPTI that was linked into the program. */
 __typeof__(cuptiSubscribe_v2) cuptiSubscribeUnseen __attribute__((alias("cuptiSubscribe_v2")));
+
+CUptiResult cuptiGetGraphNodeId(CUgraphNode node, uint64_t *id)
+{
+    *id = (uintptr_t)node;
+    return node == NULL ? CUPTI_ERROR_INVALID_PARAMETER : CUPTI_SUCCESS;
+}

@@ -13,7 +13,7 @@
 #define MAX_MEMORY_MIB (1024 * 1024)
 #define MAX_THREADS_PER_NS 1000000
 
-static const int attributes[CU_DEVICE_ATTRIBUTE_MAX] = {
+static int attributes[CU_DEVICE_ATTRIBUTE_MAX] = {
     [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = 1024,
     [CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X] = 1024,
     [CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y] = 1024,
@@ -31,6 +31,11 @@ static const int attributes[CU_DEVICE_ATTRIBUTE_MAX] = {
     [CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY] = 1,
     [CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS] = 1,
     [CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR] = 2048,
+    [CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR] = 32,
+    [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR] = 164 * 1024,
+    [CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE] = 1000 * 1000,
+    [CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH] = 64,
+    [CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO] = 2,
     [CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT] = 1,
     [CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING] = 1,
     [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = 8,
@@ -93,6 +98,11 @@ size_t device_memory_bytes(void)
 uint64_t device_threads_per_ns(void)
 {
     return threads_per_ns;
+}
+
+void standin_set_attribute(CUdevice_attribute attribute, int value)
+{
+    attributes[attribute] = value;
 }
 
 int device_attribute(CUdevice_attribute attribute)

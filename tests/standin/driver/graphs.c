@@ -2,6 +2,7 @@
 
 #include "../common/require.h"
 #include "calls.h"
+#include "contexts.h"
 #include "timeline.h"
 #include "work.h"
 
@@ -20,6 +21,12 @@ static CUgraph new_graph(void)
     return graph;
 }
 
+/* A node's handle is its id, which is all that cuptiGetGraphNodeId has to go by. */
+static CUgraphNode handle_of(const struct work *node)
+{
+    return (CUgraphNode)(uintptr_t)((uint64_t)node->graph_id << 32 | node->graph_node);
+}
+
 void graph_add(CUgraph graph, const struct work *work)
 {
     graph->nodes = require_memory(reallocarray(graph->nodes, graph->count + 1, sizeof *work));
@@ -27,6 +34,13 @@ void graph_add(CUgraph graph, const struct work *work)
     *node = *work;
     node->graph_id = graph->id;
     node->graph_node = graph->count++;
+
+    CUpti_GraphData made = {.graph = graph, .node = handle_of(node)};
+    observer_notify_resource(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, context_current(), &made);
+    if (work->graph_id != 0) {
+        made.originalNode = handle_of(work);
+        observer_notify_resource(CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, context_current(), &made);
+    }
 }
 
 static CUresult begin_capture(CUstream handle)

@@ -108,6 +108,11 @@ static void read_gpus(struct real_process *process)
         by_number[number] = (struct real_gpu){.name = row_text(row, "name"),
                                               .bus_id = row_text(row, "busLocation"),
                                               .uuid = row_text(row, "uuid")};
+        for (size_t i = 0; i < GPU_ATTRIBUTE_COUNT; i++) {
+            const struct gpu_attribute *attribute = &gpu_attributes[i];
+            by_number[number].attributes[i] =
+                (int)row_number(row, attribute->column) * attribute->factor;
+        }
         int64_t ordinal = row_has(row, "cuDevice") ? row_number(row, "cuDevice") : -1;
         if (!has_own_ordinals && ordinal >= 0) {
             include_ordinal(process, ordinal);

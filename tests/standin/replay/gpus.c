@@ -5,6 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+const struct gpu_attribute gpu_attributes[GPU_ATTRIBUTE_COUNT] = {
+    {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 1, "computeMajor"},
+    {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 1, "computeMinor"},
+    {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 1, "smCount"},
+    {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 32, "maxWarpsPerSm"},
+    {CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, 1, "maxBlocksPerSm"},
+    {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, 1, "maxRegistersPerSm"},
+    {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 1, "maxShmemPerSm"},
+};
+
 /* Takes nvidia-smi's form too, which has a prefix. */
 static bool parse_uuid(const char *text, CUuuid *uuid)
 {
@@ -27,6 +37,9 @@ static void describe(const struct real_gpu *gpu)
     snprintf(name, sizeof name, "stand-in replay of %s",
              gpu->name == NULL ? "an unnamed GPU" : gpu->name);
     standin_describe_device(gpu->number, name, gpu->bus_id, has_uuid ? &uuid : NULL);
+    for (size_t i = 0; i < GPU_ATTRIBUTE_COUNT; i++) {
+        standin_set_attribute(gpu_attributes[i].attribute, gpu->attributes[i]);
+    }
 }
 
 void play_set_up_gpus(const struct real_process *process)

@@ -38,6 +38,16 @@ struct real_call {
     size_t bytes;
 };
 
+/* A column of TARGET_INFO_GPU, times a factor, is what the driver gives for an attribute. */
+struct gpu_attribute {
+    CUdevice_attribute attribute;
+    int factor;
+    const char *column;
+};
+
+#define GPU_ATTRIBUTE_COUNT 7
+extern const struct gpu_attribute gpu_attributes[GPU_ATTRIBUTE_COUNT];
+
 struct real_gpu {
     /* The same for every process. */
     int number;
@@ -45,6 +55,8 @@ struct real_gpu {
     const char *name;
     const char *bus_id;
     const char *uuid;
+    /* Each is 0 if the export lacks it. */
+    int attributes[GPU_ATTRIBUTE_COUNT];
 };
 
 struct real_process {

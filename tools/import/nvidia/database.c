@@ -5,6 +5,7 @@
 #include "tools/support/text.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define SQLITE_START "SQLite format 3"
@@ -93,6 +94,44 @@ static const char *look_up_gpu(struct database *database, const char *column, in
     return text && text[0] ? import_text(database->import, text) : NULL;
 }
 
+/* An expression over the GPU's row. nvprof's table has other names for the same things. */
+static int64_t look_up_property(struct database *database, const char *nsight, const char *nvprof,
+                                int64_t device)
+{
+    const char *text =
+        database->is_nsight
+            ? look_up_gpu(database, nsight, device)
+            : look_up(database,
+                      pool_format(&database->pool, "SELECT %s FROM " KIND "DEVICE WHERE id = ?2",
+                                  nvprof),
+                      0, device);
+    int64_t number = text ? strtoll(text, NULL, 10) : MISSING;
+
+    return number >= 0 && number <= INT32_MAX ? number : MISSING;
+}
+
+static void read_properties(struct database *database, struct profile_gpu *gpu, int64_t device)
+{
+    const struct {
+        int64_t *property;
+        const char *nsight;
+        const char *nvprof;
+    } columns[] = {
+        {&gpu->compute_major, "computeMajor", "computeCapabilityMajor"},
+        {&gpu->compute_minor, "computeMinor", "computeCapabilityMinor"},
+        {&gpu->multiprocessors, "smCount", "numMultiprocessors"},
+        {&gpu->sm_threads, "maxWarpsPerSm * 32", "maxWarpsPerMultiprocessor * 32"},
+        {&gpu->sm_blocks, "maxBlocksPerSm", "maxBlocksPerMultiprocessor"},
+        {&gpu->sm_registers, "maxRegistersPerSm", "maxRegistersPerMultiprocessor"},
+        {&gpu->sm_shared_bytes, "maxShmemPerSm", "maxSharedMemoryPerMultiprocessor"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        *columns[i].property =
+            look_up_property(database, columns[i].nsight, columns[i].nvprof, device);
+    }
+}
+
 static void identify_gpu(struct database *database, int64_t device)
 {
     struct profile_gpu *gpu = nvidia_run_gpu(&database->run, device);
@@ -100,6 +139,7 @@ static void identify_gpu(struct database *database, int64_t device)
     if (!gpu || gpu->name) {
         return;
     }
+    read_properties(database, gpu, device);
     if (!database->is_nsight) {
         nvidia_run_name_gpu(&database->run, device,
                             look_up(database,

@@ -108,6 +108,33 @@ static int64_t volume(const int64_t sides[3])
     return is_known ? whole : MISSING;
 }
 
+static void add_shape(struct nvidia_run *run, const struct nvidia_event *event, int64_t work)
+{
+    struct process *process = run->process;
+    struct profile_kernel_shape launch = {
+        .work = work,
+        .block_threads = volume(event->block),
+        .shared_bytes = amount_sum(event->static_shared_bytes, event->dynamic_shared_bytes),
+        .blocks = volume(event->grid),
+    };
+
+    if (launch.blocks == MISSING || launch.block_threads == MISSING) {
+        return;
+    }
+    interner_add_number(&run->shape_keys, work);
+    interner_add_number(&run->shape_keys, launch.block_threads);
+    interner_add_number(&run->shape_keys, launch.shared_bytes);
+    interner_add_number(&run->shape_keys, (int64_t)kernel_grid_class((uint64_t)launch.blocks));
+    size_t position = interner_finish_key(&run->shape_keys);
+    if (position == process->kernel_shapes.count) {
+        *LIST_PUSH(process->kernel_shapes) = launch;
+    }
+    struct profile_kernel_shape *shape = &process->kernel_shapes.items[position];
+    shape->blocks = amount_larger(shape->blocks, launch.blocks);
+    shape->count++;
+    shape->gpu_ns = amount_sum(shape->gpu_ns, event->ns);
+}
+
 static void trace_work(struct nvidia_run *run, const struct nvidia_event *event, record_ref key)
 {
     struct trace_gpu_work entry = {
@@ -151,6 +178,9 @@ static void add_work(struct nvidia_run *run, const struct nvidia_event *event)
         return;
     }
     work->gpu_ns = is_first ? event->ns : amount_sum(work->gpu_ns, event->ns);
+    if (is_kernel) {
+        add_shape(run, event, position);
+    }
     if (is_first || event->start_ns < work->first_start_ns) {
         work->first_start_ns = event->start_ns;
         work->first_ns = event->ns;

@@ -302,6 +302,7 @@ bool nvidia_run_finish(struct nvidia_run *run)
     }
     interner_free(&run->call_keys);
     interner_free(&run->work_keys);
+    interner_free(&run->shape_keys);
     interner_free(&run->paging_keys);
     interner_free(&run->part_keys);
     index_clear(&run->correlations);

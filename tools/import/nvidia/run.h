@@ -58,6 +58,7 @@ struct nvidia_run {
     /* The rest is private. */
     struct interner call_keys;
     struct interner work_keys;
+    struct interner shape_keys;
     struct interner paging_keys;
     struct interner part_keys;
     /* From a correlation id to its call's position, plus 1. Kept only for calls with a result. */

@@ -2,6 +2,7 @@
 
 #include "include/recording_gpu.h"
 #include "preload/state/recording.h"
+#include "preload/state/settings.h"
 #include "preload/support/libc.h"
 #include "preload/support/loader_error.h"
 
@@ -69,6 +70,39 @@ static void record_identity(void *driver, CUdevice device, int ordinal)
     recording_let_go(held);
 }
 
+static void record_properties(void *driver, CUdevice device, int ordinal)
+{
+    __typeof__(cuDeviceGetAttribute) *get = NULL;
+    struct record_gpu_properties found = {.device = (uint16_t)ordinal};
+
+    if (!LOAD_FUNCTION(get, driver, "cuDeviceGetAttribute")) {
+        return;
+    }
+    get(&found.compute_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+    get(&found.compute_minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+    get(&found.multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
+    get(&found.sm_threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, device);
+    get(&found.sm_blocks, CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, device);
+    get(&found.sm_registers, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, device);
+    get(&found.sm_shared_bytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, device);
+    /* The driver is slow to give these, and only metrics are held against the peaks. */
+    if (settings_text(SETTING_GPU_METRICS)) {
+        get(&found.clock_khz, CU_DEVICE_ATTRIBUTE_CLOCK_RATE, device);
+        get(&found.memory_clock_khz, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, device);
+        get(&found.memory_bus_bits, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, device);
+        get(&found.floats_per_double, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO,
+            device);
+    }
+    bool held = recording_hold();
+    struct record_gpu_properties *properties = recording_append(sizeof *properties);
+    if (properties) {
+        found.head = properties->head;
+        *properties = found;
+        recording_publish(properties, RECORD_GPU_PROPERTIES);
+    }
+    recording_let_go(held);
+}
+
 static bool record_gpus(void *driver)
 {
     static atomic_flag is_taken = ATOMIC_FLAG_INIT;
@@ -92,6 +126,7 @@ static bool record_gpus(void *driver)
         if (get_device(&device, ordinal) == CUDA_SUCCESS) {
             get_name(name, sizeof name - 1, device);
             record_identity(driver, device, ordinal);
+            record_properties(driver, device, ordinal);
         }
         recording_add_text(TEXT_GPU_NAME, name);
     }

@@ -3,6 +3,7 @@
 #include "preload/output/trace_file.h"
 #include "preload/runtimes/cuda/cupti/capture_windows.h"
 #include "preload/runtimes/cuda/cupti/device_times.h"
+#include "preload/runtimes/cuda/cupti/graph_nodes.h"
 #include "preload/runtimes/cuda/cupti/kernel_names.h"
 #include "preload/state/recording.h"
 #include "preload/support/index.h"
@@ -11,7 +12,9 @@
 #include <stdatomic.h>
 
 enum {
-    KNOWN_NAMES = 17
+    KNOWN_NAMES = 17,
+    /* Launches of further shapes count in their work's record alone. */
+    MAX_SHAPES = 1 << 15,
 };
 
 /* The id in the high half, its call in the low. */
@@ -22,6 +25,9 @@ static _Atomic uint32_t bookmarks[GPU_WORK_REMEMBERED_IDS];
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct index work_records;
 static struct index name_records;
+static struct index shape_records;
+/* Numbers each pair of a graph's launch and a captured call. */
+static struct index graph_origins;
 
 void gpu_work_expect(uint32_t correlation, record_ref call, uint32_t bookmark)
 {
@@ -57,15 +63,29 @@ static record_ref find_name(struct known_name known[KNOWN_NAMES], const char *te
     return text ? name->record : 0;
 }
 
+/* A key has no room for both calls, so their pair's number stands in for them. */
+static uint32_t graph_origin(record_ref call, record_ref captured_by)
+{
+    struct index_key pair = {call, captured_by};
+
+    if (index_find(&graph_origins, pair) == 0) {
+        index_insert(&graph_origins, pair, graph_origins.count + 1);
+    }
+    return index_find(&graph_origins, pair);
+}
+
 static struct record_gpu_work *find_record(const struct gpu_event *event, record_ref call,
                                            record_ref name)
 {
     bool pageable =
         event->source == TRACE_MEMORY_PAGEABLE || event->destination == TRACE_MEMORY_PAGEABLE;
-    uint64_t sort = (uint64_t)event->kind << 8 | (uint64_t)event->direction << 1 | pageable;
+    record_ref captured_by = event->graph_node != 0 ? graph_nodes_call_of(event->graph_node) : 0;
+    uint32_t origin = captured_by != 0 ? graph_origin(call, captured_by) : call;
+    uint64_t sort = (uint64_t)(captured_by != 0) << 15 | (uint64_t)event->kind << 8 |
+                    (uint64_t)event->direction << 1 | pageable;
     uint64_t devices = (uint64_t)event->device << 32 | (uint64_t)event->source_device << 16 |
                        event->destination_device;
-    struct index_key key = {(uint64_t)call << 32 | name, devices << 16 | sort};
+    struct index_key key = {(uint64_t)origin << 32 | name, devices << 16 | sort};
     record_ref known = index_find(&work_records, key);
 
     if (known) {
@@ -74,6 +94,7 @@ static struct record_gpu_work *find_record(const struct gpu_event *event, record
     struct record_gpu_work *work = recording_append(sizeof *work);
     if (work) {
         work->call = call;
+        work->captured_by = captured_by;
         work->name = name;
         work->kind = (uint8_t)event->kind;
         work->direction = (uint8_t)event->direction;
@@ -94,6 +115,31 @@ static uint64_t volume(const uint32_t sides[3])
     return (uint64_t)sides[0] * sides[1] * sides[2];
 }
 
+static void add_shape(const struct record_gpu_work *work, const struct gpu_event *event)
+{
+    uint64_t blocks = volume(event->shape.grid);
+    uint32_t threads = (uint32_t)volume(event->shape.block);
+    uint64_t shared_bytes =
+        (uint64_t)event->shape.static_shared_bytes + event->shape.dynamic_shared_bytes;
+    struct index_key key = {(uint64_t)recording_ref_of(work) << 32 | threads,
+                            shared_bytes << 8 | kernel_grid_class(blocks)};
+    record_ref known = index_find(&shape_records, key);
+    struct record_kernel_shape *shape = known ? recording_at(known) : NULL;
+
+    if (!known && shape_records.count < MAX_SHAPES &&
+        (shape = recording_append(sizeof *shape)) != NULL) {
+        shape->work = recording_ref_of(work);
+        shape->block_threads = threads;
+        shape->shared_bytes = shared_bytes;
+        index_insert(&shape_records, key, recording_publish(shape, RECORD_KERNEL_SHAPE));
+    }
+    if (shape) {
+        shape->blocks = blocks > shape->blocks ? blocks : shape->blocks;
+        shape->count++;
+        shape->gpu_ns += event->end_ns - event->start_ns;
+    }
+}
+
 static void add_to(struct record_gpu_work *work, const struct gpu_event *event)
 {
     uint64_t count = event->batch_count > 1 ? event->batch_count : 1;
@@ -108,6 +154,9 @@ static void add_to(struct record_gpu_work *work, const struct gpu_event *event)
         return;
     }
     work->gpu_ns += event->end_ns - event->start_ns;
+    if (event->kind == GPU_KERNEL) {
+        add_shape(work, event);
+    }
     if (event->start_ns < work->first_start_ns) {
         work->first_start_ns = event->start_ns;
         work->first_ns = event->end_ns - event->start_ns;

@@ -27,6 +27,8 @@ struct gpu_event {
     uint64_t end_ns;
     /* How many pieces of work the record stands for; 0 is one. */
     uint64_t batch_count;
+    /* 0 unless a graph did it. */
+    uint64_t graph_node;
     /* Copies and sets. */
     uint64_t bytes;
     enum trace_memory source;

@@ -56,6 +56,7 @@ static bool bind(void *handle)
     CUPTI_FUNCTIONS(RESOLVE)
 #undef RESOLVE
     if (complete) {
+        LOAD(GetGraphNodeId);
         LOAD(Subscribe_v2);
         cupti = functions;
         loader_list_visit(note_code, NULL);

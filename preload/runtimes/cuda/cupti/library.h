@@ -28,6 +28,8 @@ struct cupti_functions {
 #define DECLARE_POINTER(name) __typeof__(cupti##name) *name;
     CUPTI_FUNCTIONS(DECLARE_POINTER)
 #undef DECLARE_POINTER
+    /* May be NULL. */
+    __typeof__(cuptiGetGraphNodeId) *GetGraphNodeId;
     /* NULL before CUDA 13. */
     CUptiResult (*Subscribe_v2)(CUpti_SubscriberHandle *, CUpti_CallbackFunc, void *,
                                 struct subscriber_names *);
