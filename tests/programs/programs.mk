@@ -126,6 +126,7 @@ cuda_scenarios = $(call program,$(1),$(2),$(NVCC) $(NVCC_FLAGS) -cudart shared -
 $(call cuda_scenarios,memory,memory.cu)
 $(call cuda_scenarios,findings,findings.cu)
 $(call cuda_scenarios,gpu-idle,gpu_idle.cu)
+$(call cuda_scenarios,kernel-shapes,kernel_shapes.cu)
 $(call cuda_scenarios,phases,phases.cu)
 $(call cuda_scenarios,gpu-time,gpu_time.cu)
 $(call program,gpu-time-static,gpu_time.cu,$(NVCC) $(NVCC_FLAGS) -cudart none -g -O2,\
@@ -148,6 +149,7 @@ endif
 ifneq ($(HAVE_OFFLOAD),)
 $(call c_program,directives-offload,directives.c,$(OFFLOAD_ACC))
 $(call c_program,omp-target,omp_target.c,$(subst -fopenacc,-fopenmp,$(OFFLOAD_ACC)))
+$(call program,scalars-offload,scalars.cpp,g++ -g -O2 $(OFFLOAD_ACC))
 $(call c_program,mappings-offload,mappings.c,$(OFFLOAD_ACC))
 $(call program,fortran-mappings-offload,mappings.f90,gfortran -g -O2 -J$(P) $(OFFLOAD_ACC),\
     -foffload-options=-lm,| $(P)/fortran-mappings)

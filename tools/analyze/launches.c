@@ -5,6 +5,11 @@
 
 #include <stdlib.h>
 
+static int64_t site_of(const struct process *process, const size_t *sites, int64_t call)
+{
+    return call == MISSING ? MISSING : (int64_t)sites[process->calls.items[call].path];
+}
+
 static bool *find_firsts(const struct process *process)
 {
     const struct profile_gpu_work *works = process->gpu_work.items;
@@ -14,13 +19,12 @@ static bool *find_firsts(const struct process *process)
     struct interner groups = {0};
 
     for (size_t i = 0; i < process->gpu_work.count; i++) {
-        int64_t call = works[i].call;
         if (works[i].first_start_ns == MISSING) {
             continue;
         }
         interner_add_text(&groups, works[i].kernel);
-        interner_add_number(
-            &groups, call == MISSING ? MISSING : (int64_t)sites[process->calls.items[call].path]);
+        interner_add_number(&groups, site_of(process, sites, works[i].call));
+        interner_add_number(&groups, site_of(process, sites, works[i].captured_by));
         size_t group = interner_finish_key(&groups);
         if (group >= earliest.count) {
             *LIST_PUSH(earliest) = i;

@@ -80,6 +80,11 @@ const struct profile_frame *process_allocation_site(const struct process *proces
                : process_frame_of(process, process->allocations.items[allocation].path);
 }
 
+int64_t gpu_work_origin(const struct profile_gpu_work *work)
+{
+    return work->captured_by != MISSING ? work->captured_by : work->call;
+}
+
 static const struct profile_gpu unknown_gpu = {
     .compute_major = MISSING,
     .compute_minor = MISSING,

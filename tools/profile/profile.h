@@ -675,6 +675,8 @@ const struct profile_frame *process_frame_of(const struct process *process, int6
 const struct profile_frame *process_site_of(const struct process *process, int64_t call);
 const struct profile_frame *process_allocation_site(const struct process *process,
                                                     int64_t allocation);
+/* The call that stands for the work in the source: for a graph's, the captured one if known. */
+int64_t gpu_work_origin(const struct profile_gpu_work *work);
 /* With nothing known of it, for a device that is missing or not listed. */
 const struct profile_gpu *process_gpu(const struct process *process, int64_t device);
 /* Lists the device, and any below it, if they are not listed yet. */

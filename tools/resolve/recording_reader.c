@@ -261,7 +261,8 @@ static bool is_sound_gpu_record(struct checker *checker, const struct record_hea
     case RECORD_GPU_WORK:
         return may_refer_to(checker, work->call, RECORD_CALL) &&
                may_refer_to(checker, work->name, RECORD_TEXT) &&
-               (head->bytes < sizeof *work || may_refer_to(checker, work->captured_by, RECORD_CALL));
+               (head->bytes < sizeof *work ||
+                may_refer_to(checker, work->captured_by, RECORD_CALL));
     case RECORD_KERNEL_SHAPE:
         return refers_to(checker, shape->work, RECORD_GPU_WORK);
     case RECORD_ALLOCATION:

@@ -108,13 +108,20 @@ const char *grid_abridge(struct pool *pool, const char *text, size_t head_width,
                        text, tail);
 }
 
-/* A gap in a name sets off a file and line, which are kept whole if there is room. */
-static size_t width_of_tail(const char *text, size_t room)
+/*
+ * A gap in a name sets off a file and line, which are kept whole if there is room. What is cut is
+ * the middle, since names such as flux_x and flux_z differ at their ends.
+ */
+static const char *abridge_name(struct pool *pool, const char *text, size_t width)
 {
     const char *place = strstr(text, "  ");
+    size_t room = width - strlen(ELLIPSIS);
 
-    return place && grid_width_of(place) + LEAST_HEAD_WIDTH <= room ? grid_width_of(place)
-                                                                    : (room + 1) / 2;
+    if (!place || grid_width_of(place) + LEAST_HEAD_WIDTH > room) {
+        return grid_abridge(pool, text, room / 2, room - room / 2);
+    }
+    room -= grid_width_of(place);
+    return grid_abridge(pool, text, room - room / 2, room / 2 + grid_width_of(place));
 }
 
 static void print_cell(const struct grid_column *column, size_t line, bool is_last, FILE *stream)
@@ -123,9 +130,7 @@ static void print_cell(const struct grid_column *column, size_t line, bool is_la
     struct pool pool = {0};
 
     if (grid_width_of(text) > column->width) {
-        size_t room = column->width - strlen(ELLIPSIS);
-        size_t tail = width_of_tail(text, room);
-        text = grid_abridge(&pool, text, room - tail, tail);
+        text = abridge_name(&pool, text, column->width);
     }
     int padding = (int)(column->width - grid_width_of(text));
     fprintf(stream, "%*s%s", column->holds_names ? 0 : padding, "", text);

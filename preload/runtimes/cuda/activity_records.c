@@ -136,7 +136,8 @@ static bool read_work(const CUpti_Activity *record, struct gpu_event *event)
         *event = peer_copy_event((const peer_copy_record *)record);
         return true;
     case CUPTI_ACTIVITY_KIND_MEMSET:
-        *event = (struct gpu_event){COMMON_MEMBERS(set), .kind = GPU_SET, .bytes = set->bytes, .graph_node = set->graphNodeId,
+        *event = (struct gpu_event){COMMON_MEMBERS(set), .kind = GPU_SET, .bytes = set->bytes,
+                                    .graph_node = set->graphNodeId,
                                     .destination = memory_of(set->memoryKind)};
         return true;
     case KIND_DECOMPRESS:

@@ -1,5 +1,6 @@
-/* The rules on OpenACC's present table. They need only the mappings, which logs give too. */
+/* The rules on OpenACC's present table. Most need only the mappings, which logs give too. */
 #include "tools/analyze/findings/rules.h"
+#include "tools/analyze/gpu_totals.h"
 #include "tools/support/text.h"
 #include "tools/table/units.h"
 
@@ -10,6 +11,9 @@ enum {
     MANY_REMAPPINGS = 10,
     /* Smaller ones are reductions' results and descriptors, which have to go each time. */
     MIN_REMAPPED_BYTES = 256,
+    /* A descriptor of a Fortran array is larger. */
+    MAX_SCALAR_BYTES = 16,
+    MAX_TINY_COPY_BYTES = 16 << 10,
 };
 
 /* Some mappings that one site made. */
@@ -31,6 +35,17 @@ struct site {
     /* Of its own copies, and also of those at the site that ends the remapped ranges. */
     int64_t copy_gpu_ns;
     int64_t remapping_gpu_ns;
+    /* Scalars that it mapped only to copy them to the GPU. */
+    struct tally scalars;
+    /* As the GPU recorded them. */
+    int64_t copies;
+    int64_t copied_bytes;
+    int64_t largest_copy_bytes;
+    int64_t launches;
+    /* Its directives' time, less start-up and their kernels'. */
+    int64_t overhead_ns;
+    /* Of the whole process, on the GPU that idled longest. */
+    int64_t idle_ns;
 };
 
 struct sited_range {
@@ -150,15 +165,45 @@ static void tally_left(const struct process *process, const size_t *numbers, str
     }
 }
 
-static void tally_copy_time(const struct process *process, const size_t *numbers,
-                            struct site *sites)
+static void tally_scalars(const struct process *process, const size_t *numbers, struct site *sites)
 {
+    struct profile_mapping_sum sum;
+
+    for (size_t i = 0; i < process->mappings.count && process_mapping_sum(process, i, &sum); i++) {
+        /* What comes back, as a reduction's result does, has to be copied each time. */
+        if (!process->mappings.items[i].is_pointer && sum.max_bytes <= MAX_SCALAR_BYTES &&
+            sum.h2d_bytes > 0 && sum.d2h_bytes == 0) {
+            add_to(&sites[site_of(process, numbers, sum.path)].scalars, &sum, sum.h2d_bytes);
+        }
+    }
+}
+
+static void tally_gpu_work(const struct process *process, const size_t *numbers, struct site *sites)
+{
+    for (size_t i = 0; i < process->calls.count; i++) {
+        const struct profile_call *call = &process->calls.items[i];
+        if (call_has(call, CALL_MAPS_DATA)) {
+            struct site *site = &sites[numbers[call->path]];
+            int64_t startup_ns = call->startup_ns > 0 ? call->startup_ns : 0;
+            site->overhead_ns =
+                amount_sum(site->overhead_ns, amount_remainder(call_own_ns(call), startup_ns));
+        }
+    }
     for (size_t i = 0; i < process->gpu_work.count; i++) {
         const struct profile_gpu_work *work = &process->gpu_work.items[i];
-        if (work->call != MISSING && text_equals(work->kind, "copy")) {
-            struct site *site = &sites[numbers[process->calls.items[work->call].path]];
+        if (work->call == MISSING) {
+            continue;
+        }
+        struct site *site = &sites[numbers[process->calls.items[work->call].path]];
+        if (text_equals(work->kind, "copy")) {
             site->copy_gpu_ns =
                 amount_sum(site->copy_gpu_ns, work->untimed > 0 ? MISSING : work->gpu_ns);
+            site->copies = amount_sum(site->copies, work->count);
+            site->copied_bytes = amount_sum(site->copied_bytes, work->bytes);
+            site->largest_copy_bytes = amount_larger(site->largest_copy_bytes, work->max_bytes);
+        } else if (work->kernel) {
+            site->launches = amount_sum(site->launches, work->count);
+            site->overhead_ns = amount_remainder(site->overhead_ns, work->gpu_ns);
         }
     }
 }
@@ -237,6 +282,28 @@ static void check_repeats(const struct review *review, void *facts, int64_t thre
                     units_count(pool, site->example_repeats), company, moved);
 }
 
+static void check_scalars(const struct review *review, void *facts, int64_t threshold,
+                          struct finding *finding)
+{
+    const struct site *site = facts;
+    struct pool *pool = review->pool;
+    /* libgomp copies a kernel's arguments for each launch, whatever the clauses are. */
+    int64_t avoidable = amount_remainder(site->copies, site->launches);
+    int64_t exposed_ns = amount_sum(site->idle_ns, site->copy_gpu_ns);
+
+    if (site->scalars.count < threshold || avoidable < threshold || site->remapped.count > 0 ||
+        site->largest_copy_bytes == MISSING || site->largest_copy_bytes > MAX_TINY_COPY_BYTES ||
+        site->copied_bytes == MISSING || site->overhead_ns == MISSING || exposed_ns == MISSING) {
+        return;
+    }
+    int64_t ns = amount_scaled(site->overhead_ns, site->copies, avoidable);
+    finding->saves_ns = cell_measured(ns < exposed_ns ? ns : exposed_ns);
+    finding->problem = pool_format(
+        pool, "%s copies of %s on average, since scalars such as %s are mapped each time",
+        units_count(pool, site->copies), units_bytes(pool, site->copied_bytes / site->copies),
+        describe_example(pool, &site->scalars));
+}
+
 static void check_overlap(const struct review *review, void *facts, int64_t threshold,
                           struct finding *finding)
 {
@@ -262,6 +329,7 @@ static const struct rule overlap_rules[] = {
 static const struct rule site_rules[] = {
     {"remapped-in-loop", MANY_REMAPPINGS,
      "Put a data region around the loop, and use `update` for what has to move", check_repeats},
+    {"tiny-copies", 50, "Copy them in once, in a data region around the loop", check_scalars},
     {"stack-left-mapped", 1, "Add an `exit data` before the function returns", check_left_on_stack},
     {"never-unmapped", 1, "Add an `exit data` after the last use", check_left},
     {0},
@@ -286,9 +354,12 @@ void findings_in_mappings(struct review *review)
         tally_left(process, review->sites, sites);
     }
     tally_repeats(process, review->sites, sites);
-    tally_copy_time(process, review->sites, sites);
+    tally_scalars(process, review->sites, sites);
+    tally_gpu_work(process, review->sites, sites);
+    int64_t idle_ns = gpu_longest_idle_ns(process);
     for (size_t i = 0; i <= process->frames.count; i++) {
         struct site *site = &sites[i];
+        site->idle_ns = idle_ns;
         if (site->remapped.count > 0) {
             size_t end = site_of(process, review->sites, site->remapped.example.end_path);
             site->remapping_gpu_ns =

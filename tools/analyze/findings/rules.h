@@ -62,6 +62,7 @@ void findings_in_calls(struct review *review);
 void findings_in_gpu_time(struct review *review);
 void findings_in_idle_time(struct review *review);
 void findings_in_loops(struct review *review);
+void findings_in_kernels(struct review *review);
 void findings_in_mappings(struct review *review);
 void findings_in_host_time(struct review *review);
 

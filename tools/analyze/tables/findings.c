@@ -68,6 +68,7 @@ static void add_process(struct builder *builder)
     findings_in_idle_time(&review);
     findings_in_loops(&review);
     findings_in_host_time(&review);
+    findings_in_kernels(&review);
     for (size_t i = 0; i < review.findings.count; i++) {
         add_finding(builder, &review.findings.items[i]);
     }

@@ -1,160 +1,16 @@
 #include "tools/analyze/gpu_totals.h"
+#include "tools/analyze/kernels/bound.h"
+#include "tools/analyze/kernels/metrics.h"
 #include "tools/analyze/kernels/names.h"
+#include "tools/analyze/kernels/occupancy.h"
 #include "tools/analyze/launches.h"
 #include "tools/analyze/paging_cells.h"
 #include "tools/analyze/tables/definitions.h"
-#include "tools/catalog/gpu_metric_values.h"
 #include "tools/profile/spill.h"
 #include "tools/support/text.h"
 #include "tools/table/table.h"
 
 #include <stdlib.h>
-
-/* Zeroed is empty. */
-struct kernel_metrics {
-    LIST(struct placed_measurement) measurements;
-    struct pool pool;
-};
-
-struct placed_measurement {
-    size_t row;
-    const struct process *process;
-    int64_t set;
-    /* Lacks only the formula. */
-    struct gpu_metric_part part;
-};
-
-/* The columns of GPU hardware metrics, which are worked out from each row's summed inputs. */
-static void kernel_metrics_add_columns(struct table *table, const struct profile *profile)
-{
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        const struct process *process = &profile->processes.items[i];
-        for (size_t metric = 0; metric < process->gpu_metrics.count; metric++) {
-            struct column column = {process->gpu_metrics.items[metric].name, COLUMN_GPU_METRIC,
-                                    MERGE_NONE, false};
-            if (table_find_column(table, column.name) < 0) {
-                table_add_columns(table, &column, 1);
-            }
-        }
-    }
-}
-
-/* The position of the first input that belongs to this measurement or a later one. */
-static size_t first_input(const struct process *process, size_t measurement)
-{
-    size_t low = 0;
-    size_t high = process->gpu_inputs.count;
-
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (process->gpu_inputs.items[middle].measurement < (int64_t)measurement) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
-}
-
-static void kernel_metrics_add(struct kernel_metrics *metrics, const struct process *process,
-                               size_t measurement, size_t row)
-{
-    const struct profile_gpu_measurement *measured = &process->gpu_measurements.items[measurement];
-    size_t first = first_input(process, measurement);
-    size_t count = first_input(process, measurement + 1) - first;
-    const char **names = pool_allocate(&metrics->pool, count + 1, sizeof *names);
-    struct gpu_input_sum *sums = pool_allocate(&metrics->pool, count + 1, sizeof *sums);
-
-    for (size_t i = 0; i < count; i++) {
-        const struct profile_gpu_input *input = &process->gpu_inputs.items[first + i];
-        names[i] = input->name;
-        sums[i] = (struct gpu_input_sum){input->sum, input->weight};
-    }
-    /* Without durations to weight the means by, as in nvprof's files, launches weigh the same. */
-    if (text_find(names, count, GPU_DURATION_INPUT) < 0) {
-        double launches = (double)measured->launches;
-        names[count] = GPU_DURATION_INPUT;
-        sums[count++] = (struct gpu_input_sum){launches, launches};
-    }
-    *LIST_PUSH(metrics->measurements) = (struct placed_measurement){
-        .row = row,
-        .process = process,
-        .set = measured->set,
-        .part = {.launches = (uint64_t)measured->launches,
-                 .input_count = count,
-                 .input_names = names,
-                 .input_sums = sums},
-    };
-}
-
-static const struct profile_gpu_metric *find_metric(const struct placed_measurement *measurement,
-                                                    const char *name)
-{
-    for (size_t i = 0; i < measurement->process->gpu_metrics.count; i++) {
-        const struct profile_gpu_metric *metric = &measurement->process->gpu_metrics.items[i];
-        if (metric->set == measurement->set && text_equals(metric->name, name)) {
-            return metric;
-        }
-    }
-    return NULL;
-}
-
-static struct cell evaluate(const struct placed_measurement *measurements, size_t count,
-                            const char *name, int64_t calls)
-{
-    struct gpu_metric_part *parts = memory_allocate(count, sizeof *parts);
-    bool is_total = false;
-    double value = 0;
-
-    for (size_t i = 0; i < count; i++) {
-        const struct profile_gpu_metric *metric = find_metric(&measurements[i], name);
-        parts[i] = measurements[i].part;
-        parts[i].formula = metric ? metric->formula : NULL;
-        is_total |= metric && metric->is_total;
-        calls = amount_remainder(calls, (int64_t)parts[i].launches);
-    }
-    /* Launches that no measurement knows of, such as another run's, would be missing from a total.
-     */
-    bool known = !(is_total && calls > 0) && gpu_metric_value(parts, count, is_total, &value);
-    free(parts);
-    return known ? cell_real(value) : cell_measured(MISSING);
-}
-
-static int compare_rows(const void *one_item, const void *other_item)
-{
-    const struct placed_measurement *one = one_item;
-    const struct placed_measurement *other = other_item;
-
-    return (one->row > other->row) - (one->row < other->row);
-}
-
-/* Fills the columns, and frees `metrics`. The given column has each row's launches. */
-static void kernel_metrics_finish(struct kernel_metrics *metrics, struct table *table,
-                                  size_t calls_column)
-{
-    size_t total = metrics->measurements.count;
-    size_t end = 0;
-
-    /* Ends the search for the last row's measurements. */
-    LIST_PUSH(metrics->measurements)->row = table->rows.count;
-    const struct placed_measurement *measurements = metrics->measurements.items;
-    qsort(metrics->measurements.items, total, sizeof *measurements, compare_rows);
-    for (size_t row = 0; row < table->rows.count; row++) {
-        struct cell *cells = table->rows.items[row];
-        size_t start = end;
-        while (measurements[end].row == row) {
-            end++;
-        }
-        for (size_t i = 0; i < table->columns.count; i++) {
-            if (table->columns.items[i].type == COLUMN_GPU_METRIC) {
-                cells[i] = evaluate(&measurements[start], end - start, table->columns.items[i].name,
-                                    cell_number(cells[calls_column]));
-            }
-        }
-    }
-    free(metrics->measurements.items);
-    pool_free(&metrics->pool);
-}
 
 enum {
     KERNEL,
@@ -175,6 +31,23 @@ enum {
     OFFSET,
     SHORT_NAME,
     GROUP,
+    CAPTURED_FUNCTION,
+    CAPTURED_FILE,
+    CAPTURED_LINE,
+    TYPICAL_BLOCKS,
+    TYPICAL_BLOCK_THREADS,
+    SHARED,
+    MULTIPROCESSORS,
+    WAVES,
+    OCCUPANCY,
+    OCCUPANCY_LIMIT,
+    BOUND,
+    MEMORY_SHARE,
+    ARITHMETIC_SHARE,
+    /* The time of the launches that the typical grid is from, and of those that the shares are. */
+    TYPICAL_NS,
+    MEASURED_NS,
+    LAUNCH_NS,
     LATER_NS,
     LATER_CALLS,
 };
@@ -198,6 +71,22 @@ static const struct column columns[] = {
     [OFFSET] = {"offset", COLUMN_LABEL, MERGE_KEY, false},
     [SHORT_NAME] = {"short_name", COLUMN_TEXT, MERGE_NONE, false},
     [GROUP] = {"group", COLUMN_TEXT, MERGE_NONE, false},
+    [CAPTURED_FUNCTION] = {"captured_function", COLUMN_TEXT, MERGE_KEY, false},
+    [CAPTURED_FILE] = {"captured_file", COLUMN_FILE, MERGE_KEY, false},
+    [CAPTURED_LINE] = {"captured_line", COLUMN_LABEL, MERGE_KEY, false},
+    [TYPICAL_BLOCKS] = {"typical_blocks", COLUMN_COUNT, MERGE_NONE, false},
+    [TYPICAL_BLOCK_THREADS] = {"typical_block_threads", COLUMN_COUNT, MERGE_NONE, false},
+    [SHARED] = {"shared_bytes", COLUMN_BYTES, MERGE_NONE, false},
+    [MULTIPROCESSORS] = {"multiprocessors", COLUMN_COUNT, MERGE_NONE, false},
+    [WAVES] = {"waves", COLUMN_RATIO, MERGE_NONE, false},
+    [OCCUPANCY] = {"occupancy_pct", COLUMN_PERCENT, MERGE_NONE, false},
+    [OCCUPANCY_LIMIT] = {"occupancy_limit", COLUMN_TEXT, MERGE_NONE, false},
+    [BOUND] = {"bound", COLUMN_TEXT, MERGE_NONE, false},
+    [MEMORY_SHARE] = {"memory_pct", COLUMN_PERCENT, MERGE_NONE, false},
+    [ARITHMETIC_SHARE] = {"arithmetic_pct", COLUMN_PERCENT, MERGE_NONE, false},
+    [TYPICAL_NS] = {"typical_ns", COLUMN_NS, MERGE_NONE, true},
+    [MEASURED_NS] = {"measured_ns", COLUMN_NS, MERGE_NONE, true},
+    [LAUNCH_NS] = {"launch_ns", COLUMN_NS, MERGE_SUM, true},
     [LATER_NS] = {"later_ns", COLUMN_NS, MERGE_SUM, true},
     [LATER_CALLS] = {"later_calls", COLUMN_COUNT, MERGE_SUM, true},
 };
@@ -207,6 +96,50 @@ static size_t add_row(struct builder *builder, const char *kernel, int64_t call)
     builder->row[KERNEL] = cell_text(kernel);
     builder_put_site(builder, process_site_of(builder->process, call));
     return builder_add_row(builder);
+}
+
+static struct cell *add_work_row(struct builder *builder, const struct profile_gpu_work *work)
+{
+    const struct profile_frame *captured = process_site_of(builder->process, work->captured_by);
+
+    if (captured) {
+        builder->row[CAPTURED_FUNCTION] = cell_text(captured->function);
+        builder->row[CAPTURED_FILE] = cell_text(captured->file);
+        builder->row[CAPTURED_LINE] = cell_label(captured->line);
+    }
+    size_t position = add_row(builder, work->kernel, work->call);
+    return builder->table->rows.items[position];
+}
+
+/* Whether no launches that the row has had so far took as long. It then remembers the time. */
+static bool is_costliest(struct cell *longest, int64_t ns)
+{
+    if (ns <= cell_amount(*longest)) {
+        return false;
+    }
+    *longest = cell_measured(ns);
+    return true;
+}
+
+static void put_shape(struct cell *row, const struct profile_gpu *gpu,
+                      const struct profile_kernel_shape *shape, int64_t registers)
+{
+    struct occupancy occupancy;
+
+    row[TYPICAL_BLOCKS] = cell_measured(shape->blocks);
+    row[TYPICAL_BLOCK_THREADS] = cell_measured(shape->block_threads);
+    row[SHARED] = cell_measured(shape->shared_bytes);
+    row[MULTIPROCESSORS] = cell_measured(gpu->multiprocessors);
+    row[WAVES] = row[OCCUPANCY] = row[OCCUPANCY_LIMIT] = cell_measured(MISSING);
+    if (!occupancy_of(gpu, shape, registers, &occupancy)) {
+        return;
+    }
+    row[OCCUPANCY] = cell_real(occupancy.pct);
+    row[OCCUPANCY_LIMIT] = cell_text(occupancy_limit_names[occupancy.limit]);
+    if (gpu->multiprocessors > 0 && shape->blocks != MISSING) {
+        row[WAVES] = cell_real((double)shape->blocks / (double)gpu->multiprocessors /
+                               (double)occupancy.blocks);
+    }
 }
 
 static void put_times(struct cell *row, const struct profile_gpu_work *work, bool holds_first)
@@ -230,6 +163,7 @@ static void put_times(struct cell *row, const struct profile_gpu_work *work, boo
 static void add_recorded_launches(struct builder *builder, const struct launches *launches)
 {
     const struct process *process = builder->process;
+    const struct profile_kernel_shape **shapes = costliest_shapes_of(process);
     bool may_page = process->paging_seen || paging_is_unknown(process);
     struct cell *row = builder->row;
 
@@ -240,6 +174,8 @@ static void add_recorded_launches(struct builder *builder, const struct launches
         }
         row[CALLS] = cell_measured(work->count);
         row[REGISTERS] = cell_measured(work->registers);
+        row[LAUNCH_NS] =
+            cell_measured(work->untimed > 0 ? MISSING : kernel_launch_ns(process, work));
         put_times(row, work, launches->holds_first[i]);
         if (may_page) {
             paging_cells_start(&row[PAGING], process);
@@ -247,8 +183,12 @@ static void add_recorded_launches(struct builder *builder, const struct launches
             row[FIRST_H2D] = row[PAGING + PAGING_CELL_H2D];
             row[FIRST_FAULTS] = row[PAGING + PAGING_CELL_GPU_FAULTS];
         }
-        add_row(builder, work->kernel, work->call);
+        struct cell *sum = add_work_row(builder, work);
+        if (shapes[i] && is_costliest(&sum[TYPICAL_NS], shapes[i]->gpu_ns)) {
+            put_shape(sum, process_gpu(process, work->device), shapes[i], work->registers);
+        }
     }
+    free(shapes);
 }
 
 static void add_paging(struct builder *builder, const struct profile_kernel_paging *part)
@@ -261,7 +201,7 @@ static void add_paging(struct builder *builder, const struct profile_kernel_pagi
         row[FIRST_H2D] = row[PAGING + PAGING_CELL_H2D];
         row[FIRST_FAULTS] = row[PAGING + PAGING_CELL_GPU_FAULTS];
     }
-    add_row(builder, work->kernel, work->call);
+    add_work_row(builder, work);
 }
 
 static void put_untimed(struct builder *builder, int64_t launches)
@@ -310,11 +250,17 @@ static void add_process(struct builder *builder)
     launches_free(&launches);
 }
 
+static struct cell share_cell(double pct)
+{
+    return pct >= 0 ? cell_real(pct) : cell_measured(MISSING);
+}
+
 static void place_measurements(struct builder *builder, struct kernel_metrics *metrics,
                                size_t rows_with_launches)
 {
     const struct process *process = builder->process;
     struct gpu_total *totals = gpu_totals_of(process);
+    struct peak_shares *shares = peak_shares_of(process);
 
     for (size_t i = 0; i < process->gpu_measurements.count; i++) {
         const struct profile_gpu_measurement *measurement = &process->gpu_measurements.items[i];
@@ -328,7 +274,13 @@ static void place_measurements(struct builder *builder, struct kernel_metrics *m
             add_row(builder, kernel, measurement->call);
         }
         kernel_metrics_add(metrics, process, i, position);
+        struct cell *row = builder->table->rows.items[position];
+        if (is_costliest(&row[MEASURED_NS], shares[i].ns)) {
+            row[MEMORY_SHARE] = share_cell(shares[i].memory_pct);
+            row[ARITHMETIC_SHARE] = share_cell(shares[i].arithmetic_pct);
+        }
     }
+    free(shares);
     free(totals);
 }
 
@@ -376,8 +328,24 @@ static void add_last(struct builder *builder, const struct profile *profile)
     add_names(builder->table);
 }
 
+static struct cell bound_of(const struct cell *row)
+{
+    double memory = row[MEMORY_SHARE].state == CELL_VALUE ? row[MEMORY_SHARE].real : 0;
+    double arithmetic = row[ARITHMETIC_SHARE].state == CELL_VALUE ? row[ARITHMETIC_SHARE].real : 0;
+
+    if (memory >= BOUND_PCT || arithmetic >= BOUND_PCT) {
+        return cell_text(memory >= arithmetic ? "memory" : "arithmetic");
+    }
+    bool is_shorter = row[GPU].state == CELL_VALUE && row[GPU].number < cell_number(row[LAUNCH_NS]);
+    return is_shorter ? cell_text("launch") : cell_measured(MISSING);
+}
+
 static void finish_row(struct cell *row)
 {
+    row[BOUND] = bound_of(row);
+    for (size_t i = TYPICAL_BLOCKS; i <= ARITHMETIC_SHARE; i++) {
+        row[i] = row[i].state == CELL_EMPTY ? cell_measured(MISSING) : row[i];
+    }
     row[LATER_MEAN] = cell_mean(row[LATER_NS], row[LATER_CALLS]);
     paging_cells_finish(&row[PAGING]);
     paging_cells_doubt(&row[PAGING], &row[FIRST_H2D]);

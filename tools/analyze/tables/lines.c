@@ -203,11 +203,31 @@ static void add_blocking(struct tally *tally)
     free(slack);
 }
 
+/* Takes a graph's work from its launch's total, and gives it to the lines that were captured. */
+static void move_captured_work(struct tally *tally, struct gpu_total *totals)
+{
+    const struct process *process = tally->process;
+
+    for (size_t i = 0; i < process->gpu_work.count; i++) {
+        const struct profile_gpu_work *work = &process->gpu_work.items[i];
+        if (work->captured_by == MISSING) {
+            continue;
+        }
+        struct cell *of_launch =
+            &totals[work->call == MISSING ? process->calls.count : (size_t)work->call].gpu_ns;
+        *of_launch = cell_measured(amount_remainder(cell_amount(*of_launch), work->gpu_ns));
+        size_t site = tally->own[process->calls.items[work->captured_by].path].site;
+        start_row(tally, site)[GPU] = cell_measured(work->gpu_ns);
+        builder_add_row(tally->builder);
+    }
+}
+
 static void add_calls(struct tally *tally)
 {
     const struct process *process = tally->process;
     struct gpu_total *totals = gpu_totals_of(process);
 
+    move_captured_work(tally, totals);
     for (size_t i = 0; i < process->calls.count; i++) {
         const struct profile_call *call = &process->calls.items[i];
         struct own_line own = tally->own[call->path];

@@ -32,6 +32,8 @@ enum {
     STARTUP,
     QUEUE_WAIT,
     GPU_IDLE,
+    /* For the screen. A directive's `bytes` are what its clauses name, which may be present. */
+    REAL_BYTES,
     SQUARES,
     DURATIONS,
 };
@@ -62,6 +64,7 @@ static const struct column columns[] = {
     [STARTUP] = {"startup_ns", COLUMN_NS, MERGE_SUM, false},
     [QUEUE_WAIT] = {"queue_wait_ns", COLUMN_NS, MERGE_SUM, false},
     [GPU_IDLE] = {"gpu_idle_ns", COLUMN_NS, MERGE_SUM, false},
+    [REAL_BYTES] = {"real_bytes", COLUMN_BYTES, MERGE_SUM, true},
     [SQUARES] = {"sum_squared_ns", COLUMN_RATIO, MERGE_SUM, true},
     /* Unlike the total, it has every level of a recursion. */
     [DURATIONS] = {"sum_ns", COLUMN_NS, MERGE_SUM, true},
@@ -103,6 +106,12 @@ static void add_call(struct builder *builder, const struct profile_call *call,
         row[SQUARES] =
             call->sum_squared_ns < 0 ? cell_measured(MISSING) : cell_real(call->sum_squared_ns);
         row[BYTES] = has_size ? cell_measured(call->bytes) : (struct cell){0};
+        row[REAL_BYTES] = row[BYTES];
+    }
+    if (call->calls > 0 && call_has(call, CALL_MAPS_DATA) && !call_has(call, CALL_ALLOCATES)) {
+        row[REAL_BYTES] = gpu->moved.state == CELL_VALUE
+                              ? gpu->moved
+                              : cell_measured(amount_sum(call->h2d_bytes, call->d2h_bytes));
     }
     if (call->calls > 0 && !is_repeated) {
         row[TOTAL] = row[DURATIONS];

@@ -69,6 +69,46 @@ const char *frame_label(struct pool *pool, const struct profile_frame *frame)
     return site.function ? units_place(pool, &site) : UNKNOWN_CALL;
 }
 
+const char *bound_label(struct pool *pool, struct row row)
+{
+    const char *bound = text_in(row, "bound");
+
+    if (!bound || text_equals(bound, "launch")) {
+        return bound ? bound : "-";
+    }
+    return pool_format(pool, "%s %.0f%%", bound,
+                       cell_in(row, pool_format(pool, "%s_pct", bound)).real);
+}
+
+const char *occupancy_label(struct pool *pool, struct row row)
+{
+    const char *limit = text_in(row, "occupancy_limit");
+    double pct = cell_in(row, "occupancy_pct").real;
+    struct cell waves = cell_in(row, "waves");
+
+    if (!limit) {
+        return "-";
+    }
+    /* The table's figure is for a grid that fills the GPU. */
+    if (waves.state == CELL_VALUE && waves.real < 1) {
+        pct *= waves.real;
+        limit = "grid";
+    }
+    return pct < 50 ? pool_format(pool, "%.0f%% (%s)", pct, limit)
+                    : pool_format(pool, "%.0f%%", pct);
+}
+
+const char *grid_label(struct pool *pool, struct row row)
+{
+    int64_t blocks = cell_amount(cell_in(row, "typical_blocks"));
+    int64_t threads = cell_amount(cell_in(row, "typical_block_threads"));
+
+    return blocks == MISSING || threads == MISSING
+               ? "-"
+               : pool_format(pool, "%s x %s", units_count(pool, blocks),
+                             units_count(pool, threads));
+}
+
 const char *place_label(struct pool *pool, struct row row)
 {
     struct profile_frame site = {

@@ -8,6 +8,10 @@ const char *function_label(struct pool *pool, struct row row);
 const char *kernel_label(struct pool *pool, struct row row);
 /* "advect  (4 kernels)" */
 const char *kernel_group_label(struct pool *pool, struct row row);
+/* "memory 82%", "25% (registers)" and "108 x 256". Each is "-" if it is not known. */
+const char *bound_label(struct pool *pool, struct row row);
+const char *occupancy_label(struct pool *pool, struct row row);
+const char *grid_label(struct pool *pool, struct row row);
 /* "saxpy.cu:22", or "saxpy.cu:22 +2" for a row that has two more sites. */
 const char *place_label(struct pool *pool, struct row row);
 const char *frame_label(struct pool *pool, const struct profile_frame *frame);

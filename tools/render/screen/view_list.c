@@ -142,7 +142,7 @@ static const struct view_column site_columns[] = {
     {"Call site", .label = site_label}, {"API", .label = api_label},
     {"Calls", .source = "calls"},       {"Errors", .source = "errors"},
     {"Total", .source = "total_ns"},    {"Mean", .source = "mean_ns"},
-    {"Std", .source = "std_pct"},       {"Bytes", .source = "bytes"},
+    {"Std", .source = "std_pct"},       {"Bytes", .source = "real_bytes"},
     {"GPU", .source = "gpu_ns"},        {0},
 };
 
@@ -156,6 +156,9 @@ static const struct view_column kernel_columns[] = {
     {"Later", .source = "later_mean_ns"},
     {"In faults", .source = "gpu_fault_ns"},
     {"To GPU", .source = "h2d_bytes", .if_room = true},
+    {"Bound by", .label = bound_label},
+    {"Occupancy", .label = occupancy_label},
+    {"Grid", .label = grid_label},
     {0},
 };
 
