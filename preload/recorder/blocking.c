@@ -1,7 +1,7 @@
 /*
  * How long a thread has slept is its wall time less its CPU time, and reading that takes system
  * calls. So it is read only after a call that was long, and now and then before one, so that
- * earlier sleeps are not taken for that call's. Brief calls are sampled by their length.
+ * earlier sleeps are not taken for that call's. Of brief calls, only a few are measured.
  */
 #include "preload/recorder/blocking.h"
 
@@ -12,7 +12,7 @@
 #include <sys/resource.h>
 
 enum {
-    /* Shorter calls are added up, and the one that makes them this long stands for them all. */
+    /* Of shorter calls, one is measured for about this much of their time, and stands for all. */
     LONG_CALL_NS = 250 * 1000,
     /* No thread falls asleep and wakes sooner. */
     SHORTEST_SLEEP_NS = 2000,
@@ -83,11 +83,9 @@ static bool read_sleep_clock(struct thread_state *thread)
     /* A thread that was only preempted has not slept. */
     if (clock->ticks != 0 && usage.ru_nvcsw != clock->sleeps) {
         uint64_t ns = excess(ns_between(clock, clock->ticks, ticks), cpu_ns - clock->cpu_ns);
-        uint64_t in_brief_calls = lesser(ns, clock->unread_brief_ns);
-        clock->brief_asleep_ns += in_brief_calls;
-        clock->asleep_ns += ns - in_brief_calls;
+        clock->asleep_ns += excess(ns, clock->skipped_ns);
     }
-    clock->unread_brief_ns = 0;
+    clock->skipped_ns = 0;
     clock->ticks = ticks;
     clock->stale_at_ticks = ticks + (uint64_t)(STALE_AFTER_NS / clock->ns_per_tick);
     clock->cpu_ns = cpu_ns;
@@ -164,9 +162,16 @@ static void add_to_history(struct thread_state *thread, record_ref record, bool 
                  : (struct host_activity){HOST_BLOCKED, record, ticks - asleep_ticks, {ticks}});
 }
 
-static void charge(struct thread_state *thread, const char *name, const struct machine_frame *frame,
-                   bool is_brief, uint64_t ns)
+/* The call stands for `weight` calls. */
+static void charge(struct thread_state *thread, const struct blocking_call *call, const char *name,
+                   const struct machine_frame *frame, uint64_t length_ns, uint64_t weight)
 {
+    struct sleep_clock *clock = &thread->sleep_clock;
+    uint64_t ns =
+        read_sleep_clock(thread) ? lesser(length_ns, excess(clock->asleep_ns, call->asleep_ns)) : 0;
+
+    /* This may be a signal handler's call, inside another that must not count it again. */
+    clock->asleep_ns -= ns;
     if (ns == 0 || !capture_is_on()) {
         return;
     }
@@ -174,43 +179,37 @@ static void charge(struct thread_state *thread, const char *name, const struct m
     record_ref found = find_record(thread, name, frame);
     if (found) {
         struct record_blocking *record = recording_at(found);
-        record->count += is_brief ? thread->sleep_clock.brief_calls : 1;
-        record->ns += ns;
+        record->count += weight;
+        record->ns += ns * weight;
     }
     if (found && thread->history) {
-        add_to_history(thread, found, is_brief, ns);
+        add_to_history(thread, found, weight > 1, ns * weight);
     }
     recording_heartbeat();
     recording_let_go(held);
 }
 
-static void end_long_call(struct thread_state *thread, const struct blocking_call *call,
-                          const char *name, const struct machine_frame *frame, uint64_t ns)
-{
-    struct sleep_clock *clock = &thread->sleep_clock;
-
-    if (read_sleep_clock(thread)) {
-        ns = lesser(ns, excess(clock->asleep_ns, call->asleep_ns));
-        /* This may be a signal handler's call, inside another that must not count it again. */
-        clock->asleep_ns -= ns;
-        charge(thread, name, frame, false, ns);
-    }
-}
-
-static void end_brief_call(struct thread_state *thread, const char *name,
-                           const struct machine_frame *frame, uint64_t ns)
+/* The clock is read just before the one that is measured, so that no other's sleep is in it. */
+static void end_brief_call(struct thread_state *thread, const struct blocking_call *call,
+                           const char *name, const struct machine_frame *frame, uint64_t ns)
 {
     struct sleep_clock *clock = &thread->sleep_clock;
 
     clock->brief_calls++;
-    clock->unread_brief_ns += ns;
-    clock->unsampled_brief_ns += ns;
-    if (clock->unsampled_brief_ns >= LONG_CALL_NS && read_sleep_clock(thread)) {
-        charge(thread, name, frame, true, clock->brief_asleep_ns);
-        clock->unsampled_brief_ns %= LONG_CALL_NS;
-        clock->brief_asleep_ns = 0;
-        clock->brief_calls = 0;
+    clock->brief_ns += ns;
+    if (clock->brief_calls <= clock->calls_to_skip) {
+        clock->skipped_ns += ns;
+        if (clock->brief_calls == clock->calls_to_skip) {
+            read_sleep_clock(thread);
+        }
+        return;
     }
+    charge(thread, call, name, frame, ns, clock->brief_calls);
+    /* At random, so that no loop keeps step with it. */
+    uint64_t mean_count = LONG_CALL_NS * clock->brief_calls / clock->brief_ns;
+    clock->calls_to_skip = index_hash((struct index_key){clock->ticks, 0}) % (2 * mean_count - 1);
+    clock->brief_calls = 0;
+    clock->brief_ns = 0;
 }
 
 void blocking_end(const struct blocking_call *call, const char *name)
@@ -228,9 +227,9 @@ void blocking_end(const struct blocking_call *call, const char *name)
     int saved_errno = errno;
     start_being_busy(thread);
     if (ns >= LONG_CALL_NS) {
-        end_long_call(thread, call, name, frame, ns);
+        charge(thread, call, name, frame, ns, 1);
     } else {
-        end_brief_call(thread, name, frame, ns);
+        end_brief_call(thread, call, name, frame, ns);
     }
     stop_being_busy(thread);
     errno = saved_errno;

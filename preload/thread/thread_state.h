@@ -86,13 +86,14 @@ struct sleep_clock {
     long sleeps;
     double ns_per_tick;
     uint64_t stale_at_ticks;
-    /* Sleep that the readings have shown and that no call has yet: in brief calls, and the rest. */
-    uint64_t brief_asleep_ns;
+    /* Sleep that the readings have shown, and that no call has yet. */
     uint64_t asleep_ns;
-    /* The length of brief calls since the latest reading, and since one was last sampled. */
-    uint64_t unread_brief_ns;
-    uint64_t unsampled_brief_ns;
+    /* The brief calls since one was last measured, and how many go before the next. */
     uint64_t brief_calls;
+    uint64_t brief_ns;
+    uint64_t calls_to_skip;
+    /* The length of those since the latest reading. */
+    uint64_t skipped_ns;
 };
 
 struct thread_state {

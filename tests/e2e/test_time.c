@@ -67,8 +67,20 @@ TEST(brief_sleeps_are_not_given_to_long_ones)
     assert_int_equal(sscanf(profile("%s $PROGRAMS/waits brief", (const char *)*state).out,
                             "%ld %ld", &brief_us, &long_us),
                      2);
-    assert_in_range(number(at("lines", "brief"), "blocked_ns"), brief_us * 600, brief_us * 1050);
+    assert_in_range(number(at("lines", "brief"), "blocked_ns"), brief_us * 600, brief_us * 1250);
     assert_in_range(number(at("lines", "long"), "blocked_ns"), long_us * 800, long_us * 1020);
+}
+
+TEST(a_call_that_is_preempted_has_not_slept)
+{
+    profile("$PROGRAMS/waits preempted");
+    json_t *lines = table("lines");
+
+    assert_true(number(at("lines", "take"), "blocked_ns") > 0);
+    if (count_rows(lines, text("line=%d", line_of("waits.c", "give"))) > 0) {
+        assert_true(number(at("lines", "give"), "blocked_ns") <
+                    number(at("lines", "pause"), "blocked_ns") / 20);
+    }
 }
 
 TEST(a_handlers_sleep_is_not_counted_again_for_the_call_that_it_interrupts)
@@ -180,6 +192,7 @@ int main(void)
         E2E_TEST_OF(a_long_call_that_keeps_the_cpu_is_not_blocked, "PROFSHIM_SAMPLE_HZ=0"),
         E2E_TEST_OF(brief_sleeps_are_not_given_to_long_ones, ""),
         E2E_TEST_OF(brief_sleeps_are_not_given_to_long_ones, "PROFSHIM_SAMPLE_HZ=0"),
+        E2E_TEST(a_call_that_is_preempted_has_not_slept),
         E2E_TEST(a_handlers_sleep_is_not_counted_again_for_the_call_that_it_interrupts),
         E2E_TEST(a_sleeping_thread_can_be_cancelled),
         E2E_TEST(waiting_for_a_thread_that_works_takes_none_of_the_wall_time),

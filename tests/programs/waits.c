@@ -5,6 +5,7 @@
 #include <math.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -92,6 +93,32 @@ static void sleeps_briefly(void)
         long_us += wall_us() - middle;
     }
     printf("%ld %ld\n", brief_us, long_us);
+}
+
+static void *take_bytes(void *unused)
+{
+    char byte;
+
+    while (read(ends[0], &byte, 1) == 1) { /* @take */
+    }
+    return unused;
+}
+
+/* On one CPU, each write loses it to the reader that it wakes, without falling asleep. */
+static void is_preempted(void)
+{
+    cpu_set_t one;
+    pthread_t thread;
+
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    CHECK(sched_setaffinity(0, sizeof one, &one) == 0 && pipe(ends) == 0);
+    CHECK(pthread_create(&thread, NULL, take_bytes, NULL) == 0);
+    for (int i = 0; i < 2000; i++) {
+        CHECK(write(ends[1], "", 1) == 1); /* @give */
+        usleep(1);                         /* @pause */
+    }
+    CHECK(close(ends[1]) == 0 && pthread_join(thread, NULL) == 0);
 }
 
 static void *work_in_thread(void *milliseconds)
@@ -253,10 +280,16 @@ static char *new_block(void)
     return memory;
 }
 
+/* A tail call, to a function that has another name inside libc. */
+static NOINLINE void release(char *memory)
+{
+    free(memory); /* @free */
+}
+
 static void churns(void)
 {
     for (int i = 0; i < BLOCKS; i++) {
-        free(new_block()); /* @free */
+        release(new_block());
     }
 }
 
@@ -281,6 +314,7 @@ int main(int argc, char **argv)
         {"stream", reads_stream},
         {"zeroes", reads_zeroes},
         {"brief", sleeps_briefly},
+        {"preempted", is_preempted},
         {"joins", joins},
         {"idle-worker", has_idle_worker},
         {"interrupted", is_interrupted},

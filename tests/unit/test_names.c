@@ -49,6 +49,25 @@ TEST(functions_get_their_source_names)
     pool_free(&pool);
 }
 
+TEST(template_arguments_can_be_left_out_beside_operators)
+{
+    static const char *const cases[][2] = {
+        {"std::vector<int, A<int> >::at", "std::vector<>::at"},
+        {"std::operator<< <std::char_traits<char> >", "std::operator<< <>"},
+        {"M<double, -1>::operator+=<P<M<int> > >", "M<>::operator+=<>"},
+        {"ptr<T>::operator->", "ptr<>::operator->"},
+        {"apply<Grid::operator>(int)::{lambda()#1}>", "apply<>"},
+        {"<Grid as Debug>::fmt", "<Grid as Debug>::fmt"},
+        {"cut<short<by", "cut<>"},
+    };
+    struct pool pool = {0};
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_string_equal(name_without_template_arguments(&pool, cases[i][0]), cases[i][1]);
+    }
+    pool_free(&pool);
+}
+
 TEST(in_go_nothing_is_a_compilers_suffix)
 {
     struct pool pool = {0};
@@ -100,6 +119,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(functions_get_their_source_names),
+        cmocka_unit_test(template_arguments_can_be_left_out_beside_operators),
         cmocka_unit_test(in_go_nothing_is_a_compilers_suffix),
         cmocka_unit_test(kernels_keep_their_parameters),
         cmocka_unit_test(libraries_are_told_from_the_users),

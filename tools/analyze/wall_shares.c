@@ -1,5 +1,6 @@
 #include "tools/analyze/wall_shares.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -83,6 +84,11 @@ void wall_shares_free(struct wall_shares *shares)
     free(shares->pair_ns.items);
     free(shares->slowdowns);
     interner_free(&shares->pairs);
+}
+
+bool blocking_waits_for_thread(const struct profile_blocking *blocking)
+{
+    return fnmatch("@(pthread|sem|thrd|cnd)_!(sleep)", blocking->api, FNM_EXTMATCH) == 0;
 }
 
 int64_t *wall_slack_of_threads(const struct process *process)

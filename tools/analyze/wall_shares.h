@@ -33,6 +33,9 @@ void wall_shares_add_cpu(struct wall_shares *shares, size_t number, int64_t thre
 int64_t wall_shares_ns(const struct wall_shares *shares, size_t number);
 void wall_shares_free(struct wall_shares *shares);
 
+/* Such as pthread_join, as opposed to a wait for time or for input. */
+bool blocking_waits_for_thread(const struct profile_blocking *blocking);
+
 /*
  * For each thread, the most that the run could gain if that thread never slept: no run is shorter
  * than the CPU time of another of its threads. Free the result.

@@ -4,6 +4,7 @@
 #include "tools/profile/path_tree.h"
 #include "tools/profile/schema.h"
 #include "tools/support/text.h"
+#include "tools/symbols/names.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -14,6 +15,8 @@ struct entry {
     enum owner owner;
     /* Its position among the reduced frames, once it has one. */
     int64_t number;
+    /* Its name as a callee, once it has been one. */
+    const char *callee;
 };
 
 struct reduction {
@@ -300,7 +303,7 @@ static const char *plain_name(struct pool *pool, const char *name)
                                name + 2);
         }
     }
-    return name;
+    return strchr(name, '<') ? name_without_template_arguments(pool, name) : name;
 }
 
 /* Sets the library function that the user's innermost line was in, if there is one. */
@@ -313,13 +316,15 @@ static void find_callee(struct reduction *reduction, int64_t stack, const char *
     }
     const struct profile_frame *caller = reduction->stack.items[reduction->depth - 1]->frame;
     for (size_t i = reduction->depth; i < reduction->stack.count; i++) {
-        const struct entry *entry = reduction->stack.items[i];
+        struct entry *entry = reduction->stack.items[i];
         const struct profile_frame *frame = entry->frame;
         bool is_built_in = text_equals(frame->module, caller->module);
         /* The linker's stubs have no name. */
         if (entry->owner != OWNER_SHIM && !(is_built_in && frame->unnamed)) {
             *library = is_built_in && frame->file ? basename(frame->file) : frame->module;
-            *callee = plain_name(reduction->pool, frame->function);
+            entry->callee =
+                entry->callee ? entry->callee : plain_name(reduction->pool, frame->function);
+            *callee = entry->callee;
             return;
         }
     }
@@ -375,7 +380,7 @@ void own_code_reduce(struct own_code *own, struct process *process, struct pool 
     };
     for (size_t i = 0; i < process->frames.count; i++) {
         const struct profile_frame *frame = &process->frames.items[i];
-        reduction.entries[i] = (struct entry){frame, owner_of_frame(own, frame), MISSING};
+        reduction.entries[i] = (struct entry){frame, owner_of_frame(own, frame), MISSING, NULL};
     }
     process->has_whole_stacks = false;
     memset(&process->frames, 0, sizeof process->frames);

@@ -2,6 +2,8 @@
  */
 #include "tools/resolve/resolver.h"
 
+#include <stdlib.h>
+
 static int64_t *amount_in(struct profile_sample *sample, int64_t event)
 {
     return event == MISSING ? &sample->cpu_ns : &sample->events[event];
@@ -77,6 +79,30 @@ void resolve_samples(struct resolver *resolver)
     }
 }
 
+/* Brief calls are estimated, so by chance they may come to more than a thread was off its CPU. */
+static void fit_to_threads(struct process *process)
+{
+    int64_t *sums = memory_allocate(process->threads.count, sizeof *sums);
+
+    for (size_t i = 0; i < process->blocking.count; i++) {
+        const struct profile_blocking *blocking = &process->blocking.items[i];
+        if (blocking->thread != MISSING) {
+            sums[blocking->thread] = amount_sum(sums[blocking->thread], blocking->ns);
+        }
+    }
+    for (size_t i = 0; i < process->blocking.count && process->finished; i++) {
+        struct profile_blocking *blocking = &process->blocking.items[i];
+        if (blocking->thread != MISSING) {
+            const struct profile_thread *thread = &process->threads.items[blocking->thread];
+            int64_t off_ns = amount_remainder(thread->wall_ns, thread->cpu_ns);
+            if (off_ns != MISSING && sums[blocking->thread] > off_ns) {
+                blocking->ns = amount_scaled(blocking->ns, sums[blocking->thread], off_ns);
+            }
+        }
+    }
+    free(sums);
+}
+
 void resolve_blocking(struct resolver *resolver)
 {
     FOR_EACH_RECORD (ref, resolver->recording, RECORD_BLOCKING) {
@@ -91,4 +117,5 @@ void resolve_blocking(struct resolver *resolver)
             .ns = resolver_count(record->ns),
         };
     }
+    fit_to_threads(resolver->process);
 }

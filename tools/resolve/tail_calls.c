@@ -9,6 +9,8 @@ struct search {
     const struct place *callee;
     uint64_t chain[MAX_TAIL_CALLS];
     struct tail_calls result;
+    /* A jump to any other module will do. */
+    bool takes_any_import;
 };
 
 const char *tail_calls_target_of_stub(const struct place *place)
@@ -28,7 +30,7 @@ static bool reaches_callee(const struct search *search, struct branch jump)
     const char *import = import_of_branch(search->module->binary, jump);
 
     if (import) {
-        return text_equals(import, search->callee->scopes[0].symbol);
+        return search->takes_any_import || text_equals(import, search->callee->scopes[0].symbol);
     }
     return !jump.through_slot && is_callees_start(search, jump.target);
 }
@@ -104,6 +106,11 @@ struct tail_calls tail_calls_between(struct places *places, const struct place *
         search.result.import = text_equals(import, callee->scopes[0].symbol) ? NULL : import;
     } else if (!call.through_slot && !is_callees_start(&search, call.target)) {
         follow(&search, call.target, 0);
+        /* A library's function may have another name inside, or have jumped on in its turn. */
+        if (search.result.count == 0 && callee->module && callee->module != caller->module) {
+            search.takes_any_import = true;
+            follow(&search, call.target, 0);
+        }
     }
     return search.result;
 }

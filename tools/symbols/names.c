@@ -186,3 +186,30 @@ const char *name_of_function(struct pool *pool, const char *symbol)
     }
     return plain;
 }
+
+const char *name_without_template_arguments(struct pool *pool, const char *name)
+{
+    char *shorter = pool_copy(pool, name);
+    char *end = shorter;
+    /* Rust's "<Type as Trait>::method" begins with a bracket that holds no arguments. */
+    int depth = name[0] == '<' ? -1 : 0;
+
+    for (const char *next = name; *next;) {
+        /* The brackets of operator<< and operator-> open and close nothing. */
+        bool is_operator = is_operator_word(name, next);
+        size_t length = is_operator ? strlen("operator") : 1;
+        if (is_operator) {
+            length += next[length] == '<' ? strspn(next + length, "<") : 0;
+            length += strspn(next + length, "=->");
+        }
+        depth -= !is_operator && *next == '>' && depth > 0;
+        if (depth <= 0) {
+            end = mempcpy(end, next, length);
+        }
+        depth += !is_operator && *next == '<';
+        next += length;
+    }
+    *end = '\0';
+    /* Another tool may have cut the name short among the arguments. */
+    return depth > 0 ? pool_format(pool, "%s>", shorter) : shorter;
+}

@@ -15,6 +15,8 @@ const char *name_with_parameters(struct pool *pool, const char *symbol);
 const char *name_of_function(struct pool *pool, const char *symbol);
 /* The same for C++, with parameters. */
 const char *name_of_overload(struct pool *pool, const char *symbol);
+/* "std::vector<>::at" */
+const char *name_without_template_arguments(struct pool *pool, const char *name);
 /* For a program in Go, where "main.cold" is no part of main. */
 const char *name_in_go(struct pool *pool, const char *symbol);
 

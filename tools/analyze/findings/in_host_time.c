@@ -23,6 +23,8 @@ enum {
 struct family {
     const char *pattern;
     const char *remedy;
+    /* Optional: the remedy if most of the time is the kernel's. */
+    const char *system_remedy;
     /* Inside another library, such as MPI, the remedy would not be the user's to apply. */
     bool must_be_called_directly;
     bool is_for_main_thread;
@@ -30,15 +32,20 @@ struct family {
 
 /* Waiting for a thread, a child or the network is left out: the cause is at the other end. */
 static const struct family sleeps[] = {
-    {"?(u|nano|clock_nano|thrd_)sleep", "Sleep less, or wait for the event itself", true, true},
-    {"@(fsync|fdatasync|msync|sync|syncfs)", "Sync once, after the last write", false, false},
-    {"?(p)write?(v)?(64)", "Write less, or let another thread write while this one works", false,
-     false},
-    {"?(p)read?(v)?(64)", "Read ahead in another thread, or speed up what writes this input", false,
-     false},
-    {"@(open?(at)?(64)|close)", "Open each file once, and keep it open", false, false},
-    {"pthread_mutex_lock", "Hold the lock for less time, or give each thread its own data", true,
-     false},
+    {.pattern = "?(u|nano|clock_nano|thrd_)sleep",
+     .remedy = "Sleep less, or wait for the event itself",
+     .must_be_called_directly = true,
+     .is_for_main_thread = true},
+    {.pattern = "@(fsync|fdatasync|msync|sync|syncfs)",
+     .remedy = "Sync once, after the last write"},
+    {.pattern = "?(p)write?(v)?(64)",
+     .remedy = "Write less, or let another thread write while this one works"},
+    {.pattern = "?(p)read?(v)?(64)",
+     .remedy = "Read ahead in another thread, or speed up what writes this input"},
+    {.pattern = "@(open?(at)?(64)|close)", .remedy = "Open each file once, and keep it open"},
+    {.pattern = "pthread_mutex_lock",
+     .remedy = "Hold the lock for less time, or give each thread its own data",
+     .must_be_called_directly = true},
     {0},
 };
 
@@ -54,7 +61,9 @@ static const struct family costly_functions[] = {
      .remedy = "Allocate once, before the loop, and reuse the memory"},
     {.pattern = "@(?(v)?(f|s|sn)printf|?(v)?(f|s)scanf|std::*stream*::@(operator<<|operator>>|_M_"
                 "insert|_M_extract)*|_gfortran_transfer_*)",
-     .remedy = "Convert fewer numbers to or from text: use a binary format, or do it less often"},
+     .remedy = "Convert fewer numbers to or from text: use a binary format, or do it less often",
+     .system_remedy =
+         "Most of that is the kernel's: flush less often, and write '\\n' for std::endl"},
     {.pattern = "std::@(endl|flush)*", .remedy = "Write '\\n' instead, which does not flush"},
     {.pattern = "@(rand|random)",
      .remedy = "It takes a lock for each number; use a generator of the thread's own"},
@@ -69,6 +78,7 @@ struct call_time {
     const struct family *family;
     int64_t count;
     int64_t ns;
+    int64_t system_ns;
     /* Its part of the wall time. */
     int64_t wall_ns;
 };
@@ -157,7 +167,9 @@ static void check_library_call(const struct review *review, void *facts, int64_t
     if (is_notable(review, call->wall_ns, threshold) && call->count >= LEAST_SAMPLES) {
         finding->problem = pool_format(review->pool, "This line spent %s of CPU time in %s",
                                        units_time(review->pool, call->ns), call->callee);
-        finding->remedy = call->family->remedy;
+        finding->remedy = call->family->system_remedy && call->system_ns > call->ns / 2
+                              ? call->family->system_remedy
+                              : call->family->remedy;
         finding->saves_ns = cell_measured(call->wall_ns);
     }
 }
@@ -243,7 +255,7 @@ static void review_sleep(struct review *review, const struct own_line *lines)
         if (blocking->thread != MISSING) {
             asleep[blocking->thread] = amount_sum(asleep[blocking->thread], blocking->ns);
             if (process->threads.items[blocking->thread].is_main &&
-                matches("@(pthread|sem|thrd|cnd)_!(sleep)", blocking->api)) {
+                blocking_waits_for_thread(blocking)) {
                 main_waits_ns = amount_sum(main_waits_ns, blocking->ns);
             }
         }
@@ -282,6 +294,7 @@ static void review_library_calls(struct review *review, const struct own_line *l
                          : sample->cpu_ns;
         if (own.callee && ns > 0) {
             struct call_time *call = find_call(&times, own, costly_functions, own.callee);
+            call->system_ns = amount_sum(call->system_ns, sample->system_ns);
             wall_shares_add_cpu(&times.wall, count_call(&times, call, sample->samples, ns),
                                 sample->thread, ns);
         }

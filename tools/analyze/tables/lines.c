@@ -174,28 +174,40 @@ static void add_samples(struct tally *tally)
     }
 }
 
-/* Other threads sleep for want of work, and so does the main one while it waits for theirs. */
+static bool is_of_main_thread(const struct process *process,
+                              const struct profile_blocking *blocking)
+{
+    return blocking->thread != MISSING && process->threads.items[blocking->thread].is_main;
+}
+
+/* Other threads sleep for want of work, and so does the main one while they do theirs. */
 static void add_blocking(struct tally *tally)
 {
     const struct process *process = tally->process;
     int64_t *slack = wall_slack_of_threads(process);
-    int64_t main_ns = 0;
+    /* The main thread's waits for anything else, and for threads. */
+    int64_t sums[2] = {0};
 
     for (size_t i = 0; i < process->blocking.count; i++) {
         const struct profile_blocking *blocking = &process->blocking.items[i];
-        if (blocking->thread != MISSING && process->threads.items[blocking->thread].is_main) {
-            main_ns = amount_sum(main_ns, blocking->ns);
-        }
+        int64_t *sum = &sums[blocking_waits_for_thread(blocking)];
+        *sum = amount_sum(*sum, is_of_main_thread(process, blocking) ? blocking->ns : 0);
     }
     for (size_t i = 0; i < process->blocking.count; i++) {
         const struct profile_blocking *blocking = &process->blocking.items[i];
         struct own_line own = own_line_of_blocking(tally->own, blocking);
         start_row(tally, own.site)[BLOCKED] = cell_measured(blocking->ns);
         builder_add_row(tally->builder);
-        if (blocking->thread != MISSING && process->threads.items[blocking->thread].is_main) {
+        if (is_of_main_thread(process, blocking)) {
+            bool is_for_thread = blocking_waits_for_thread(blocking);
+            int64_t sum_ns = sums[is_for_thread];
             int64_t slack_ns = slack[blocking->thread];
+            int64_t most_ns =
+                is_for_thread
+                    ? amount_remainder(sum_ns, amount_remainder(process->wall_ns, slack_ns))
+                    : slack_ns;
             int64_t ns =
-                slack_ns < main_ns ? amount_scaled(blocking->ns, main_ns, slack_ns) : blocking->ns;
+                most_ns < sum_ns ? amount_scaled(blocking->ns, sum_ns, most_ns) : blocking->ns;
             wall_shares_add(&tally->wall, own.site, blocking->thread, ns);
             add_to_callee(tally, own, ns);
         }

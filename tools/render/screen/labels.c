@@ -2,6 +2,7 @@
 
 #include "tools/analyze/kernels/names.h"
 #include "tools/support/text.h"
+#include "tools/symbols/names.h"
 #include "tools/table/units.h"
 
 #include <string.h>
@@ -13,24 +14,8 @@ enum {
 /* Template arguments would crowd out the rest of a long name. The tables have them. */
 static const char *brief(struct pool *pool, const char *name)
 {
-    if (!name || strlen(name) <= MAX_FULL_NAME || strstr(name, "operator")) {
-        return name;
-    }
-    char *shorter = pool_copy(pool, name);
-    char *end = shorter;
-    /* Rust's "<Type as Trait>::method" begins with a bracket that holds no arguments. */
-    int depth = name[0] == '<' ? -1 : 0;
-
-    for (; *name; name++) {
-        depth -= *name == '>' && depth > 0;
-        if (depth <= 0) {
-            *end++ = *name;
-        }
-        depth += *name == '<';
-    }
-    *end = '\0';
-    /* Another tool may have cut the name short among the arguments. */
-    return depth > 0 ? pool_format(pool, "%s>", shorter) : shorter;
+    return name && strlen(name) > MAX_FULL_NAME ? name_without_template_arguments(pool, name)
+                                                : name;
 }
 
 const char *function_label(struct pool *pool, struct row row)
