@@ -68,20 +68,28 @@ static ALWAYS_INLINE uint32_t count_switches(const struct thread_state *thread)
                                                    : 0;
 }
 
+static long count_sleeps(void)
+{
+    struct rusage usage = {0};
+
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+}
+
 /* False in the child of a vfork, which has its parent's memory but cannot read its clock. */
 static bool read_sleep_clock(struct thread_state *thread)
 {
     struct sleep_clock *clock = &thread->sleep_clock;
     uint64_t cpu_ns = system_clock_ns(thread->counters.thread.cpu_clock);
     uint64_t ticks = clock_ticks();
-    struct rusage usage = {0};
+    long sleeps = count_sleeps();
 
-    if (cpu_ns == 0 || getrusage(RUSAGE_THREAD, &usage) != 0) {
+    if (cpu_ns == 0) {
         return false;
     }
     clock->ns_per_tick = clock_ns_per_tick();
     /* A thread that was only preempted has not slept. */
-    if (clock->ticks != 0 && usage.ru_nvcsw != clock->sleeps) {
+    if (clock->ticks != 0 && sleeps != clock->sleeps) {
         uint64_t ns = excess(ns_between(clock, clock->ticks, ticks), cpu_ns - clock->cpu_ns);
         clock->asleep_ns += excess(ns, clock->skipped_ns);
     }
@@ -89,7 +97,7 @@ static bool read_sleep_clock(struct thread_state *thread)
     clock->ticks = ticks;
     clock->stale_at_ticks = ticks + (uint64_t)(STALE_AFTER_NS / clock->ns_per_tick);
     clock->cpu_ns = cpu_ns;
-    clock->sleeps = usage.ru_nvcsw;
+    clock->sleeps = sleeps;
     return true;
 }
 
@@ -201,6 +209,9 @@ static void end_brief_call(struct thread_state *thread, const struct blocking_ca
         clock->skipped_ns += ns;
         if (clock->brief_calls == clock->calls_to_skip) {
             read_sleep_clock(thread);
+        } else if (call->switches != 0) {
+            /* It has just paid for a switch. A later call that is only preempted must show so. */
+            clock->sleeps = count_sleeps();
         }
         return;
     }

@@ -1,6 +1,8 @@
 /* The rule scalar-loop, on real runs of tests/programs/loops.c and loops.f90. */
 #include "tests/support/harness.h"
 
+#include <string.h>
+
 #define OFTEN "PROFSHIM_SAMPLE_HZ=2000"
 #define CAN_GAIN "polynomial sum_of_polynomials roots clamped many_arrays fields"
 #define CANNOT_GAIN "triad dot recurrence gathered short_rows until_negative"
@@ -86,8 +88,14 @@ TEST(threads_that_run_side_by_side_save_only_one_threads_time)
 {
     json_t *finding = row(findings_of("loops-O2", "3 polynomial"), RULE);
     int64_t cpu_ns = number(row(table("functions"), "function=polynomial"), "cpu_self_ns");
+    json_t *times = table("time");
+    int64_t runnable_ns = 0;
 
-    assert_in_range(number(finding, "saves_ns"), cpu_ns / 10, cpu_ns / 2);
+    for (size_t i = 0; i < json_array_size(times); i++) {
+        json_t *part = json_array_get(times, i);
+        runnable_ns += strcmp(string(part, "category"), "runnable") == 0 ? number(part, "ns") : 0;
+    }
+    assert_in_range(number(finding, "saves_ns"), cpu_ns / 10, (cpu_ns + runnable_ns) / 2);
 }
 
 TEST(a_directives_loop_is_found_at_the_directive)

@@ -86,6 +86,23 @@ void wall_shares_free(struct wall_shares *shares)
     interner_free(&shares->pairs);
 }
 
+int64_t wall_time_of_cpu_time(const struct process *process, int64_t ns)
+{
+    struct wall_shares shares = {.process = process};
+    int64_t busiest = MISSING;
+
+    for (size_t i = 0; i < process->threads.count; i++) {
+        if (busiest == MISSING ||
+            process->threads.items[i].cpu_ns > process->threads.items[busiest].cpu_ns) {
+            busiest = (int64_t)i;
+        }
+    }
+    wall_shares_add_cpu(&shares, 0, busiest, ns);
+    ns = wall_shares_ns(&shares, 0);
+    wall_shares_free(&shares);
+    return ns;
+}
+
 bool blocking_waits_for_thread(const struct profile_blocking *blocking)
 {
     return fnmatch("@(pthread|sem|thrd|cnd)_!(sleep)", blocking->api, FNM_EXTMATCH) == 0;

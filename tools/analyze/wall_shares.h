@@ -33,6 +33,9 @@ void wall_shares_add_cpu(struct wall_shares *shares, size_t number, int64_t thre
 int64_t wall_shares_ns(const struct wall_shares *shares, size_t number);
 void wall_shares_free(struct wall_shares *shares);
 
+/* The same for CPU time of which the thread is not known: it is taken to be the busiest one's. */
+int64_t wall_time_of_cpu_time(const struct process *process, int64_t ns);
+
 /* Such as pthread_join, as opposed to a wait for time or for input. */
 bool blocking_waits_for_thread(const struct profile_blocking *blocking);
 

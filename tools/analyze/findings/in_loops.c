@@ -1,5 +1,6 @@
 /* Hot loops whose arithmetic is scalar. Most such loops cannot gain, and get no finding. */
 #include "tools/analyze/findings/rules.h"
+#include "tools/analyze/wall_shares.h"
 #include "tools/support/text.h"
 #include "tools/table/units.h"
 
@@ -192,8 +193,7 @@ static const char *remedy_for(struct pool *pool, const struct profile_loop *loop
 /* Threads run side by side, so `thread_ns` is one thread's time. */
 static struct cell saving_of(const struct review *review, int64_t thread_ns, double gain)
 {
-    int64_t wall_ns = review->process->wall_ns;
-    int64_t ns = wall_ns != MISSING && wall_ns < thread_ns ? wall_ns : thread_ns;
+    int64_t ns = wall_time_of_cpu_time(review->process, thread_ns);
 
     return cell_measured(amount_remainder(ns, (int64_t)((double)ns / gain)));
 }
