@@ -92,6 +92,10 @@ void resolve_gpu_idle(struct resolver *resolver)
 {
     struct host_times times = {0};
 
+    /* Either there was no gap, or the recording is older than these records. */
+    if (recording_next(resolver->recording, RECORD_GPU_IDLE, 0) == 0) {
+        return;
+    }
     gather_host_times(resolver->recording, &times);
     FOR_EACH_RECORD (ref, resolver->recording, RECORD_GPU_IDLE) {
         const struct record_gpu_idle *record = recording_record(resolver->recording, ref);
