@@ -33,7 +33,7 @@ static void add_item(struct process *process, struct interner *keys, struct prof
     interner_add_number(keys, idle.wait);
     interner_add_number(keys, idle.before_call);
     size_t position = interner_finish_key(keys);
-    if (position == process->gpu_idle.count) {
+    if (position >= process->gpu_idle.count) {
         *LIST_PUSH(process->gpu_idle) = idle;
     } else {
         process->gpu_idle.items[position].ns += idle.ns;

@@ -143,7 +143,8 @@ static void idle()
     double start_ns = now_ns();
 
     for (int round = 0; round < IDLE_ROUNDS; round++) {
-        usleep(round > 0 ? shrunk(IDLE_GAP_NS) / 1000 : 0); // @gap
+        const timespec gap = {0, round > 0 ? shrunk(IDLE_GAP_NS) : 0};
+        nanosleep(&gap, nullptr); // @gap
         spin<<<1, 1>>>(shrunk(SLOW_KERNEL_NS));
         finish_launches();
     }

@@ -234,16 +234,22 @@ static void check_copies(const struct review *review, void *facts, int64_t thres
     struct idle_choice copying = {is_in_copy, site};
     struct pool *pool = review->pool;
     size_t worst = 0;
+    /* Without these copies, the run would still last as long as its busiest GPU works. */
+    int64_t needed_ns = 0;
 
     if (site->copies < threshold || are_copies_explained(review, site, finding->site)) {
         return;
     }
-    for (size_t device = 1; device < process->gpus.count; device++) {
+    for (size_t device = 0; device < process->gpus.count; device++) {
+        int64_t rest_ns =
+            amount_remainder(process->gpus.items[device].busy_ns, site->exposed_ns[device]);
+        needed_ns = rest_ns > needed_ns ? rest_ns : needed_ns;
         worst = site->exposed_ns[device] > site->exposed_ns[worst] ? device : worst;
     }
     int64_t span_ns = process->gpus.items[worst].span_ns;
     int64_t ns = site->exposed_ns[worst];
-    if (span_ns <= 0 || ns < span_ns / 20) {
+    int64_t most_ns = amount_remainder(gpu_period_of(process).span_ns, needed_ns);
+    if (span_ns <= 0 || ns < span_ns / 20 || most_ns < span_ns / 20) {
         return;
     }
     finding->problem = pool_format(
@@ -257,7 +263,8 @@ static void check_copies(const struct review *review, void *facts, int64_t thres
         finding->remark = "The host memory is pageable; pinned memory is copied faster";
     }
     int64_t idle_ns = idle_unclaimed_ns(review, copying);
-    finding->saves_ns = cell_measured(amount_sum(ns, idle_ns > 0 ? idle_ns : 0));
+    ns = amount_sum(ns, idle_ns > 0 ? idle_ns : 0);
+    finding->saves_ns = cell_measured(ns < most_ns ? ns : most_ns);
     idle_claim(review, copying);
 }
 
