@@ -82,7 +82,10 @@ TEST(gaps_far_shorter_than_a_sample_period_spare_the_code_beside_the_gpu)
     int64_t in_gaps_ns = printed_ns(run("PROFSHIM_SAMPLE_HZ=1000", "brief-gaps"));
 
     assert_true(idle_at("in-the-gaps") > in_gaps_ns / 2);
-    assert_true(idle_at("beside-the-gpu") < idle_at("in-the-gaps") / 3);
+    /* A thread that loses its CPU there does leave the GPU idle. */
+    json_t *runnable = row(table("time"), "main=1|category=runnable");
+    int64_t runnable_ns = is_null(runnable, "ns") ? in_gaps_ns : number(runnable, "ns");
+    assert_true(idle_at("beside-the-gpu") < in_gaps_ns / 10 + runnable_ns / 2);
 }
 
 TEST(only_the_thread_whose_work_ends_the_gap_is_charged)

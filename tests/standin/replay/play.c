@@ -8,6 +8,7 @@
 
 #include <err.h>
 #include <pthread.h>
+#include <sched.h>
 #include <unistd.h>
 
 /* How often the records that belong to no call are collected, as by CUPTI's own thread. */
@@ -25,6 +26,8 @@ struct player {
 };
 
 static _Atomic CUcontext contexts[MAX_DEVICES];
+/* The call that is to make the process's first context, until it has. */
+static const struct real_call *_Atomic maker_of_context;
 
 static void stage(const struct real_record *real)
 {
@@ -90,6 +93,7 @@ static void make_context(struct player *player)
         errx(EXIT_FAILURE, "cannot make a context on GPU %d", player->device);
     }
     contexts[player->device] = context;
+    maker_of_context = NULL;
     use_existing_context(player);
 }
 
@@ -122,6 +126,11 @@ static void play_call(struct player *player, const struct real_call *call)
          staged < call->record_count && call->records[staged].correlation_id < call->correlation_id;
          staged++) {
         stage(&call->records[staged]);
+    }
+    /* On a busy machine, another thread could otherwise overtake that call. */
+    for (const struct real_call *maker;
+         needs_context(call) && (maker = maker_of_context) && maker != call;) {
+        sched_yield();
     }
     player->device = call->work == NULL ? player->device : call->work->device;
     use_existing_context(player);
@@ -191,13 +200,14 @@ static struct player *find_players(const struct real_process *process, size_t *c
 }
 
 /* Nearly all of the first call that needs a context goes into making it. */
-static void set_context_time(const struct real_process *process)
+static void prepare_context(const struct real_process *process)
 {
     const struct real_call *first = process->calls;
     const struct real_call *end = first + process->call_count;
     while (first < end && !needs_context(first)) {
         first++;
     }
+    maker_of_context = first < end ? first : NULL;
     char milliseconds[24];
     int64_t duration_ns =
         first < end && first->end_ns > first->start_ns ? first->end_ns - first->start_ns : 0;
@@ -229,7 +239,7 @@ void play_process(const struct real_process *process)
     pthread_t collector;
 
     play_set_up_gpus(process);
-    set_context_time(process);
+    prepare_context(process);
     if (cuInit(0) != CUDA_SUCCESS) {
         errx(EXIT_FAILURE, "cannot start the stand-in driver");
     }
