@@ -4,7 +4,7 @@ import { explain } from "./tooltip.js";
 
 export function memoryMapSection() {
     const template = /** @type {HTMLTemplateElement} */ (fixture("#memory-map-picture"));
-    const picture = element("div", "", template.content);
+    const picture = element("div", "scroller", template.content);
     if (!picture.querySelector("svg")) {
         return null;
     }

@@ -13,6 +13,8 @@ const FIRST_ROWS = 12;
 const MORE_ROWS = 200;
 // As in print.css.
 const PRINTED_COLUMNS = 16;
+// On paper, where a table cannot scroll.
+const LONGEST_UNBROKEN = 22;
 const LONGEST_PATH = 80;
 const NAME_ORDER = new Intl.Collator("en", { numeric: true });
 
@@ -192,6 +194,7 @@ class TableView {
         const longest = this.longestTimes.get(column);
 
         made.dataset.column = column.name;
+        made.classList.toggle("long", (made.textContent || "").length > LONGEST_UNBROKEN);
         if (cell === null || cell === false) {
             made.classList.add(cell === null ? "empty" : "unknown");
         } else if (isNumber(cell)) {
