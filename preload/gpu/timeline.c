@@ -83,8 +83,7 @@ void timeline_add_work(struct timeline *timeline, uint16_t device, struct interv
     }
 }
 
-/* Such as ncclDevKernel_AllReduce_Sum_f32_RING_LL, mangled or not. */
-static bool is_communication(const char *name)
+bool kernel_is_communication(const char *name)
 {
     if (name && name[0] == '_' && name[1] == 'Z') {
         for (name += strlen("_Z"); *name >= '0' && *name <= '9'; name++) {
@@ -113,7 +112,7 @@ void timeline_add_kernel(struct timeline *timeline, const struct timeline_kernel
 
     timeline_add_work(timeline, launch->device, time, kernel->submission);
     if (gpu) {
-        add_kernel_time(gpu, time, is_communication(kernel->name));
+        add_kernel_time(gpu, time, kernel_is_communication(kernel->name));
     }
     if (kernel->may_page) {
         struct launch placed = *launch;

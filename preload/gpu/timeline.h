@@ -61,6 +61,9 @@ struct timeline {
     struct device_timeline *devices[TIMELINE_MAX_DEVICES + 1];
 };
 
+/* Such as ncclDevKernel_AllReduce_Sum_f32_RING_LL, mangled or not. NULL is none. */
+bool kernel_is_communication(const char *name);
+
 /* A copy or a set. */
 void timeline_add_work(struct timeline *timeline, uint16_t device, struct interval time,
                        uint64_t submission);

@@ -22,6 +22,27 @@ static void make_page_of_sleeper(const char *flags)
     make_page("report p.json", 0);
 }
 
+TEST(the_page_opens_with_the_screens_answer)
+{
+    make_page_of_sleeper("-g");
+    const char *screen = shell("$TOOL report --width 300 p.json").out;
+    char *seen = (char *)browse("text nav a:nth-of-type(-n + 3)\n"
+                                "text #time .legend span:first-child\n"
+                                "text .lead:first-child :is(.place, strong, p, code)\n"
+                                "click .lead a\ntext .source :target .number\n");
+
+    assert_string_equal(strsep(&seen, "\n"), "Summary|Where the time went|What to change");
+    assert_contains(screen, strsep(&seen, "\n"));
+    char *lead = strsep(&seen, "\n");
+    assert_contains(lead, "app.c:13|up to ");
+    assert_contains(lead, "|" HOT_TEXT "|");
+    assert_int_equal(occurrences(lead, "|"), 4);
+    while (lead) {
+        assert_contains(screen, strsep(&lead, "|"));
+    }
+    assert_string_equal(seen, "13\n");
+}
+
 TEST(the_source_is_text_and_only_what_is_round_the_measured_lines)
 {
     make_page_of_sleeper("-g");
@@ -70,6 +91,7 @@ TEST(lines_library_calls_and_time_are_tables)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        E2E_TEST(the_page_opens_with_the_screens_answer),
         E2E_TEST(the_source_is_text_and_only_what_is_round_the_measured_lines),
         E2E_TEST(a_changed_or_missing_source_is_said_to_be_so_and_left_out),
         E2E_TEST(lines_library_calls_and_time_are_tables),

@@ -6,10 +6,11 @@ TEST(findings_come_first_and_the_memory_map_answers_the_pointer)
 {
     on_standin("", "findings", "all");
     make_page("report p.json", 0);
-    const char *seen = browse("text nav a\ntext .facts dd\ntext .finding small\n"
-                              "hover .box.never-released\ntext #tooltip\n");
+    const char *seen =
+        browse("text nav a\ntext .facts dd\ntext #table-findings td[data-column=rule]\n"
+               "hover .box.never-released\ntext #tooltip\n");
 
-    assert_contains(seen, "Summary|Findings|Notes|");
+    assert_contains(seen, "Summary|Where the time went|What to change|");
     assert_contains(seen, "profshim stand-in GPU");
     assert_contains(seen, "demand-paging");
     assert_contains(seen, "3.00 KiB");

@@ -26,7 +26,7 @@ TEST(a_timeline_shows_when_each_gpu_was_busy)
     assert_string_equal(browse(TENTHS "text #gpu-activity figcaption\ntext #gpu-activity .tick\n"
                                       "hover .strip\ntext #tooltip div\n"),
                         "22244nn522,---22-----\nGPU 0A, 100 ms|GPU 1A, 20.0 ms\n"
-                        "0|20 ms|40 ms|60 ms|80 ms|100 ms\n200 µs at 50.0 ms|idle 100.0%\n");
+                        "0|20 ms|40 ms|60 ms|80 ms\n200 µs at 50.0 ms|idle 100.0%\n");
 }
 
 TEST(a_strip_has_the_same_size_however_many_kernels_ran)
@@ -38,14 +38,25 @@ TEST(a_strip_has_the_same_size_however_many_kernels_ran)
     assert_contains(browse("hover .strip\ntext #tooltip div\n"), " 75.0%|idle 25.0%\n");
 }
 
-TEST(without_a_trace_a_gpu_still_has_its_shares)
+TEST(without_a_trace_each_gpu_still_has_its_shares)
 {
-    write_process("p.json", 0, 1000,
-                  "'gpu_tracing': 'complete', 'gpus': [{'span_ns': 1000, 'busy_ns': 600, "
-                  "'kernel_busy_ns': 500, 'compute_busy_ns': 400}]");
-    make_page("report p.json", 0);
-    assert_string_equal(browse("spans #gpu-activity .shares div\ntext #gpu-activity .caption\n"),
-                        "0-40|40-50|50-60|60-100\nPROFSHIM_TRACE=1 would show when.\n");
+    for (int rank = 0; rank < 18; rank++) {
+        write_process(text("job/%d.json", rank), 0, 1000,
+                      text("'rank': %d, 'gpu_tracing': 'complete', 'gpus': [{'span_ns': 1000, "
+                           "'busy_ns': 600, 'kernel_busy_ns': 500, 'compute_busy_ns': 400}]",
+                           rank));
+    }
+    make_page("report job/0.json", 0);
+    assert_contains(browse("text #gpu-activity\nspans #time .shares div\ntext #time .caption\n"),
+                    "\n0-40|40-50|50-60|60-100\nWith PROFSHIM_TRACE=1");
+
+    make_page("report job", 0);
+    const char *seen = browse("text #time figcaption\ntext #gpu-activity figcaption\n"
+                              "spans #gpu-activity figure:last-of-type .shares div\n"
+                              "text #gpu-activity .caption:last-child\n");
+    assert_contains(seen, "All 18 GPUs18.0 µs\nGPU 0, rank 01.00 µs|GPU 0, rank 1");
+    assert_contains(seen,
+                    "rank 151.00 µs\n0-40|40-50|50-60|60-100\nThe table Time has 2 more GPUs.\n");
 }
 
 TEST(a_lost_trace_is_said_to_be_so)
@@ -81,7 +92,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         E2E_TEST(a_timeline_shows_when_each_gpu_was_busy),
         E2E_TEST(a_strip_has_the_same_size_however_many_kernels_ran),
-        E2E_TEST(without_a_trace_a_gpu_still_has_its_shares),
+        E2E_TEST(without_a_trace_each_gpu_still_has_its_shares),
         E2E_TEST(a_lost_trace_is_said_to_be_so),
         E2E_TEST(a_templates_kernels_have_short_names_everywhere),
     };

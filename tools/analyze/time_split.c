@@ -15,6 +15,15 @@ const char *const time_category_names[] = {
     [TIME_IDLE] = "idle",         [TIME_UNKNOWN] = "unknown",
 };
 
+const char *const time_category_labels[] = {
+    [TIME_COMPUTE] = "computing",  [TIME_SYSTEM] = "system",
+    [TIME_GPU_API] = "GPU calls",  [TIME_GPU_WAIT] = "waiting for the GPU",
+    [TIME_BLOCKED] = "blocked",    [TIME_RUNNABLE] = "waiting for a CPU",
+    [TIME_PROFSHIM] = "profshim",  [TIME_KERNEL] = "kernels",
+    [TIME_COMMUNICATION] = "NCCL", [TIME_COPY] = "copies",
+    [TIME_IDLE] = "idle",          [TIME_UNKNOWN] = "unknown",
+};
+
 /* What one thread's calls, samples and sleeps come to. */
 struct evidence {
     int64_t api_ns;

@@ -20,8 +20,9 @@ enum time_category {
     TIME_CATEGORY_COUNT,
 };
 
-/* As the `time` table has them. */
+/* As the `time` table has them, and in words. */
 extern const char *const time_category_names[TIME_CATEGORY_COUNT];
+extern const char *const time_category_labels[TIME_CATEGORY_COUNT];
 
 struct time_split {
     /* Missing if it is not known. The parts are then 0. */

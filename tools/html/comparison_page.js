@@ -78,8 +78,8 @@ function quantitySection(page) {
  * @param {Table} table
  */
 function hideSharedNames(table) {
-    for (const column of table.columns.filter(({ name }) => ["benchmark", "variant", "baseline"].includes(name))) {
-        column.hidden = table.distinct(column.name).length === 1;
+    for (const name of ["benchmark", "variant", "baseline"]) {
+        table.hide(name, table.distinct(name).length === 1);
     }
 }
 

@@ -45,6 +45,14 @@ export class Table {
         return position === undefined ? null : this.columns[position];
     }
 
+    /** @param {string} name @param {boolean} isHidden */
+    hide(name, isHidden) {
+        const column = this.column(name);
+        if (column) {
+            column.hidden = isHidden;
+        }
+    }
+
     /**
      * Empty if there is no such column.
      * @param {Row} row @param {string} name

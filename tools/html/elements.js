@@ -63,6 +63,13 @@ export function caption(text) {
     return element("p", "caption", text);
 }
 
+/** @param {string} id @param {string} label */
+export function link(id, label) {
+    const made = element("a", "", label);
+    made.href = `#${id}`;
+    return made;
+}
+
 /** @param {string} label @param {() => void} onClick */
 export function button(label, onClick) {
     const made = element("button", "", label);

@@ -1,8 +1,8 @@
 // What each GPU did and when, from its first work to its last.
 import { axisRow } from "./bar_chart.js";
 import { largest, smallest, sum } from "./data.js";
-import { caption, element, section, shape } from "./elements.js";
-import { categoryColour, sharesBar, sharesLegend } from "./time_shares.js";
+import { caption, section, shape } from "./elements.js";
+import { categoryColour, partOf, sharesBar, sharesFigure } from "./time_shares.js";
 import { explain } from "./tooltip.js";
 import { counted, formatShare, formatTime, formatTimeTick, roundTicks } from "./units.js";
 
@@ -69,7 +69,7 @@ function stripTitle(page, row) {
     const strips = page.table("gpu_strips");
     const owner = ["rank", "pid"].find((name) => strips.text(row, name) !== "");
     const isShared = page.table("processes").rows.length > 1;
-    return `GPU ${strips.text(row, "device")}` + (owner && isShared ? ` of ${owner} ${strips.text(row, owner)}` : "");
+    return `GPU ${strips.text(row, "device")}` + (owner && isShared ? `, ${owner} ${strips.text(row, owner)}` : "");
 }
 
 /** @param {Page} page @param {Row} row @param {Slice[]} slices @param {Span} span */
@@ -77,12 +77,21 @@ function stripFigure(page, row, slices, span) {
     const strips = page.table("gpu_strips");
     const shares = page.table("gpu_strip_parts");
     const title = stripTitle(page, row);
-    const parts = shares.where("strip", strips.cell(row, "strip")).map((part) => (
-        { category: shares.text(part, "category"), label: shares.text(part, "label"), ns: shares.number(part, "ns") }));
+    const parts = shares.where("strip", strips.cell(row, "strip")).map((part) => partOf(shares, part));
     const details = [strips.text(row, "name"), formatTime(sum(parts.map((part) => part.ns)))].filter(Boolean);
 
-    return element("figure", "split", element("figcaption", "", title, element("small", "", details.join(", "))),
-        sharesLegend(parts), slices.length > 0 ? stripPicture(title, slices, span, parts) : sharesBar(title, parts));
+    return sharesFigure(title, details.join(", "), parts,
+        slices.length > 0 ? stripPicture(title, slices, span, parts) : sharesBar(title, parts));
+}
+
+/**
+ * As when there is no trace, and the answer has the shares of each GPU already.
+ * @param {Page} page
+ */
+export function stripsAddNothing(page) {
+    const splits = page.table("answer_splits");
+    const answered = new Set(splits.where("is_gpu", 1).map((row) => splits.cell(row, "split")));
+    return page.table("gpu_slices").rows.length === 0 && page.table("gpu_strips").rows.length <= answered.size;
 }
 
 /** @param {Page} page */
@@ -99,12 +108,14 @@ export function stripsSection(page) {
         (row, i) => (slices[i].length > 0 === areTimed ? [stripFigure(page, row, slices[i], span)] : []));
     const timeAxis = () => {
         const end = span.toNs - span.fromNs;
-        return [axisRow({ ticks: roundTicks(0, end).filter((tick) => tick <= end), end, format: formatTimeTick }),
+        // A label at the very end would stick out.
+        const ticks = roundTicks(0, end).filter((tick) => tick <= 0.95 * end);
+        return [axisRow({ ticks, end, format: formatTimeTick }),
             caption(`Time runs from the first work, ${formatTime(span.fromNs)} into its process. ` +
                 "A colour's height is its share of that moment.")];
     };
 
-    return strips.rows.length === 0 ? null : section("gpu-activity", "GPU activity", [],
+    return stripsAddNothing(page) ? null : section("gpu-activity", "GPU activity", [],
         ...figures(true), ...table.rows.length > 0 ? timeAxis() : [], ...figures(false),
         ...strips.distinct("remark").map(caption),
         strips.omitted > 0 ? caption(`The table Time has ${counted(strips.omitted, "more GPU")}.`) : null);

@@ -1,7 +1,7 @@
 // The tool joins these modules into one and drops their imports, so top-level names must differ.
 import { comparisonSections } from "./comparison_page.js";
 import { Page } from "./data.js";
-import { caption, element, fixture } from "./elements.js";
+import { caption, fixture, link } from "./elements.js";
 import { learnShortNames } from "./names.js";
 import { reportSections } from "./report_page.js";
 import { dismissTooltipsOnRequest } from "./tooltip.js";
@@ -9,9 +9,7 @@ import { dismissTooltipsOnRequest } from "./tooltip.js";
 /** @param {HTMLElement} target */
 function linkTo(target) {
     const heading = target.querySelector("h2");
-    const link = element("a", "", heading ? heading.textContent : "Summary");
-    link.href = `#${target.id}`;
-    return link;
+    return link(target.id, (heading && heading.textContent) || "Summary");
 }
 
 function drawPage() {

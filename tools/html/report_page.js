@@ -1,6 +1,6 @@
 // The sections of `profshim report`.
+import { leadsSection, timeSection } from "./answer.js";
 import { isNumber, largest } from "./data.js";
-import { element, section } from "./elements.js";
 import { flameSection } from "./flame_graph.js";
 import { stripsSection } from "./gpu_strips.js";
 import { imbalanceSection } from "./imbalance.js";
@@ -10,22 +10,22 @@ import { listSection, overviewSection, someOf } from "./overview.js";
 import { sourceSection } from "./source_view.js";
 import { tableSection } from "./table_view.js";
 import { seriesSection } from "./time_series.js";
-import { baseName, formatBytes, formatCell, formatCount, formatTime, headingOf, inWords } from "./units.js";
+import { formatBytes, formatCell, formatCount, formatTime, headingOf, inWords } from "./units.js";
 
 /** @typedef {import("./data.js").Page} Page */
-/** @typedef {import("./data.js").Row} Row */
-/** @typedef {import("./data.js").Table} Table */
 /** @typedef {import("./overview.js").Tile} Tile */
 
 const MOST_EVENT_TILES = 3;
 const FIRST_TABLES = [
-    "functions", "lines", "library-calls", "sites", "kernel-groups", "kernels", "transfers", "allocations",
+    "functions", "lines", "library-calls", "findings",
+    "sites", "kernel-groups", "kernels", "transfers", "allocations",
 ];
 const LAST_TABLES = ["paths", "time", "threads", "processes"];
 // These are drawn, and not listed.
 const DRAWN_TABLES = [
-    "totals", "runs", "rank_runs", "gpu_names", "notes", "findings", "cpu_stacks", "api_stacks", "gpu_stacks",
-    "part", "unread", "metric_gaps", "gpu_strips", "gpu_strip_parts", "gpu_slices", "source_lines", "source_note",
+    "answer", "answer_leads", "answer_splits", "api_stacks", "cpu_stacks", "gpu_names", "gpu_slices", "gpu_stacks",
+    "gpu_strip_parts", "gpu_strips", "metric_gaps", "notes", "part", "rank_runs", "runs", "source_lines",
+    "source_note", "totals", "unread",
 ];
 const TABLE_TITLES = new Map([["sites", "Call sites"], ["paths", "Call paths"]]);
 
@@ -83,27 +83,6 @@ function reportOverview(page) {
     ], reportTiles(page));
 }
 
-/** @param {Table} findings @param {Row} row */
-function findingCard(findings, row) {
-    const file = baseName(findings.text(row, "file"));
-    const place = file ? `${file}:${findings.text(row, "line")}` : findings.text(row, "function");
-    const saves = findings.number(row, "saves_ns");
-
-    return element("li", "finding",
-        element("div", "", element("code", "", place), element("small", "", findings.text(row, "rule"))),
-        element("p", "", findings.text(row, "message")),
-        element("strong", "", saves > 0 ? `saves up to ~${formatTime(saves)}` : ""));
-}
-
-/** @param {Table} findings */
-function findingsSection(findings) {
-    if (findings.rows.length === 0) {
-        return null;
-    }
-    return section("findings", "Findings", [],
-        element("ul", "findings", ...findings.rows.map((row) => findingCard(findings, row))));
-}
-
 /**
  * A table that this file does not know is listed too.
  * @param {Page} page
@@ -118,18 +97,19 @@ function reportTables(page) {
 
 /** @param {Page} page */
 export function reportSections(page) {
-    const series = page.table("series");
-    series.columns.filter((column) => column.name === "input")
-        .forEach((column) => Object.assign(column, { hidden: series.distinct("input").length < 2 }));
+    page.table("series").hide("input", page.table("series").distinct("input").length < 2);
+    // The message ends with it.
+    page.table("findings").hide("remedy", true);
     const [functions, ...otherTables] = reportTables(page);
 
     return [
         reportOverview(page),
         listSection("failures", "Not read", page.table("unread").distinct("text")),
-        findingsSection(page.table("findings")),
+        timeSection(page),
+        leadsSection(page),
+        stripsSection(page),
         listSection("notes", "Notes", page.table("notes").distinct("text")
             .filter((text) => page.table("unread").where("text", text).length === 0)),
-        stripsSection(page),
         sourceSection(page),
         flameSection(page),
         functions,

@@ -15,6 +15,7 @@ const MORE_ROWS = 200;
 const PRINTED_COLUMNS = 16;
 // On paper, where a table cannot scroll.
 const LONGEST_UNBROKEN = 22;
+const NO_NAMES = ["path", "message"];
 const LONGEST_PATH = 80;
 const NAME_ORDER = new Intl.Collator("en", { numeric: true });
 
@@ -67,7 +68,8 @@ class TableView {
         this.columns = table.columns.filter((column) => this.isShown(column))
             .sort((one, other) => Number(one.quiet) - Number(other.quiet));
         this.titles = titleColumns(this.columns);
-        this.labels = new Map(this.columns.filter((column) => column.type === "text" && column.name !== "path")
+        this.labels = new Map(this.columns
+            .filter((column) => column.type === "text" && !NO_NAMES.includes(column.name))
             .map((column) => [column, labelsOf(table.distinct(column.name))]));
         this.sorted = table.rows.slice();
         this.matching = this.sorted;

@@ -65,6 +65,14 @@ export function formatShare(part, whole) {
     return `${(100 * part / whole).toFixed(1)}%`;
 }
 
+/**
+ * As the screen has it.
+ * @param {number} part @param {number} whole
+ */
+export function formatRoundShare(part, whole) {
+    return part > 0 && part <= whole / 200 ? "<1%" : `${(100 * part / whole).toFixed(0)}%`;
+}
+
 /** @param {number} count @param {string} noun @param {string} [nouns] */
 export function counted(count, noun, nouns = `${noun}s`) {
     return `${formatCount(count)} ${count === 1 ? noun : nouns}`;

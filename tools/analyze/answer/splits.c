@@ -12,15 +12,6 @@ enum {
     NOTABLE_WORK_PERCENT = 3,
 };
 
-static const char *const labels[TIME_CATEGORY_COUNT] = {
-    [TIME_COMPUTE] = "computing",  [TIME_SYSTEM] = "system",
-    [TIME_GPU_API] = "GPU calls",  [TIME_GPU_WAIT] = "waiting for the GPU",
-    [TIME_BLOCKED] = "blocked",    [TIME_RUNNABLE] = "waiting for a CPU",
-    [TIME_PROFSHIM] = "profshim",  [TIME_KERNEL] = "kernels",
-    [TIME_COMMUNICATION] = "NCCL", [TIME_COPY] = "copies",
-    [TIME_IDLE] = "idle",          [TIME_UNKNOWN] = "unknown",
-};
-
 struct sum {
     struct time_split split;
     int64_t count;
@@ -57,8 +48,8 @@ static struct answer_split *push_split(struct answer *answer, const char *subjec
     for (int category = 0; category < TIME_CATEGORY_COUNT; category++) {
         int64_t ns = times->ns[category] - (category == TIME_GPU_API ? times->startup_ns : 0);
         if (ns > 0) {
-            *LIST_PUSH(split->parts) =
-                (struct answer_part){time_category_names[category], labels[category], ns};
+            *LIST_PUSH(split->parts) = (struct answer_part){time_category_names[category],
+                                                            time_category_labels[category], ns};
         }
     }
     if (times->startup_ns > 0) {

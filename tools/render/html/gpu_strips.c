@@ -1,6 +1,6 @@
 #include "tools/render/html/gpu_strips.h"
 
-#include "tools/analyze/gpu_totals.h"
+#include "preload/gpu/timeline.h"
 #include "tools/analyze/paging_cells.h"
 #include "tools/analyze/rank_runs.h"
 #include "tools/analyze/time_split.h"
@@ -72,7 +72,7 @@ static enum activity activity_of(const struct traced_gpu_event *event, int64_t d
         return paging_is_migration(event->paging) ? COPYING : ACTIVITY_COUNT;
     }
     if (text_equals(work->kind, "kernel")) {
-        return text_starts_with(work->kernel, "nccl") ? COMMUNICATING : COMPUTING;
+        return kernel_is_communication(work->kernel) ? COMMUNICATING : COMPUTING;
     }
     return text_equals(work->direction, "h2h") ? ACTIVITY_COUNT : COPYING;
 }
@@ -142,7 +142,7 @@ static void add_strip(struct strips *all, const struct process *process, int64_t
                                   cell_text(remark)});
     for (int category = 0; category < TIME_CATEGORY_COUNT; category++) {
         table_add_row(&all->parts, (struct cell[]){number, cell_text(time_category_names[category]),
-                                                   cell_text(time_category_names[category]),
+                                                   cell_text(time_category_labels[category]),
                                                    cell_measured(split.ns[category])});
     }
 }
@@ -151,7 +151,9 @@ static void add_strip(struct strips *all, const struct process *process, int64_t
 static const char *open_trace(struct trace *trace, const struct process *process)
 {
     if (!process->trace && !process->unsaved_trace.bytes) {
-        return process->imported_from ? NULL : "PROFSHIM_TRACE=1 would show when.";
+        return process->imported_from
+                   ? NULL
+                   : "With PROFSHIM_TRACE=1, the page also shows when a GPU was busy.";
     }
     if (!trace_open(trace, process)) {
         trace->gpu_events.count = 0;

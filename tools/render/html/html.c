@@ -7,6 +7,7 @@
 #include "tools/profile/spill.h"
 #include "tools/render/export/exports.h"
 #include "tools/render/html/gpu_strips.h"
+#include "tools/render/html/html_answer.h"
 #include "tools/render/html/html_data.h"
 #include "tools/render/html/html_page.h"
 #include "tools/render/html/html_source.h"
@@ -145,11 +146,14 @@ static void write_report_data(const void *subject, FILE *stream)
 {
     const struct report *report = subject;
     const struct profile *profile = report->profile;
+    struct table_cache tables = {.profile = profile};
     struct source_files *files = source_files_open(profile);
     struct json_stream data;
     struct pool pool = {0};
 
     html_data_begin(&data, "report", stream);
+    html_answer_add(&data, &tables, files);
+    table_cache_free(&tables);
     add_runs(&data, profile);
     add_notes(&data, profile);
     html_data_add_text(&data, "part", report->part);

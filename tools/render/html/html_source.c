@@ -80,6 +80,7 @@ void html_source_add(struct json_stream *data, const struct profile *profile,
 
     html_data_add_and_free(data, "source_lines", lines_of(&excerpts, files));
     html_data_add_text(data, "source_note",
-                       has_places ? annotation_note(&excerpts.lines.pool, &excerpts, files) : NULL);
+                       has_places ? annotation_note(&excerpts.lines.pool, &excerpts, files)
+                                  : source_files_note(files));
     excerpts_free(&excerpts);
 }
