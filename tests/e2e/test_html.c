@@ -80,10 +80,13 @@ TEST(a_run_suggests_its_page_which_has_only_the_sections_with_data)
 {
     assert_contains(profile("$PROGRAMS/compute-O2 burn").err, "`profshim report --format html`");
     make_page("report p.json", 0);
-    assert_string_equal(
-        browse("text h1\ntext nav a\n"),
-        "compute-O2\nSummary|Notes|Source|Flame graph|Functions|Lines|Call sites|Call paths|Time|"
-        "Threads|Processes\n");
+    const char *seen = browse("text h1\ntext nav a\n");
+
+    /* Findings and library calls, which would come in between, depend on where the samples fell. */
+    assert_contains(seen, "compute-O2\nSummary|Where the time went|What ");
+    assert_contains(seen, "|Notes|Source|Flame graph|Functions|Lines|");
+    assert_contains(seen, "|Call sites|Call paths|Time|Threads|Processes\n");
+    assert_lacks(seen, "GPU");
 }
 
 TEST(the_page_of_a_part_of_the_run_says_which)

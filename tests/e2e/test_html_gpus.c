@@ -67,7 +67,7 @@ TEST(a_lost_trace_is_said_to_be_so)
 
     assert_int_equal(shell("rm *.trace").status, 0);
     make_page("report p.json", 0);
-    assert_string_equal(browse("spans .strip\ntext #gpu-activity .caption\n"),
+    assert_string_equal(browse("spans .strip\ntext #time .caption\n"),
                         "\nThe trace could not be read.\n");
 }
 
