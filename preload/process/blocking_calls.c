@@ -23,6 +23,10 @@ static const char *const names[] = {
 #define NAME(name) #name,
     ALL_FUNCTIONS(NAME)};
 
+/* The linker's names for where this library starts, and where its code ends. */
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+extern const char __etext[] __attribute__((visibility("hidden")));
+
 static any_function *_Atomic originals[FUNCTION_COUNT];
 
 /* Another library's constructor may call one before ours has found them all. */
@@ -94,9 +98,15 @@ EXPORTED int pthread_mutex_lock(pthread_mutex_t *mutex)
     bool tries_first = current_thread || !originals[function];
     int error = tries_first ? pthread_mutex_trylock(mutex) : EBUSY;
 
-    return error != EBUSY
-               ? error
-               : (int)pass_on((uintptr_t)mutex, 0, 0, 0, 0, 0, function, "pthread_mutex_lock");
+    if (error != EBUSY) {
+        return error;
+    }
+    /* Recording a wait for one of our own locks would need that lock, or others. */
+    if ((uintptr_t)__builtin_return_address(0) - (uintptr_t)__ehdr_start <
+        (uintptr_t)(__etext - __ehdr_start)) {
+        return (int)original_of(function)((uintptr_t)mutex, 0, 0, 0, 0, 0);
+    }
+    return (int)pass_on((uintptr_t)mutex, 0, 0, 0, 0, 0, function, "pthread_mutex_lock");
 }
 
 static uintptr_t stream_read(uintptr_t stream, uintptr_t buffer, uintptr_t bytes)

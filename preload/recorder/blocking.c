@@ -50,7 +50,7 @@ static ALWAYS_INLINE struct thread_state *followed_thread(void)
 {
     struct thread_state *thread = session_running ? current_thread : NULL;
 
-    if (!thread || thread->busy || blocking_runtime.is_left_out) {
+    if (!thread || !thread->in_use || thread->busy || blocking_runtime.is_left_out) {
         return NULL;
     }
     uintptr_t into_own_stack =

@@ -70,13 +70,48 @@ static void assert_findings_of_replay(const char *sample)
     }
 }
 
+/* What the screen says before its first table, on one line. */
+static const char *answer_on(const char *input)
+{
+    return shell("$TOOL report --width 1000 '%s' | awk '/^(Line|API|Process|Function|Imbalance) "
+                 "/{exit} 1'",
+                 input)
+        .out;
+}
+
+static void assert_screen_leads_with_the_limit(const char *sample, const char *input)
+{
+    static const char *const expected[][4] = {
+        {"one-thread-uvm-a100", "\n1. ", "one thread", "108 multiprocessors"},
+        {"pytorch-copies-2xh100", "copies 97%", "\n1. ", "of the GPU's time, with no kernel"},
+        {"short-kernels", "Start-up, before the GPU's first work, is", "93% idle", "launches ("},
+        {"cloverleaf-a100", "The GPU is 89% busy.", "\n1. ", "advec_mom_kernel costs most: 34%"},
+        {"pytorch-training-2gpu", "NCCL 8%", "% busy.", "flash_fwd_kernel costs most: 49%"},
+    };
+    const char *answer = answer_on(input);
+
+    for (size_t i = 0; i < sizeof expected / sizeof *expected; i++) {
+        for (size_t part = 1; part < 4 && is_sample(sample, expected[i][0]); part++) {
+            assert_contains(answer, expected[i][part]);
+            answer = strstr(answer, expected[i][part]);
+        }
+    }
+    const char *second = strstr(answer_on(input), "\n2. ");
+    assert_true(!second || strlen(answer) > strlen(second));
+}
+
+TEST(an_imported_runs_screen_leads_with_what_limits_it)
+{
+    assert_screen_leads_with_the_limit(*state, path_of(*state));
+}
+
 TEST(an_imported_run_has_the_findings_on_what_limits_it)
 {
     static const char *const expected[][2] = {
         {"cloverleaf-a100", ""},
         {"pytorch-copies-2xh100", "copy-bound "},
         {"pytorch-training-2gpu", ""},
-        {"short-kernels", "start-up tiny-copies sync-in-loop launch-bound "},
+        {"short-kernels", "start-up tiny-copies small-grid sync-in-loop launch-bound "},
     };
 
     for (size_t i = 0; i < sizeof expected / sizeof *expected; i++) {
@@ -93,6 +128,7 @@ TEST(a_real_run_gives_the_figures_of_its_export)
     assert_profiles_match_export(path_of(*state));
     assert_times_are_the_expected_ones(*state);
     assert_findings_of_replay(*state);
+    assert_screen_leads_with_the_limit(*state, "profiles");
     assert_start_up_is_in_the_first_call();
     assert_string_equal(query("SELECT min(wall_ns) >= (SELECT min(span) FROM ("
                               "SELECT max(end) - min(start) AS span FROM real_work GROUP BY "
@@ -108,6 +144,7 @@ TEST(real_migrations_are_charged_to_their_allocations_and_kernel)
     replay(path, "--longest-wait 20");
     assert_profiles_match_export(path);
     assert_times_are_the_expected_ones("one-thread-uvm-a100");
+    assert_screen_leads_with_the_limit("one-thread-uvm-a100", "profiles");
     assert_start_up_is_in_the_first_call();
     row(table_of("allocations", "profiles"),
         "kind=managed|count=2|peak_bytes=2147483648|h2d_bytes=2147483648|d2h_bytes=1073741824");
@@ -121,6 +158,11 @@ int main(void)
         E2E_TEST_OF(a_real_run_gives_the_figures_of_its_export, "pytorch-copies-2xh100"),
         E2E_TEST_OF(a_real_run_gives_the_figures_of_its_export, "pytorch-training-2gpu"),
         E2E_TEST_OF(a_real_run_gives_the_figures_of_its_export, "short-kernels"),
+        E2E_TEST_OF(an_imported_runs_screen_leads_with_what_limits_it, "one-thread-uvm-a100"),
+        E2E_TEST_OF(an_imported_runs_screen_leads_with_what_limits_it, "cloverleaf-a100"),
+        E2E_TEST_OF(an_imported_runs_screen_leads_with_what_limits_it, "pytorch-copies-2xh100"),
+        E2E_TEST_OF(an_imported_runs_screen_leads_with_what_limits_it, "pytorch-training-2gpu"),
+        E2E_TEST_OF(an_imported_runs_screen_leads_with_what_limits_it, "short-kernels"),
         E2E_TEST(an_imported_run_has_the_findings_on_what_limits_it),
         E2E_TEST(real_migrations_are_charged_to_their_allocations_and_kernel),
     };

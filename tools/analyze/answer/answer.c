@@ -91,6 +91,18 @@ struct hot_spots {
     LIST(struct answer_lead) list;
 };
 
+/* A finding on a kernel begins with its name, also where no line is known. */
+static bool has_lead_on(struct answer *answer, const char *group)
+{
+    for (size_t i = 0; i < answer->leads.count; i++) {
+        if (text_starts_with(answer->leads.items[i].problem,
+                             pool_format(&answer->pool, "%s ", group))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* GPUs work side by side, so a kernel's part of the wall time is its mean over them. */
 static void find_kernels(struct answer *answer, struct table_cache *tables, struct hot_spots *spots)
 {
@@ -102,7 +114,8 @@ static void find_kernels(struct answer *answer, struct table_cache *tables, stru
         struct row row = {groups, groups->rows.items[i]};
         struct cell share = cell_in(row, "share_pct");
         int64_t calls = cell_number(cell_in(row, "calls"));
-        if (share.state != CELL_VALUE || !text_in(row, "group")) {
+        if (share.state != CELL_VALUE || !text_in(row, "group") ||
+            has_lead_on(answer, text_in(row, "group"))) {
             continue;
         }
         int64_t ns = cell_number(cell_in(row, "gpu_ns")) /
@@ -139,6 +152,18 @@ static const char *describe_line(struct pool *pool, struct row row, bool is_hott
                : pool_format(pool, "%s.", subject);
 }
 
+/* The function's hot lines are then most likely that loop's. */
+static bool has_loop_in(const struct answer *answer, const char *function)
+{
+    for (size_t i = 0; i < answer->leads.count; i++) {
+        const struct answer_lead *lead = &answer->leads.items[i];
+        if (text_equals(lead->rule, "scalar-loop") && text_equals(lead->site.function, function)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A line that waits for the GPU is left out: the kernels say what for. */
 static void find_lines(struct answer *answer, struct table_cache *tables, struct hot_spots *spots)
 {
@@ -158,7 +183,8 @@ static void find_lines(struct answer *answer, struct table_cache *tables, struct
             (is_sampled && cell_number(cell_in(row, "samples")) < LEAST_SAMPLES)) {
             continue;
         }
-        if (!has_lead_at(answer, &lead.site)) {
+        if (!has_lead_at(answer, &lead.site) && !has_loop_in(answer, lead.site.function)) {
+            lead.is_estimate = is_sampled;
             lead.problem = describe_line(&answer->pool, row, is_hottest);
             *LIST_PUSH(spots->list) = lead;
         }

@@ -40,6 +40,8 @@ struct answer_lead {
     const char *rule;
     /* What a finding could save at most, or what the others took. May be missing. */
     int64_t ns;
+    /* That rests on samples. */
+    bool is_estimate;
     /* Sentences, with their full stops. Only a finding has a remedy. */
     const char *problem;
     const char *remedy;

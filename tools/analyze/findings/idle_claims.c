@@ -49,7 +49,7 @@ void idle_claim(const struct review *review, struct idle_choice choice)
 
 int64_t idle_site(const struct review *review, const struct profile_gpu_idle *idle)
 {
-    static const char *const not_the_users[] = {"[CUDA calls]", "[OpenACC calls]", OWN_TIME};
+    static const char *const not_the_users[] = {IN_CUDA_CALLS, IN_OPENACC_CALLS, OWN_TIME};
     const struct process *process = review->process;
     int64_t path = process_idle_path(process, idle);
 

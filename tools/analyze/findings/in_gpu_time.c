@@ -313,7 +313,7 @@ static void check_startup(const struct review *review, void *unused, int64_t thr
         used.startup_ns < process->wall_ns / 2 || cuda_ns < used.startup_ns / 10) {
         return;
     }
-    finding->site = process_frame_of(process, slowest->path);
+    finding->site = review_line(review, slowest->path);
     finding->problem =
         pool_format(pool,
                     "The GPU got its first work after %s, and was done %s later; starting CUDA "

@@ -148,6 +148,13 @@ static void check_blocked(const struct review *review, void *facts, int64_t thre
 {
     const struct call_time *call = facts;
 
+    /* That rule says more about the same wait. */
+    for (size_t i = 0; i < review->findings.count; i++) {
+        const struct finding *other = &review->findings.items[i];
+        if (other->site == finding->site && text_equals(other->rule, "gpu-starved")) {
+            return;
+        }
+    }
     if (is_notable(review, call->wall_ns, threshold)) {
         finding->problem =
             pool_format(review->pool, "This line waited in %s%s", call->callee,

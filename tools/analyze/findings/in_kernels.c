@@ -347,8 +347,7 @@ void findings_in_kernels(struct review *review)
     for (struct kernel *kernel = kernels; kernel->work; kernel++) {
         if (!is_named_like(kernel, WAITING_KERNELS)) {
             review_site(review, rules,
-                        kernel->call ? process_frame_of(process, kernel->call->path) : NULL,
-                        kernel);
+                        kernel->call ? review_line(review, kernel->call->path) : NULL, kernel);
         }
         free(kernel->shapes.items);
     }

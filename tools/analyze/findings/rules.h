@@ -24,7 +24,7 @@ struct finding {
 /* The judging of one process. */
 struct review {
     const struct process *process;
-    /* What site_numbers_of gives. */
+    /* For each path, the position of the first frame that is at its line of the user's own. */
     const size_t *sites;
     /* Gets the findings' texts. */
     struct pool *pool;
@@ -42,6 +42,11 @@ struct rule {
     void (*check)(const struct review *review, void *facts, int64_t threshold,
                   struct finding *finding);
 };
+
+static inline const struct profile_frame *review_line(const struct review *review, int64_t path)
+{
+    return &review->process->frames.items[review->sites[path]];
+}
 
 /* Tries the rules in order, up to one without a name. `facts` is what their functions expect. */
 static inline void review_site(struct review *review, const struct rule *rules,

@@ -1,5 +1,6 @@
 #include "tools/analyze/findings/rules.h"
 #include "tools/analyze/gpu_totals.h"
+#include "tools/analyze/own_lines.h"
 #include "tools/analyze/site_numbers.h"
 #include "tools/analyze/tables/definitions.h"
 
@@ -52,9 +53,23 @@ static void add_finding(struct builder *builder, const struct finding *finding)
     }
 }
 
+/* A library without debug information has no line to change, unless the program has none either. */
+static size_t *find_sites(struct builder *builder)
+{
+    const struct process *process = builder->process;
+    size_t *sites = site_numbers_of(process);
+    struct own_line *lines = own_lines_of(process, &builder->scratch);
+
+    for (size_t i = 0; i < process->paths.count; i++) {
+        sites[i] = process->frames.items[lines[i].site].file ? lines[i].site : sites[i];
+    }
+    free(lines);
+    return sites;
+}
+
 static void add_process(struct builder *builder)
 {
-    size_t *sites = site_numbers_of(builder->process);
+    size_t *sites = find_sites(builder);
     struct review review = {.process = builder->process, .sites = sites, .pool = &builder->scratch};
 
     if (gpu_idle_is_charged(builder->process)) {

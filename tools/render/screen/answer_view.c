@@ -81,7 +81,11 @@ static const char *describe_time(struct pool *pool, const struct answer_lead *le
     if (lead->ns == MISSING) {
         return "";
     }
-    return pool_format(pool, "%s%s%s  ", lead->rule ? "up to " : "", units_time(pool, lead->ns),
+    return pool_format(pool, "%s%s%s  ",
+                       lead->rule          ? "up to "
+                       : lead->is_estimate ? "~"
+                                           : "",
+                       units_time(pool, lead->ns),
                        wall_ns > 0 && lead->ns <= wall_ns
                            ? pool_format(pool, " (%s)", units_share(pool, lead->ns, wall_ns))
                            : "");

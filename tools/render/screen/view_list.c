@@ -101,7 +101,7 @@ static const struct view_column process_columns[] = {
 static const struct view_column line_columns[] = {
     {"Line", .label = place_label},
     {"Function", .label = function_label},
-    {"Wall", .source = "wall_ns", .is_share = true},
+    {"~Wall", .source = "wall_ns", .is_share = true},
     {"~CPU", .source = "cpu_self_ns"},
     {"Blocked", .source = "blocked_ns"},
     {"GPU", .source = "gpu_ns"},
