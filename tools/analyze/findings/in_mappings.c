@@ -1,6 +1,6 @@
 /* The rules on OpenACC's present table. Most need only the mappings, which logs give too. */
+#include "tools/analyze/findings/idle_claims.h"
 #include "tools/analyze/findings/rules.h"
-#include "tools/analyze/gpu_totals.h"
 #include "tools/support/text.h"
 #include "tools/table/units.h"
 
@@ -44,8 +44,8 @@ struct site {
     int64_t launches;
     /* Its directives' time, less start-up and their kernels'. */
     int64_t overhead_ns;
-    /* Of the whole process, on the GPU that idled longest. */
-    int64_t idle_ns;
+    /* As in the review's `sites`. */
+    size_t number;
 };
 
 struct sited_range {
@@ -282,6 +282,15 @@ static void check_repeats(const struct review *review, void *facts, int64_t thre
                     units_count(pool, site->example_repeats), company, moved);
 }
 
+static bool is_in_directive(const struct review *review, const struct profile_gpu_idle *idle,
+                            const void *context)
+{
+    const struct site *site = context;
+    const struct profile_call *call = idle_call(review->process, idle);
+
+    return call && review->sites[call->path] == site->number;
+}
+
 static void check_scalars(const struct review *review, void *facts, int64_t threshold,
                           struct finding *finding)
 {
@@ -289,15 +298,18 @@ static void check_scalars(const struct review *review, void *facts, int64_t thre
     struct pool *pool = review->pool;
     /* libgomp copies a kernel's arguments for each launch, whatever the clauses are. */
     int64_t avoidable = amount_remainder(site->copies, site->launches);
-    int64_t exposed_ns = amount_sum(site->idle_ns, site->copy_gpu_ns);
+    struct idle_choice in_directive = {is_in_directive, site};
 
     if (site->scalars.count < threshold || avoidable < threshold || site->remapped.count > 0 ||
         site->largest_copy_bytes == MISSING || site->largest_copy_bytes > MAX_TINY_COPY_BYTES ||
-        site->copied_bytes == MISSING || site->overhead_ns == MISSING || exposed_ns == MISSING) {
+        site->copied_bytes == MISSING || site->overhead_ns == MISSING) {
         return;
     }
-    int64_t ns = amount_scaled(site->overhead_ns, site->copies, avoidable);
-    finding->saves_ns = cell_measured(ns < exposed_ns ? ns : exposed_ns);
+    /* While the GPU works on earlier kernels, the directive's time costs nothing. */
+    int64_t exposed_ns = amount_sum(idle_unclaimed_ns(review, in_directive), site->copy_gpu_ns);
+    int64_t ns = exposed_ns < site->overhead_ns ? exposed_ns : site->overhead_ns;
+    finding->saves_ns = cell_measured(amount_scaled(ns, site->copies, avoidable));
+    idle_claim(review, in_directive);
     finding->problem = pool_format(
         pool, "%s copies of %s on average, since scalars such as %s are mapped each time",
         units_count(pool, site->copies), units_bytes(pool, site->copied_bytes / site->copies),
@@ -356,10 +368,9 @@ void findings_in_mappings(struct review *review)
     tally_repeats(process, review->sites, sites);
     tally_scalars(process, review->sites, sites);
     tally_gpu_work(process, review->sites, sites);
-    int64_t idle_ns = gpu_longest_idle_ns(process);
     for (size_t i = 0; i <= process->frames.count; i++) {
         struct site *site = &sites[i];
-        site->idle_ns = idle_ns;
+        site->number = i;
         if (site->remapped.count > 0) {
             size_t end = site_of(process, review->sites, site->remapped.example.end_path);
             site->remapping_gpu_ns =

@@ -62,13 +62,13 @@ static inline void review_site(struct review *review, const struct rule *rules,
 }
 
 void findings_in_paging(struct review *review);
-/* These three claim the GPUs' idle time, in this order. */
+/* These four claim the GPUs' idle time, in this order. */
+void findings_in_mappings(struct review *review);
 void findings_in_calls(struct review *review);
 void findings_in_gpu_time(struct review *review);
 void findings_in_idle_time(struct review *review);
 void findings_in_loops(struct review *review);
 void findings_in_kernels(struct review *review);
-void findings_in_mappings(struct review *review);
 void findings_in_host_time(struct review *review);
 
 #endif
