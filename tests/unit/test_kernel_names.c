@@ -55,6 +55,9 @@ TEST(a_lambda_goes_by_the_function_that_holds_it)
         {"for_all<tile<flux()::{lambda(int)#1}>(int)::{lambda()#1}>(int)", "flux", "flux"},
         {"for_all<__nv_dl_wrapper_t<__nv_dl_tag<void (*)(int), &(ns::relax(int)), 2u>, int> >(int)",
          "relax", "relax"},
+        {"for_all<__nv_dl_wrapper_t<__nv_dl_tag<void (Sea<float>::*)(), &Sea<float>::tide, 1u> > "
+         ">()",
+         "tide", "tide"},
         {"for_all<cast()::{lambda()#1}::operator()() const::{lambda(float)#7}>()", "cast",
          "cast [float]"},
         {"for_all<cast()::{lambda()#1}::operator()() const::{lambda(c10::Half)#9}>()", "cast",

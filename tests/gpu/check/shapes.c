@@ -25,6 +25,9 @@ static void check_graph(void)
     static const struct expectation counts[] = {
         {"kernels at the line that replays a graph", "kernels", "@replay|kernel=add_one*", "calls",
          EXACTLY(REPLAYS * GRAPH_KERNELS)},
+        {"their GPU ns at the line that was captured", "lines", "@captured", "gpu_ns", AT_LEAST(1)},
+        {"their occupancy, in percent", "kernels", "@replay|kernel=add_one*", "occupancy_pct",
+         AT_LEAST(50)},
         {"bytes that its copy moved", "transfers", "direction=h2d", "bytes",
          EXACTLY(REPLAYS * REPLAYED_BYTES)},
     };

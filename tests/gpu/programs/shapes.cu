@@ -69,7 +69,7 @@ static void graph()
     CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     CUDA(cudaMemcpyAsync(array, pinned, REPLAYED_BYTES, cudaMemcpyHostToDevice, stream));
     for (int i = 0; i < GRAPH_KERNELS; i++) {
-        add_one<<<blocks, BLOCK_THREADS, 0, stream>>>(array);
+        add_one<<<blocks, BLOCK_THREADS, 0, stream>>>(array); // @captured
     }
     CUDA(cudaStreamEndCapture(stream, &captured));
     CUDA(cudaGraphInstantiate(&executable, captured, 0));

@@ -166,3 +166,27 @@ void kernel_names_tell_apart(struct pool *pool, struct kernel_name *names, size_
     name_kernels(pool, namings, count);
     pool_free(&scratch);
 }
+
+struct kernel_name *kernel_names_of_rows(struct pool *pool, const struct table *table)
+{
+    size_t column = table_column(table, "kernel");
+    struct kernel_name *of_rows = pool_allocate(pool, table->rows.count + 1, sizeof *of_rows);
+    struct kernel_name *names = memory_allocate(table->rows.count, sizeof *names);
+    struct interner kernels = {0};
+
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const char *kernel = table->rows.items[i][column].text;
+        if (table->rows.items[i][column].state == CELL_VALUE) {
+            names[interner_number(&kernels, kernel)].kernel = of_rows[i].kernel = kernel;
+        }
+    }
+    kernel_names_tell_apart(pool, names, kernels.keys.count);
+    for (size_t i = 0; i < table->rows.count; i++) {
+        if (of_rows[i].kernel) {
+            of_rows[i] = names[interner_number(&kernels, of_rows[i].kernel)];
+        }
+    }
+    interner_free(&kernels);
+    free(names);
+    return of_rows;
+}

@@ -8,7 +8,7 @@
 #ifndef TOOLS_ANALYZE_KERNELS_NAMES_H
 #define TOOLS_ANALYZE_KERNELS_NAMES_H
 
-#include "tools/support/memory.h"
+#include "tools/table/table.h"
 
 struct kernel_name {
     const char *kernel;
@@ -24,5 +24,8 @@ const char *kernel_brief_name(struct pool *pool, const char *kernel);
  * tells it from the others: "advec_mom #3", "MulFunctor [float]".
  */
 void kernel_names_tell_apart(struct pool *pool, struct kernel_name *names, size_t count);
+
+/* The same for a table's column `kernel`. Has one name for each row, empty where it has none. */
+struct kernel_name *kernel_names_of_rows(struct pool *pool, const struct table *table);
 
 #endif

@@ -300,26 +300,12 @@ static void add_metrics(struct builder *builder, const struct profile *profile)
 
 static void add_names(struct table *table)
 {
-    struct interner kernels = {0};
+    const struct kernel_name *names = kernel_names_of_rows(&table->pool, table);
 
     for (size_t i = 0; i < table->rows.count; i++) {
-        interner_keep(&kernels, table->rows.items[i][KERNEL].text);
+        table->rows.items[i][SHORT_NAME] = cell_text(names[i].short_name);
+        table->rows.items[i][GROUP] = cell_text(names[i].group);
     }
-    struct kernel_name *names = memory_allocate(kernels.keys.count, sizeof *names);
-    for (size_t i = 0; i < kernels.keys.count; i++) {
-        names[i].kernel = kernels.keys.items[i];
-    }
-    kernel_names_tell_apart(&table->pool, names, kernels.keys.count);
-    for (size_t i = 0; i < table->rows.count; i++) {
-        struct cell *row = table->rows.items[i];
-        if (row[KERNEL].text) {
-            const struct kernel_name *name = &names[interner_number(&kernels, row[KERNEL].text)];
-            row[SHORT_NAME] = cell_text(name->short_name);
-            row[GROUP] = cell_text(name->group);
-        }
-    }
-    free(names);
-    interner_free(&kernels);
 }
 
 static void add_last(struct builder *builder, const struct profile *profile)

@@ -31,7 +31,15 @@ const char *kernel_label(struct pool *pool, struct row row)
     if (!kernel) {
         return "n/a";
     }
-    return short_name ? short_name : kernel_brief_name(pool, kernel);
+    if (short_name) {
+        return short_name;
+    }
+    /* A comparison's table has only the whole names. */
+    const struct kernel_name *name = kernel_names_of_rows(pool, row.table);
+    while (!text_equals(name->kernel, kernel)) {
+        name++;
+    }
+    return name->short_name;
 }
 
 const char *kernel_group_label(struct pool *pool, struct row row)
