@@ -6,17 +6,25 @@
 #include "tools/support/text.h"
 #include "tools/table/units.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* These wait for other GPUs or for the clock, and are small on purpose. */
-#define WAITING_KERNELS                                                                            \
-    "*@(nccl|nvshmem|all?(_)reduce|cross_device|deep_ep::|barrier|spin_kernel|sleep)*"
-/* Their authors chose their occupancy by measuring. Imported files tell a library by name alone. */
-#define LIBRARY_KERNELS                                                                            \
-    "@(@(at|cub|thrust|cutlass|flash|magma|cusparse|cudnn)@(::|_)|nvjet_|triton_|gemv2|sm[0-9]|"   \
-    "@(maxwell|volta|turing|ampere|hopper)_|*@(cublas|cudnn|fmha|flash_|_fft))*"
+/* Parts of the names of kernels that wait for other GPUs or the clock, and are small on purpose. */
+static const char *const waiting_kernels[] = {
+    "nccl",      "nvshmem", "allreduce",   "all_reduce", "cross_device",
+    "deep_ep::", "barrier", "spin_kernel", "sleep",      NULL,
+};
+
+/*
+ * Libraries' authors chose their occupancy by measuring. An imported file tells a library's kernel
+ * by its name alone. With ^, the name has to begin so.
+ */
+static const char *const library_kernels[] = {
+    "^at::",    "^cub::", "^thrust::", "^cutlass", "^magma",   "^cusparse", "^nvjet_",
+    "^triton_", "^gemv2", "^maxwell_", "^volta_",  "^turing_", "^ampere_",  "_xmma_",
+    "cublas",   "cudnn",  "fmha",      "flash",    "_fft",     NULL,
+};
 
 enum {
     SMALL_GRID_PCT = 50,
@@ -34,6 +42,7 @@ struct kernel {
     const struct profile_gpu_work *work;
     const struct profile_gpu *gpu;
     const struct profile_call *call;
+    bool is_a_librarys;
     LIST(const struct profile_kernel_shape *) shapes;
     int64_t gpu_ns;
     int64_t fault_ns;
@@ -51,15 +60,23 @@ struct tally {
     double avoidable_ns;
 };
 
-static bool is_named_like(const struct kernel *kernel, const char *pattern)
+static bool is_named_like(const struct kernel *kernel, const char *const *parts)
 {
-    return fnmatch(pattern, kernel->work->kernel, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    const char *name = kernel->work->kernel;
+
+    for (; *parts; parts++) {
+        if (**parts == '^' ? text_starts_with(name, *parts + 1)
+                           : strcasestr(name, *parts) != NULL) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool is_a_librarys(const struct kernel *kernel)
 {
     return (kernel->call && kernel->call->via && !call_has(kernel->call, CALL_MAPS_DATA)) ||
-           is_named_like(kernel, LIBRARY_KERNELS);
+           is_named_like(kernel, library_kernels);
 }
 
 static bool is_a_directives(const struct kernel *kernel)
@@ -69,7 +86,7 @@ static bool is_a_directives(const struct kernel *kernel)
 
 static bool is_tuned(const struct kernel *kernel, const struct profile_kernel_shape *shape)
 {
-    return is_a_librarys(kernel) || (kernel->work->registers >= TILED_REGISTERS &&
+    return kernel->is_a_librarys || (kernel->work->registers >= TILED_REGISTERS &&
                                      shape->shared_bytes >= TILED_SHARED_BYTES);
 }
 
@@ -150,7 +167,7 @@ static void check_grid(const struct review *review, void *facts, int64_t thresho
     finding->saves_ns = cell_measured(saves_ns);
     finding->problem = pool_format(pool, "%s as %s on %s", describe_run(pool, kernel, &tally), grid,
                                    count_of(pool, kernel->gpu->multiprocessors, "multiprocessor"));
-    if (is_a_librarys(kernel)) {
+    if (kernel->is_a_librarys) {
         finding->remedy = "Batch the work into larger calls, or spread them over several streams";
     } else if (is_a_directives(kernel)) {
         finding->remedy = "Run more of the loop in parallel: collapse it, or give it more gangs";
@@ -345,7 +362,8 @@ void findings_in_kernels(struct review *review)
         }
     }
     for (struct kernel *kernel = kernels; kernel->work; kernel++) {
-        if (!is_named_like(kernel, WAITING_KERNELS)) {
+        kernel->is_a_librarys = is_a_librarys(kernel);
+        if (!is_named_like(kernel, waiting_kernels)) {
             review_site(review, rules,
                         kernel->call ? review_line(review, kernel->call->path) : NULL, kernel);
         }
