@@ -361,7 +361,8 @@ struct record_blocking {
     record_ref frame;
     record_ref thread;
     record_ref name;
-    uint32_t reserved;
+    /* For read and write: the first of them was on a file, and not a pipe, socket or terminal. */
+    uint32_t is_on_file;
     uint64_t count;
     /* From falling asleep to running again. */
     uint64_t ns;

@@ -6,21 +6,27 @@
 #include "preload/support/libc.h"
 #include "preload/support/loader_error.h"
 
+#include <stdio.h>
+
 /* None takes more than six words, and they are passed on unread. */
 #define WORDS uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e, uintptr_t f
 typedef uintptr_t any_function(WORDS);
 
 #define ALL_FUNCTIONS(X)                                                                           \
-    PLAIN_FUNCTIONS(X)                                                                             \
-    CONDITION_FUNCTIONS(X) X(pthread_mutex_lock) X(_IO_file_read) X(_IO_file_write)
+    TIMED_FUNCTIONS(X) X(pthread_mutex_lock, ) X(_IO_file_read, ) X(_IO_file_write, )
+
+/* In a mutex's kind: it is robust, or has a protocol for priorities. */
+enum {
+    SPECIAL_MUTEX = 16 | 32 | 64
+};
 
 enum function {
-#define NUMBER(name) NUMBER_OF_##name,
+#define NUMBER(name, version) NUMBER_OF_##name,
     ALL_FUNCTIONS(NUMBER) FUNCTION_COUNT
 };
 
 static const char *const names[] = {
-#define NAME(name) #name,
+#define NAME(name, version) #name,
     ALL_FUNCTIONS(NAME)};
 
 /* The linker's names for where this library starts, and where its code ends. */
@@ -58,44 +64,47 @@ static inline any_function *original_of(enum function function)
     return original ? original : find_original(function);
 }
 
-static uintptr_t pass_on(WORDS, enum function function, const char *name)
+static uintptr_t pass_on(WORDS, enum function function, const char *name, int descriptor)
 {
     any_function *original = original_of(function);
     struct blocking_call call;
 
     blocking_begin(&call);
+    call.descriptor = descriptor;
     uintptr_t result = original(a, b, c, d, e, f);
     blocking_end(&call, name);
     return result;
 }
 
-#define DEFINE_WRAPPER(name, symbol)                                                               \
-    EXPORTED any_function timed_##name __asm__(symbol);                                            \
-    uintptr_t timed_##name(WORDS)                                                                  \
+#define DEFINE_WRAPPER(name, version)                                                              \
+    EXPORTED any_function versioned_##name;                                                        \
+    uintptr_t versioned_##name(WORDS)                                                              \
     {                                                                                              \
-        return pass_on(a, b, c, d, e, f, NUMBER_OF_##name, #name);                                 \
-    }
-#define DEFINE_PLAIN(name) DEFINE_WRAPPER(name, #name)
-PLAIN_FUNCTIONS(DEFINE_PLAIN)
+        return pass_on(a, b, c, d, e, f, NUMBER_OF_##name, #name, (int)a);                         \
+    }                                                                                              \
+    EXPORT_AS(versioned_##name, name, version)
+TIMED_FUNCTIONS(DEFINE_WRAPPER)
 
+#define DEFINE_ALIAS(name, version)                                                                \
+    EXPORTED any_function versioned_later_##name __attribute__((alias("versioned_" #name)));       \
+    EXPORT_AS(versioned_later_##name, name, version)
+LATER_VERSIONS(DEFINE_ALIAS)
 #if defined(__x86_64__)
-/* Only callers of this version come here. Those of the older one have another structure. */
-#define DEFINE_VERSIONED(name)                                                                     \
-    DEFINE_WRAPPER(name, "versioned_" #name)                                                       \
-    __asm__(".symver versioned_" #name ", " #name "@GLIBC_2.3.2");
-CONDITION_FUNCTIONS(DEFINE_VERSIONED)
-#else
-CONDITION_FUNCTIONS(DEFINE_PLAIN)
+DEFINE_ALIAS(clock_nanosleep, V2_17)
 #endif
 
 /*
  * A free mutex costs no reading of the clock. Nor does it need dlsym, which may allocate, when an
  * allocator locks one before we have started.
  */
-EXPORTED int pthread_mutex_lock(pthread_mutex_t *mutex)
+EXPORTED int versioned_mutex_lock(pthread_mutex_t *mutex);
+EXPORT_AS(versioned_mutex_lock, pthread_mutex_lock, V2_2_5)
+int versioned_mutex_lock(pthread_mutex_t *mutex)
 {
     enum function function = NUMBER_OF_pthread_mutex_lock;
-    bool tries_first = current_thread || !originals[function];
+    /* Trying a robust mutex that cannot be recovered leaves it locked. */
+    bool tries_first =
+        !(mutex->__data.__kind & SPECIAL_MUTEX) && (current_thread || !originals[function]);
     int error = tries_first ? pthread_mutex_trylock(mutex) : EBUSY;
 
     if (error != EBUSY) {
@@ -106,17 +115,19 @@ EXPORTED int pthread_mutex_lock(pthread_mutex_t *mutex)
         (uintptr_t)(__etext - __ehdr_start)) {
         return (int)original_of(function)((uintptr_t)mutex, 0, 0, 0, 0, 0);
     }
-    return (int)pass_on((uintptr_t)mutex, 0, 0, 0, 0, 0, function, "pthread_mutex_lock");
+    return (int)pass_on((uintptr_t)mutex, 0, 0, 0, 0, 0, function, "pthread_mutex_lock", -1);
 }
 
 static uintptr_t stream_read(uintptr_t stream, uintptr_t buffer, uintptr_t bytes)
 {
-    return pass_on(stream, buffer, bytes, 0, 0, 0, NUMBER_OF__IO_file_read, "read");
+    return pass_on(stream, buffer, bytes, 0, 0, 0, NUMBER_OF__IO_file_read, "read",
+                   ((FILE *)stream)->_fileno);
 }
 
 static uintptr_t stream_write(uintptr_t stream, uintptr_t buffer, uintptr_t bytes)
 {
-    return pass_on(stream, buffer, bytes, 0, 0, 0, NUMBER_OF__IO_file_write, "write");
+    return pass_on(stream, buffer, bytes, 0, 0, 0, NUMBER_OF__IO_file_write, "write",
+                   ((FILE *)stream)->_fileno);
 }
 
 /*

@@ -10,14 +10,17 @@
 #include "preload/state/running_flag.h"
 
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     /* Of shorter calls, one is measured for about this much of their time, and stands for all. */
     LONG_CALL_NS = 250 * 1000,
     /* No thread falls asleep and wakes sooner. */
     SHORTEST_SLEEP_NS = 2000,
-    /* The most that a call can be charged of sleep that came before it. */
+    /* The clock is read again before a call after this long; sooner if switches are not seen. */
     STALE_AFTER_NS = 1000 * 1000,
+    STALE_WITHOUT_RING_NS = 100 * 1000,
 };
 
 DEFINE_RUNTIME(blocking_runtime, .name = "blocking");
@@ -50,7 +53,7 @@ static ALWAYS_INLINE struct thread_state *followed_thread(void)
 {
     struct thread_state *thread = session_running ? current_thread : NULL;
 
-    if (!thread || !thread->in_use || thread->busy || blocking_runtime.is_left_out) {
+    if (!thread || !thread->in_use || thread_is_busy(thread) || blocking_runtime.is_left_out) {
         return NULL;
     }
     uintptr_t into_own_stack =
@@ -95,7 +98,10 @@ static bool read_sleep_clock(struct thread_state *thread)
     }
     clock->skipped_ns = 0;
     clock->ticks = ticks;
-    clock->stale_at_ticks = ticks + (uint64_t)(STALE_AFTER_NS / clock->ns_per_tick);
+    clock->switches = count_switches(thread);
+    clock->stale_at_ticks =
+        ticks +
+        (uint64_t)((clock->switches ? STALE_AFTER_NS : STALE_WITHOUT_RING_NS) / clock->ns_per_tick);
     clock->cpu_ns = cpu_ns;
     clock->sleeps = sleeps;
     return true;
@@ -121,10 +127,13 @@ void blocking_begin(struct blocking_call *call)
         return;
     }
     uint64_t ticks = clock_ticks();
-    if (UNLIKELY(ticks >= thread->sleep_clock.stale_at_ticks)) {
+    /* A switch outside any call that is timed may have been a sleep. */
+    if (UNLIKELY(ticks >= thread->sleep_clock.stale_at_ticks ||
+                 count_switches(thread) != thread->sleep_clock.switches)) {
         ticks = refresh(thread) ? thread->sleep_clock.ticks : 0;
     }
-    *call = (struct blocking_call){ticks, thread->sleep_clock.asleep_ns, count_switches(thread)};
+    *call = (struct blocking_call){ticks, thread->sleep_clock.asleep_ns,
+                                   thread->sleep_clock.switches, -1};
 }
 
 static void search_slowly(void *argument)
@@ -170,6 +179,14 @@ static void add_to_history(struct thread_state *thread, record_ref record, bool 
                  : (struct host_activity){HOST_BLOCKED, record, ticks - asleep_ticks, {ticks}});
 }
 
+static bool is_file(int descriptor)
+{
+    struct stat status;
+
+    return syscall(SYS_fstat, descriptor, &status) == 0 &&
+           (S_ISREG(status.st_mode) || S_ISBLK(status.st_mode));
+}
+
 /* The call stands for `weight` calls. */
 static void charge(struct thread_state *thread, const struct blocking_call *call, const char *name,
                    const struct machine_frame *frame, uint64_t length_ns, uint64_t weight)
@@ -187,6 +204,9 @@ static void charge(struct thread_state *thread, const struct blocking_call *call
     record_ref found = find_record(thread, name, frame);
     if (found) {
         struct record_blocking *record = recording_at(found);
+        if (record->count == 0) {
+            record->is_on_file = is_file(call->descriptor);
+        }
         record->count += weight;
         record->ns += ns * weight;
     }
@@ -212,6 +232,7 @@ static void end_brief_call(struct thread_state *thread, const struct blocking_ca
         } else if (call->switches != 0) {
             /* It has just paid for a switch. A later call that is only preempted must show so. */
             clock->sleeps = count_sleeps();
+            clock->switches = count_switches(thread);
         }
         return;
     }

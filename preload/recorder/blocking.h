@@ -18,6 +18,8 @@ struct blocking_call {
     /* The thread's, when the call began. */
     uint64_t asleep_ns;
     uint32_t switches;
+    /* The caller may set this afterwards, to what is a descriptor if the function takes one. */
+    int descriptor;
 };
 
 void blocking_begin(struct blocking_call *call);

@@ -16,7 +16,10 @@ const struct libc_functions *libc(void)
     if (!atomic_load_explicit(&resolved, memory_order_acquire)) {
         int saved_errno = errno;
         struct loader_error *error = loader_error_set_aside();
-#define RESOLVE(name) LOAD_FUNCTION(functions.name, RTLD_NEXT, #name);
+        /* If only a library needs us, libc comes first, and nothing follows. */
+        void *next =
+            dlsym(RTLD_NEXT, "fork") ? RTLD_NEXT : dlopen("libc.so.6", RTLD_LAZY | RTLD_NOLOAD);
+#define RESOLVE(name) LOAD_FUNCTION(functions.name, next, #name);
         LIBC_FUNCTIONS(RESOLVE)
 #undef RESOLVE
         loader_error_put_back(error);

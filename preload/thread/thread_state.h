@@ -84,6 +84,7 @@ struct sleep_clock {
     uint64_t ticks;
     uint64_t cpu_ns;
     long sleeps;
+    uint32_t switches;
     double ns_per_tick;
     uint64_t stale_at_ticks;
     /* Sleep that the readings have shown, and that no call has yet. */

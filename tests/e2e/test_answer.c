@@ -28,7 +28,7 @@ TEST(the_screen_opens_with_the_time_and_the_line_to_change)
     const char *screen = profile("$PROGRAMS/waits sleeps").err;
 
     assert_in_order(screen,
-                    (const char *[]){"\nMain thread  ", "blocked ", lead_at(1, "nap"), "up to 2",
+                    (const char *[]){"\nMain thread  ", "blocked ", lead_at(1, "nap"), "up to ",
                                      "This line waited in usleep.", " | usleep(200 * 1000);",
                                      "\n   Sleep less", "This line waited in poll.", "\nLine ",
                                      "\nFunction ", "~CPU self", "profshim annotate", NULL});
@@ -38,16 +38,37 @@ TEST(the_screen_opens_with_the_time_and_the_line_to_change)
 
 TEST(a_thread_that_the_main_one_waits_for_can_be_the_one_that_is_blocked)
 {
-    profile("$PROGRAMS/waits joins-a-reader");
-    assert_true(number(finding_at("reader", "blocked"), "saves_ns") > 90 * MS);
+    profile("$PROGRAMS/waits contends");
+    assert_true(number(finding_at("contended", "blocked"), "saves_ns") > 90 * MS);
     assert_int_equal(json_array_size(table("findings")), 1);
+}
+
+TEST(time_that_the_user_cannot_save_here_is_no_finding)
+{
+    profile("$PROGRAMS/waits %s", (const char *)*state);
+    assert_int_equal(json_array_size(table("findings")), 0);
+}
+
+TEST(a_rank_that_ends_early_saves_the_job_nothing)
+{
+    shell("mkdir r; PMI_RANK=0 $TOOL run -o r -- $PROGRAMS/waits pow;"
+          "PMI_RANK=1 $TOOL run -o r -- $PROGRAMS/waits computes;"
+          "sed -i 's/\"wall_ns\": *[0-9]*/\"wall_ns\":99000000000/' $(grep -l 'waits computes' "
+          "r/*.json)");
+    assert_int_equal(number(row(table_of("findings", "r"), "rule=hot-library-call"), "saves_ns"),
+                     0);
+}
+
+TEST(without_samples_nothing_is_said_to_be_right)
+{
+    assert_lacks(profile("PROFSHIM_SAMPLE_HZ=0 $PROGRAMS/waits stream").err, "Nothing looks wrong");
 }
 
 TEST(a_hot_call_of_the_maths_library_is_found)
 {
     assert_contains(profile("$PROGRAMS/waits pow").err, lead_at(1, "pow"));
     assert_in_range(number(finding_at("pow", "hot-library-call"), "saves_ns"), 120 * MS,
-                    number(row_at(table("lines"), "waits.c", "pow", ""), "wall_ns") + 1);
+                    number(row(table("processes"), "exit=0"), "wall_ns"));
 }
 
 TEST(memory_that_is_faulted_in_again_is_found_where_it_is_freed)
@@ -101,6 +122,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         E2E_TEST(the_screen_opens_with_the_time_and_the_line_to_change),
         E2E_TEST(a_thread_that_the_main_one_waits_for_can_be_the_one_that_is_blocked),
+        E2E_TEST_OF(time_that_the_user_cannot_save_here_is_no_finding, "joins-a-reader"),
+        E2E_TEST_OF(time_that_the_user_cannot_save_here_is_no_finding, "stream"),
+        E2E_TEST_OF(time_that_the_user_cannot_save_here_is_no_finding, "background"),
+        E2E_TEST(a_rank_that_ends_early_saves_the_job_nothing),
+        E2E_TEST(without_samples_nothing_is_said_to_be_right),
         E2E_TEST(a_hot_call_of_the_maths_library_is_found),
         E2E_TEST(memory_that_is_faulted_in_again_is_found_where_it_is_freed),
         E2E_TEST_OF(a_mended_twin_is_told_that_nothing_is_wrong, "computes"),

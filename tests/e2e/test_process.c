@@ -169,7 +169,7 @@ TEST(no_function_of_a_runtime_is_exported)
     struct outcome foreign =
         shell("names() { nm -D --defined-only \"$1\" | cut -d' ' -f3 | cut -d@ -f1; }; "
               "names $(gcc -print-file-name=libc.so.6) >libc; "
-              "names $SHIM | grep -vxFf libc | grep -vx InitializeInjection | "
+              "names $SHIM | grep -vxFf libc | grep -vx -e InitializeInjection -e PROFSHIM | "
               "LC_ALL=C sort | xargs");
 
     assert_string_equal(foreign.out, "InitializeInjectionNvtx2 InitializeInjectionNvtxExtension "

@@ -5,7 +5,7 @@
 
 #define OFTEN "PROFSHIM_SAMPLE_HZ=2000"
 #define CAN_GAIN "polynomial sum_of_polynomials roots clamped many_arrays fields"
-#define CANNOT_GAIN "triad dot recurrence gathered short_rows until_negative"
+#define CANNOT_GAIN "triad dot recurrence gathered short_rows until_negative into_element"
 #define RULE "rule=scalar-loop"
 
 static json_t *findings_of(const char *program, const char *arguments)

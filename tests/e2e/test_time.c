@@ -91,6 +91,33 @@ TEST(a_handlers_sleep_is_not_counted_again_for_the_call_that_it_interrupts)
     assert_true(column_sum(table("lines"), "blocked_ns") <= of_process("wall_ns"));
 }
 
+TEST(a_robust_mutex_that_is_lost_stays_unlocked)
+{
+    profile_like_bare("$PROGRAMS/waits robust");
+}
+
+TEST(a_librarys_own_names_are_not_taken_for_libcs)
+{
+    shell("echo 'int pause, wait; double splice(double a, double b) { pause = wait = 1; return a + "
+          "b; }' >lib.c;"
+          "echo 'double splice(double, double); int main(void) { return splice(1.5, 2) != 3.5; }' "
+          ">app.c;"
+          "gcc -shared -fPIC lib.c -o libown.so && gcc app.c ./libown.so -o app");
+    profile_like_bare("./app");
+}
+
+/* With another version than libc's, a wrapper would never be called. */
+TEST(each_version_that_is_exported_is_one_of_libcs)
+{
+    struct outcome run = shell("names() { nm -D --defined-only \"$1\" | cut -d' ' -f3 | sed "
+                               "'s/@@/@/' | grep @GLIBC | sort; };"
+                               "names $(gcc -print-file-name=libc.so.6) >libc; names $SHIM >ours;"
+                               "grep -vxFf libc ours; sed 's/@.*/@/; s/^/^/' ours | grep -f - libc "
+                               "| grep -vxFf ours | grep -v pthread_cond; wc -l <ours");
+
+    assert_in_range(strtol(run.out, NULL, 10), 70, 100);
+}
+
 TEST(a_sleeping_thread_can_be_cancelled)
 {
     profile("$PROGRAMS/waits cancels");
@@ -194,6 +221,9 @@ int main(void)
         E2E_TEST_OF(brief_sleeps_are_not_given_to_long_ones, "PROFSHIM_SAMPLE_HZ=0"),
         E2E_TEST(a_call_that_is_preempted_has_not_slept),
         E2E_TEST(a_handlers_sleep_is_not_counted_again_for_the_call_that_it_interrupts),
+        E2E_TEST(a_robust_mutex_that_is_lost_stays_unlocked),
+        E2E_TEST(a_librarys_own_names_are_not_taken_for_libcs),
+        E2E_TEST(each_version_that_is_exported_is_one_of_libcs),
         E2E_TEST(a_sleeping_thread_can_be_cancelled),
         E2E_TEST(waiting_for_a_thread_that_works_takes_none_of_the_wall_time),
         E2E_TEST(locks_and_conditions_are_blocked_time),

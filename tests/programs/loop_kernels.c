@@ -124,6 +124,16 @@ double through_memory(const struct loop_data *data)
     return sum;
 }
 
+/* As where the forces on one particle are added up. */
+double into_element(const struct loop_data *data)
+{
+    TAKE_DATA;
+    for (long i = 0; i < count; i++) {
+        out[0] += CURVE(first[i]);
+    }
+    return sum;
+}
+
 double gathered(const struct loop_data *data)
 {
     TAKE_DATA;

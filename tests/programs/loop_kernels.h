@@ -21,7 +21,7 @@ struct loop_data {
 typedef double loop_kernel(const struct loop_data *data);
 
 loop_kernel polynomial, sum_of_polynomials, roots, clamped, many_arrays, fields;
-loop_kernel triad, dot, recurrence, running_sum, through_memory, gathered, column, linked,
-    short_rows, until_negative, with_calls, random_walk;
+loop_kernel triad, dot, recurrence, running_sum, through_memory, into_element, gathered, column,
+    linked, short_rows, until_negative, with_calls, random_walk;
 
 #endif

@@ -19,12 +19,13 @@ static const struct {
     const char *name;
     loop_kernel *run;
 } kernels[] = {
-    KERNEL(polynomial),  KERNEL(sum_of_polynomials),
-    KERNEL(roots),       KERNEL(clamped),
-    KERNEL(many_arrays), KERNEL(fields),
-    KERNEL(triad),       KERNEL(dot),
-    KERNEL(recurrence),  KERNEL(gathered),
-    KERNEL(short_rows),  KERNEL(until_negative),
+    KERNEL(polynomial),   KERNEL(sum_of_polynomials),
+    KERNEL(roots),        KERNEL(clamped),
+    KERNEL(many_arrays),  KERNEL(fields),
+    KERNEL(triad),        KERNEL(dot),
+    KERNEL(recurrence),   KERNEL(gathered),
+    KERNEL(short_rows),   KERNEL(until_negative),
+    KERNEL(into_element),
 };
 
 static void *run_kernels(void *argument)

@@ -235,8 +235,65 @@ static void *read_late_line(void *unused)
 {
     char byte;
 
-    CHECK(read(ends[0], &byte, 1) == 1); /* @reader */
+    CHECK(read(ends[0], &byte, 1) == 1);
     return unused;
+}
+
+static void *hold_lock(void *unused)
+{
+    pthread_mutex_lock(&mutex); /* @contended */
+    usleep(150 * 1000);
+    pthread_mutex_unlock(&mutex);
+    return unused;
+}
+
+static void contends(void)
+{
+    pthread_t threads[2];
+
+    for (int i = 0; i < 2; i++) {
+        CHECK(pthread_create(&threads[i], NULL, hold_lock, NULL) == 0);
+    }
+    CHECK(pthread_join(threads[0], NULL) == 0 && pthread_join(threads[1], NULL) == 0);
+}
+
+static void *call_pow_for_ever(void *unused)
+{
+    for (;;) {
+        calls_pow();
+    }
+    return unused;
+}
+
+static void has_background_work(void)
+{
+    pthread_t thread;
+
+    CHECK(pthread_create(&thread, NULL, call_pow_for_ever, NULL) == 0);
+    work(200);
+}
+
+static void *lock_and_end(void *robust)
+{
+    pthread_mutex_lock(robust);
+    return NULL;
+}
+
+static void loses_a_robust_mutex(void)
+{
+    pthread_mutexattr_t attributes;
+    pthread_mutex_t robust;
+    pthread_t thread;
+
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_init(&robust, &attributes);
+    CHECK(pthread_create(&thread, NULL, lock_and_end, &robust) == 0 &&
+          pthread_join(thread, NULL) == 0);
+    CHECK(pthread_mutex_lock(&robust) == EOWNERDEAD && pthread_mutex_unlock(&robust) == 0);
+    alarm(10);
+    CHECK(pthread_mutex_lock(&robust) == ENOTRECOVERABLE);
+    CHECK(pthread_mutex_lock(&robust) == ENOTRECOVERABLE);
 }
 
 static void joins_a_reader(void)
@@ -324,6 +381,9 @@ int main(int argc, char **argv)
         {"times-a-worker", times_a_worker},
         {"joins-a-reader", joins_a_reader},
         {"beside-a-reader", works_beside_a_reader},
+        {"contends", contends},
+        {"background", has_background_work},
+        {"robust", loses_a_robust_mutex},
         {"churns", churns},
         {"fills-once", fills_once},
         {0},

@@ -17,6 +17,8 @@ struct rank_columns;
 struct builder {
     struct table *table;
     const struct process *process;
+    /* The wall time of the profile's slowest rank, or 0. */
+    int64_t longest_rank_ns;
     struct event_columns *events;
     struct metric_columns *metrics;
     struct rank_columns *ranks;

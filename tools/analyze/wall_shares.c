@@ -4,6 +4,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum {
+    IDLE_THREAD_DIVISOR = 1000
+};
+
 static void add(struct wall_shares *shares, size_t number, int64_t thread, double ns)
 {
     if (ns <= 0) {
@@ -59,7 +63,22 @@ void wall_shares_add(struct wall_shares *shares, size_t number, int64_t thread, 
     add(shares, number, thread, (double)ns);
 }
 
-int64_t wall_shares_ns(const struct wall_shares *shares, size_t number)
+/* The most that worked at once. One that lives through the run and hardly runs is not among them.
+ */
+static int64_t peak_working_threads(const struct process *process)
+{
+    int64_t count = process->peak_threads;
+
+    for (size_t i = 0; i < process->threads.count && count > 1; i++) {
+        const struct profile_thread *thread = &process->threads.items[i];
+        count -= !thread->is_main && thread->threads == 1 &&
+                 thread->wall_ns > process->wall_ns / 2 &&
+                 thread->cpu_ns < thread->wall_ns / IDLE_THREAD_DIVISOR;
+    }
+    return count;
+}
+
+int64_t wall_shares_ns(struct wall_shares *shares, size_t number)
 {
     const struct process *process = shares->process;
 
@@ -69,13 +88,31 @@ int64_t wall_shares_ns(const struct wall_shares *shares, size_t number)
     const struct wall_share *share = &shares->shares.items[number];
     /* The number of threads if they share it evenly, and nearer to 1 the more one of them has. */
     double side_by_side = share->sum_ns * share->sum_ns / share->sum_of_squares;
-    if (process->peak_threads > 0) {
-        side_by_side =
-            fmin(side_by_side, (double)(process->peak_threads - !share->has_main_thread));
+    shares->peak_threads =
+        shares->peak_threads ? shares->peak_threads : peak_working_threads(process);
+    if (shares->peak_threads > 0) {
+        side_by_side = fmin(side_by_side, (double)(shares->peak_threads - !share->has_main_thread));
     }
     double ns = share->sum_ns / fmax(side_by_side, 1);
     int64_t most_ns = process->wall_ns == MISSING ? INT64_MAX : process->wall_ns;
     return ns < (double)most_ns ? (int64_t)ns : most_ns;
+}
+
+int64_t wall_shares_saving_ns(struct wall_shares *shares, size_t number)
+{
+    const struct process *process = shares->process;
+    int64_t ns = wall_shares_ns(shares, number);
+
+    for (size_t i = 0;
+         i < process->threads.count && ns > 0 && !shares->shares.items[number].has_main_thread;
+         i++) {
+        const struct profile_thread *thread = &process->threads.items[i];
+        int64_t awake_ns =
+            amount_sum(thread->cpu_ns, thread->runnable_ns > 0 ? thread->runnable_ns : 0);
+        int64_t asleep_ns = amount_remainder(process->wall_ns, awake_ns);
+        ns = thread->is_main && asleep_ns != MISSING && asleep_ns < ns ? asleep_ns : ns;
+    }
+    return ns;
 }
 
 void wall_shares_free(struct wall_shares *shares)
@@ -111,6 +148,7 @@ bool blocking_waits_for_thread(const struct profile_blocking *blocking)
 int64_t *wall_slack_of_threads(const struct process *process)
 {
     int64_t *slack = memory_allocate(process->threads.count, sizeof *slack);
+    int64_t peak = peak_working_threads(process);
     int64_t total_ns = 0;
     int64_t most_ns = 0;
     int64_t second_ns = 0;
@@ -127,8 +165,7 @@ int64_t *wall_slack_of_threads(const struct process *process)
     }
     for (size_t i = 0; i < process->threads.count; i++) {
         /* Threads that ran one after another count as one. */
-        int64_t in_turn_ns =
-            process->peak_threads > 1 ? (total_ns - slack[i]) / (process->peak_threads - 1) : 0;
+        int64_t in_turn_ns = peak > 1 ? (total_ns - slack[i]) / (peak - 1) : 0;
         int64_t others_ns = amount_larger(slack[i] == most_ns ? second_ns : most_ns, in_turn_ns);
         slack[i] = process->wall_ns == MISSING ? 0 : amount_remainder(process->wall_ns, others_ns);
         slack[i] = process->is_filtered ? process->threads.items[i].slack_ns : slack[i];

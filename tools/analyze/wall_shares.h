@@ -24,13 +24,16 @@ struct wall_shares {
     LIST(double) pair_ns;
     /* For each thread, once it is needed: the wall time that a nanosecond on a CPU took it. */
     double *slowdowns;
+    int64_t peak_threads;
 };
 
 /* `number` stands for the thing, and is small, like a position in a list. */
 void wall_shares_add(struct wall_shares *shares, size_t number, int64_t thread, int64_t ns);
 /* For CPU time, which takes longer where threads have to wait for a CPU. */
 void wall_shares_add_cpu(struct wall_shares *shares, size_t number, int64_t thread, int64_t ns);
-int64_t wall_shares_ns(const struct wall_shares *shares, size_t number);
+int64_t wall_shares_ns(struct wall_shares *shares, size_t number);
+/* What only other threads do holds the run up no longer than the main thread sleeps. */
+int64_t wall_shares_saving_ns(struct wall_shares *shares, size_t number);
 void wall_shares_free(struct wall_shares *shares);
 
 /* The same for CPU time of which the thread is not known: it is taken to be the busiest one's. */

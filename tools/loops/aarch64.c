@@ -106,6 +106,8 @@ static void translate_transfer(const cs_insn *decoded, const struct operands *op
     size_t first = registers == 2 && operands->items[0].base == memory.base;
 
     memory.memory_bytes = bytes_moved(decoded);
+    memory.is_on_stack = memory.base == register_number(ARM64_REG_SP) ||
+                         memory.base == register_number(ARM64_REG_X29);
     for (size_t i = 0; i < registers; i++) {
         instruction->effects[i ^ first] =
             decoded->mnemonic[0] == 'l'

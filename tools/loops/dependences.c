@@ -165,6 +165,7 @@ static void store(struct run *run, const struct operand *operand, struct history
     bool moves = note_access(run, history, address, operand, true);
     /* A running sum whose every step is kept is no reduction. */
     run->found.has_recurrence |= run->iteration == LAST && moves && is_old(value);
+    run->found.has_fixed_store |= run->iteration == LAST && !moves && !operand->is_on_stack;
     *LIST_PUSH(run->memory) = value;
     index_insert(&run->addresses, (struct index_key){address.number, 0},
                  (uint32_t)run->memory.count);

@@ -24,6 +24,8 @@ struct dependences {
     int64_t reductions;
     /* An iteration needs an earlier one's result in any other way. */
     bool has_recurrence;
+    /* Each iteration writes the same variable or element, which `omp simd` would get wrong. */
+    bool has_fixed_store;
     /* As in code that was not optimised, no register takes a value to the next iteration. */
     bool carries_only_in_memory;
     /* Runs of neighbouring addresses, those that are written, and the bytes that they advance. */

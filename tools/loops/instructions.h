@@ -26,6 +26,8 @@ struct operand {
     uint8_t index;
     /* 0 if it is not in memory. */
     uint8_t memory_bytes;
+    /* Where a compiler keeps what it has no register for. */
+    bool is_on_stack;
     uint64_t scale;
     uint64_t constant;
 };

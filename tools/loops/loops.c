@@ -186,6 +186,7 @@ static void add_dependences(struct block *const *blocks, size_t count, struct fo
     loop->sparse_streams = dependences.sparse_streams;
     loop->scattered_accesses = dependences.scattered_accesses;
     loop->has_recurrence = dependences.has_recurrence;
+    loop->has_serial_instructions |= dependences.has_fixed_store;
     loop->is_counted = dependences.is_counted;
     loop->is_unoptimised = dependences.carries_only_in_memory;
 }

@@ -69,6 +69,9 @@ static struct operand operand_of(const cs_insn *decoded, const cs_x86_op *operan
         .base = register_number(operand->mem.base),
         .index = register_number(operand->mem.index),
         .memory_bytes = decoded->id == X86_INS_LEA ? 0 : operand->size,
+        .is_on_stack = operand->mem.index == X86_REG_INVALID &&
+                       (operand->mem.base == X86_REG_RSP ||
+                        (operand->mem.base == X86_REG_RBP && operand->mem.disp < 0)),
         .scale = (uint64_t)operand->mem.scale,
         .constant = start + (uint64_t)operand->mem.disp,
     };

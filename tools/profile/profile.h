@@ -194,6 +194,8 @@ struct profile_blocking {
     int64_t thread;
     /* Such as read, also where the user's line called fgets. */
     const char *api;
+    /* For read and write: it was a file, and not a pipe, socket or terminal. */
+    bool is_on_file;
     /* As a sample's. */
     const char *library;
     const char *callee;

@@ -175,6 +175,7 @@ static const struct field blocking_fields[] = {
     {REFERENCE(profile_blocking, path, paths), .required = true},
     {REFERENCE(profile_blocking, thread, threads)},
     {MEMBER(profile_blocking, api, TEXT), .required = true},
+    {MEMBER(profile_blocking, is_on_file, FLAG)},
     {MEMBER(profile_blocking, library, TEXT)},
     {MEMBER(profile_blocking, callee, TEXT)},
     {MEMBER(profile_blocking, count, NUMBER), .required = true},

@@ -113,6 +113,7 @@ void resolve_blocking(struct resolver *resolver)
             .path = path_of_stack(&resolver->paths, stack, NULL, 0),
             .thread = resolver_thread(resolver, record->thread),
             .api = resolver_text(resolver, record->name),
+            .is_on_file = record->is_on_file,
             .count = resolver_count(record->count),
             .ns = resolver_count(record->ns),
         };

@@ -67,7 +67,7 @@ static const char *const serving_compiler[] = {
 static const char *const using_other_registers[] = {"__svml_*", "__regcall?__*", NULL};
 
 /* Ours add a little to libc's, and can be wrapped like them. */
-#define NAME(name) #name,
+#define NAME(name, version) #name,
 static const char *const passed_on[] = {
     "mq_notify",
     "pthread_join",
@@ -75,7 +75,7 @@ static const char *const passed_on[] = {
     "pthread_mutex_lock",
     "sigaltstack",
     "timer_create",
-    PLAIN_FUNCTIONS(NAME) CONDITION_FUNCTIONS(NAME) NULL,
+    TIMED_FUNCTIONS(NAME) NULL,
 };
 
 bool name_matches(const char *pattern, const char *name)

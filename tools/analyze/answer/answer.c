@@ -59,16 +59,13 @@ static void add_finding(struct answer *answer, struct row row)
     answer->more_findings--;
 }
 
-/* Two rules may see the same time at one line; the larger speaks for it. */
 static void add_timed_findings(struct answer *answer, const struct table *findings)
 {
     for (size_t i = 0; i < findings->rows.count && answer->leads.count < MOST_LEADS; i++) {
         struct row row = {findings, findings->rows.items[i]};
-        struct profile_frame site = site_of(row);
         int64_t ns = cell_number(cell_in(row, "saves_ns"));
-        if (ns > 0 && !has_lead_at(answer, &site) &&
-            (answer->wall_ns == MISSING ||
-             percent_of(ns, answer->wall_ns) >= ANSWER_LEAST_PERCENT)) {
+        if (ns > 0 && (answer->wall_ns == MISSING ||
+                       percent_of(ns, answer->wall_ns) >= ANSWER_LEAST_PERCENT)) {
             add_finding(answer, row);
         }
     }
@@ -198,6 +195,11 @@ static void add_hot_spots(struct answer *answer, struct table_cache *tables)
     int least_percent = answer->leads.count > 0 ? ANSWER_LARGE_PERCENT : ANSWER_LEAST_PERCENT;
 
     find_kernels(answer, tables, &spots);
+    /* The verdict says that the GPU is busy, and this with what. */
+    if (answer->leads.count == 0 && spots.list.count > 0 && answer_has_busy_gpus(answer)) {
+        *LIST_PUSH(answer->leads) = spots.list.items[0];
+        spots.list.items[0].ns = 0;
+    }
     find_lines(answer, tables, &spots);
     while (answer->leads.count < MOST_LEADS) {
         struct answer_lead *largest = NULL;
@@ -226,7 +228,7 @@ struct answer answer_of(struct table_cache *tables)
     add_timed_findings(&answer, findings);
     add_hot_spots(&answer, tables);
     add_untimed_findings(&answer, findings);
-    answer_add_verdict(&answer, tables->profile);
+    answer_add_verdict(&answer, tables);
     return answer;
 }
 

@@ -65,7 +65,9 @@ void answer_free(struct answer *answer);
 
 /* Steps of answer_of: the first, which also sets wall_ns, and the last. */
 void answer_add_splits(struct answer *answer, const struct profile *profile);
-void answer_add_verdict(struct answer *answer, const struct profile *profile);
+void answer_add_verdict(struct answer *answer, struct table_cache *tables);
+/* There are some, and all have work for most of their spans, which are a good part of the run. */
+bool answer_has_busy_gpus(const struct answer *answer);
 
 /* 0 unless both are known. */
 static inline double percent_of(int64_t part, int64_t whole)

@@ -6,9 +6,11 @@
 
 enum {
     BUSY_GPU_PERCENT = 50,
-    /* Start-up is worth a sentence if it is this much of the run. */
-    LONG_STARTUP_PERCENT = 75,
+    /* Start-up is worth a sentence if it is most of the run, and this many times the GPU's span. */
+    SPANS_IN_LONG_STARTUP = 3,
+    MOST_PERCENT = 50,
     MOST_CAUSES = 3,
+    CROWDED_PERCENT = 20,
 };
 
 /* What the host was doing while a GPU had no work. */
@@ -57,6 +59,18 @@ static double share_of(const struct answer_split *split, const char *category)
 static double busy_share(const struct answer_split *gpu)
 {
     return 100 - share_of(gpu, "idle") - share_of(gpu, "unknown");
+}
+
+bool answer_has_busy_gpus(const struct answer *answer)
+{
+    bool has = answer->splits.count > 0 && answer->splits.items[0].is_gpu;
+
+    for (size_t i = 0; i < answer->splits.count && answer->splits.items[i].is_gpu; i++) {
+        const struct answer_split *gpu = &answer->splits.items[i];
+        has &= busy_share(gpu) >= BUSY_GPU_PERCENT &&
+               percent_of(gpu->total_ns, answer->wall_ns) >= ANSWER_LARGE_PERCENT;
+    }
+    return has;
 }
 
 /* "The GPUs are 80 and 85% busy" */
@@ -133,23 +147,23 @@ static bool judge_gpus(struct answer *answer, const struct profile *profile,
     struct pool *pool = &answer->pool;
     bool are_busy = true;
     bool are_idle = true;
-    bool are_used_long = true;
     double startup_percent = 100;
     size_t count = 0;
 
     for (; count < answer->splits.count && answer->splits.items[count].is_gpu; count++) {
         const struct answer_split *gpu = &answer->splits.items[count];
-        double own_startup_percent = percent_of(gpu->startup_ns, answer->wall_ns);
+        double own_startup_percent = gpu->startup_ns / SPANS_IN_LONG_STARTUP > gpu->total_ns
+                                         ? percent_of(gpu->startup_ns, answer->wall_ns)
+                                         : 0;
         are_busy &= busy_share(gpu) >= BUSY_GPU_PERCENT;
         are_idle &= share_of(gpu, "idle") > BUSY_GPU_PERCENT;
-        are_used_long &= percent_of(gpu->total_ns, answer->wall_ns) >= ANSWER_LARGE_PERCENT;
         startup_percent =
             own_startup_percent < startup_percent ? own_startup_percent : startup_percent;
     }
     if (count == 0) {
         return true;
     }
-    if (startup_percent >= LONG_STARTUP_PERCENT) {
+    if (startup_percent >= MOST_PERCENT) {
         say(answer,
             pool_format(pool, "Start-up, before the GPU's first work, is %.0f%% of the run.",
                         startup_percent));
@@ -157,29 +171,59 @@ static bool judge_gpus(struct answer *answer, const struct profile *profile,
     bool is_explained = finding &&
                         percent_of(finding->ns, answer->wall_ns) >= ANSWER_LARGE_PERCENT &&
                         !text_equals(finding->rule, "start-up");
-    if (are_busy && are_used_long && !is_explained) {
+    if (answer_has_busy_gpus(answer) && !is_explained) {
         say(answer, pool_format(pool, "%s.", describe_gpus(answer, count, true)));
     } else if (are_idle && !is_explained) {
         say(answer, pool_format(pool, "%s%s.", describe_gpus(answer, count, false),
                                 describe_causes(pool, profile)));
     }
-    return are_busy && startup_percent < LONG_STARTUP_PERCENT;
+    return are_busy && startup_percent < MOST_PERCENT;
 }
 
-void answer_add_verdict(struct answer *answer, const struct profile *profile)
+static void say_if_crowded(struct answer *answer)
 {
+    for (size_t i = 0; i < answer->splits.count; i++) {
+        if (share_of(&answer->splits.items[i], "runnable") >= CROWDED_PERCENT &&
+            answer->leads.count > 0) {
+            say(answer,
+                "Threads had to wait for a CPU, which makes every line slower: the machine was "
+                "busy, or they outnumber its cores.");
+            return;
+        }
+    }
+}
+
+/* The rules see nothing of time that is at no line. */
+static bool lines_explain_most(const struct answer *answer, const struct table *lines)
+{
+    int64_t ns = 0;
+
+    for (size_t i = 0; i < lines->rows.count; i++) {
+        ns = amount_sum(ns,
+                        cell_number(cell_in((struct row){lines, lines->rows.items[i]}, "wall_ns")));
+    }
+    return percent_of(ns, answer->wall_ns) > MOST_PERCENT;
+}
+
+void answer_add_verdict(struct answer *answer, struct table_cache *tables)
+{
+    const struct profile *profile = tables->profile;
     const struct answer_lead *first = answer->leads.count > 0 ? &answer->leads.items[0] : NULL;
     bool has_saving = first && first->rule && first->ns != MISSING;
     bool is_clear = judge_gpus(answer, profile, has_saving ? first : NULL);
 
     /* That no rule trips means little for a part of a run, or one too short to have a hot line. */
     for (size_t i = 0; i < profile->processes.count; i++) {
-        is_clear &= !profile->processes.items[i].is_filtered;
+        is_clear &=
+            !profile->processes.items[i].is_filtered && profile->processes.items[i].sample_hz != 0;
     }
+    is_clear &= answer_has_busy_gpus(answer) ||
+                lines_explain_most(answer, table_cache_get(tables, "lines"));
     if (is_clear && first && !first->rule && answer->splits.count > 0) {
         bool has_fault = answer->leads.items[answer->leads.count - 1].rule != NULL;
         say(answer,
             pool_format(&answer->pool, "%s rule would save %d%% of the run.",
                         has_fault ? "No" : "Nothing looks wrong: no", ANSWER_LEAST_PERCENT));
     }
+    say_if_crowded(answer);
 }

@@ -1,5 +1,6 @@
 /* The rules on what a line's thread was doing: sleeping, calling a library, or taking faults. */
 #include "tools/analyze/findings/rules.h"
+#include "tools/analyze/gpu_totals.h"
 #include "tools/analyze/own_lines.h"
 #include "tools/analyze/wall_shares.h"
 #include "tools/support/text.h"
@@ -28,9 +29,13 @@ struct family {
     /* Inside another library, such as MPI, the remedy would not be the user's to apply. */
     bool must_be_called_directly;
     bool is_for_main_thread;
+    bool is_for_files;
+    /* If set, it needs this share of the run instead of the rule's. */
+    int64_t threshold;
 };
 
-/* Waiting for a thread, a child or the network is left out: the cause is at the other end. */
+/* Waits for a thread, a child, a pipe or the network are left out: the cause is at the other end.
+ */
 static const struct family sleeps[] = {
     {.pattern = "?(u|nano|clock_nano|thrd_)sleep",
      .remedy = "Sleep less, or wait for the event itself",
@@ -39,9 +44,11 @@ static const struct family sleeps[] = {
     {.pattern = "@(fsync|fdatasync|msync|sync|syncfs)",
      .remedy = "Sync once, after the last write"},
     {.pattern = "?(p)write?(v)?(64)",
-     .remedy = "Write less, or let another thread write while this one works"},
+     .remedy = "Write less, or let another thread write while this one works",
+     .is_for_files = true},
     {.pattern = "?(p)read?(v)?(64)",
-     .remedy = "Read ahead in another thread, or speed up what writes this input"},
+     .remedy = "Read less, or read ahead in another thread",
+     .is_for_files = true},
     {.pattern = "@(open?(at)?(64)|close)", .remedy = "Open each file once, and keep it open"},
     {.pattern = "pthread_mutex_lock",
      .remedy = "Hold the lock for less time, or give each thread its own data",
@@ -51,23 +58,30 @@ static const struct family sleeps[] = {
 
 static const struct family costly_functions[] = {
     {.pattern = "?(std::)pow?(f|l|<*)",
-     .remedy = "Multiply if the exponent is a small whole number; otherwise compute it once, or "
-               "let -O3 -ffast-math use its vector version"},
+     .remedy =
+         "Multiply if the exponent is a small whole number; otherwise compute it once, or use "
+         "a short series if its argument varies little"},
     {.pattern = "?(std::)@(exp?(2|m1)|log?(2|10|1p)|?(a)@(sin|cos|tan)?(h)|atan2|sincos|cbrt|hypot|"
                 "erf?(c))?(f|l|<*)",
-     .remedy = "Compute it once if its argument repeats, or let -O3 -ffast-math use its vector "
-               "version"},
+     .remedy = "Compute it once if its argument repeats, or approximate it for the range at hand. "
+               "-ffast-math helps only if the loop then vectorises"},
     {.pattern = "@(" ALLOCATING "|free|realloc|operator delete*)",
      .remedy = "Allocate once, before the loop, and reuse the memory"},
-    {.pattern = "@(?(v)?(f|s|sn)printf|?(v)?(f|s)scanf|std::*stream*::@(operator<<|operator>>|_M_"
-                "insert|_M_extract)*|_gfortran_transfer_*)",
-     .remedy = "Convert fewer numbers to or from text: use a binary format, or do it less often",
+    {.pattern =
+         "@(?(v)?(f|s|sn)printf|?(v)?(f|s)scanf|ato[fil]|strto@(d|f|l|ul|ll|ull)|std::sto[dfil]|"
+         "std::*stream*::@(operator<<|operator>>|_M_insert|_M_extract)*|_gfortran_transfer_*)",
+     .remedy = "Convert fewer numbers to or from text: use a binary format, or convert by hand",
      .system_remedy =
          "Most of that is the kernel's: flush less often, and write '\\n' for std::endl"},
     {.pattern = "std::@(endl|flush)*", .remedy = "Write '\\n' instead, which does not flush"},
     {.pattern = "@(rand|random)",
      .remedy = "It takes a lock for each number; use a generator of the thread's own"},
     {.pattern = "@(strlen|strcat)", .remedy = "Keep the length, instead of finding it again"},
+    /* A sound loop also spends a little there, waiting for its last thread. */
+    {.pattern = "@(GOMP_@(parallel|barrier|loop_end)*|__kmpc_@(fork_call|barrier))",
+     .remedy = "Threads are started or wait for each other here. Give each region more work, share "
+               "it evenly, or use fewer threads",
+     .threshold = 25},
     {0},
 };
 
@@ -171,6 +185,7 @@ static void check_library_call(const struct review *review, void *facts, int64_t
 {
     const struct call_time *call = facts;
 
+    threshold = call->family->threshold ? call->family->threshold : threshold;
     if (is_notable(review, call->wall_ns, threshold) && call->count >= LEAST_SAMPLES) {
         finding->problem = pool_format(review->pool, "This line spent %s of CPU time in %s",
                                        units_time(review->pool, call->ns), call->callee);
@@ -210,21 +225,54 @@ static const struct rule blocked_rules[] = {{"blocked", 5, NULL, check_blocked},
 static const struct rule library_rules[] = {{"hot-library-call", 5, NULL, check_library_call}, {0}};
 static const struct rule churn_rules[] = {
     {"page-fault-churn", 5,
-     "Allocate once and reuse it, or keep it: mallopt(M_MMAP_MAX, 0); "
-     "mallopt(M_TRIM_THRESHOLD, -1)",
+     "Allocate once and reuse it, or run with MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=4000000000",
      check_churn},
     {0},
 };
 
-/* `most_ns` is what the run could gain at best. */
+/*
+ * For each site, and last for all together: the host's time that can matter. It costs nothing while
+ * the GPU has work, so that is the time outside the GPU's span, and the site's part of its gaps.
+ */
+static int64_t *time_without_gpu_work(const struct review *review, const struct own_line *lines)
+{
+    const struct process *process = review->process;
+    size_t count = process->frames.count;
+    int64_t *ns = pool_allocate(review->pool, count + 1, sizeof *ns);
+    bool is_charged = gpu_idle_is_charged(process);
+    int64_t taken_ns = 0;
+
+    for (size_t i = 0; i < process->gpus.count; i++) {
+        int64_t own_ns =
+            is_charged ? process->gpus.items[i].span_ns : process->gpus.items[i].busy_ns;
+        taken_ns = own_ns > taken_ns ? own_ns : taken_ns;
+    }
+    for (size_t i = 0; i < process->calls.count; i++) {
+        const struct profile_call *call = &process->calls.items[i];
+        taken_ns = amount_sum(taken_ns, call->startup_ns > 0 ? call->startup_ns : 0);
+    }
+    for (size_t site = 0; site <= count; site++) {
+        ns[site] = amount_remainder(process->wall_ns, taken_ns);
+    }
+    for (size_t i = 0; i < process->gpu_idle.count && is_charged; i++) {
+        const struct profile_gpu_idle *idle = &process->gpu_idle.items[i];
+        int64_t path = process_idle_path(process, idle);
+        if (path != MISSING && idle->call == MISSING) {
+            ns[lines[path].site] = amount_sum(ns[lines[path].site], idle->ns);
+            ns[count] = amount_sum(ns[count], idle->ns);
+        }
+    }
+    return ns;
+}
+
 static void review_calls(struct review *review, struct call_times *times, const struct rule *rules,
-                         int64_t most_ns)
+                         const int64_t *most_ns)
 {
     for (size_t i = 0; i < times->list.count; i++) {
         struct call_time *call = &times->list.items[i];
         const struct profile_frame *site = &review->process->frames.items[call->site];
-        call->wall_ns = lesser(wall_shares_ns(&times->wall, i), most_ns);
         if (call->family && frame_is_a_place(site)) {
+            call->wall_ns = lesser(wall_shares_saving_ns(&times->wall, i), most_ns[call->site]);
             review_site(review, rules, site, call);
         }
     }
@@ -233,23 +281,20 @@ static void review_calls(struct review *review, struct call_times *times, const 
     wall_shares_free(&times->wall);
 }
 
-/* The host's time costs nothing while the GPU has work. */
-static int64_t time_without_gpu_work(const struct process *process)
+/* A line's blocked time also has the wait for a CPU after waking, and this has not. */
+static int64_t sleep_of(const struct profile_thread *thread)
 {
-    int64_t busy_ns = 0;
+    int64_t ns = amount_remainder(thread->wall_ns, amount_sum(thread->cpu_ns, thread->runnable_ns));
 
-    for (size_t i = 0; i < process->gpus.count; i++) {
-        busy_ns =
-            process->gpus.items[i].busy_ns > busy_ns ? process->gpus.items[i].busy_ns : busy_ns;
-    }
-    return amount_remainder(process->wall_ns, busy_ns);
+    return ns == MISSING ? INT64_MAX : ns;
 }
 
 /*
  * Another thread's sleep holds the run up only while the main thread waits for it. So it counts no
  * more than that, and than the time in which no thread was working.
  */
-static void review_sleep(struct review *review, const struct own_line *lines)
+static void review_sleep(struct review *review, const struct own_line *lines,
+                         const int64_t *exposed_ns)
 {
     const struct process *process = review->process;
     struct call_times times = {.wall = {.process = process}};
@@ -273,21 +318,24 @@ static void review_sleep(struct review *review, const struct own_line *lines)
             find_call(&times, own_line_of_blocking(lines, blocking), sleeps, blocking->api);
         int64_t thread = blocking->thread;
         if (thread == MISSING || !call->family ||
+            (call->family->is_for_files && !blocking->is_on_file) ||
             (call->family->must_be_called_directly && lines[blocking->path].callee) ||
             (call->family->is_for_main_thread && !process->threads.items[thread].is_main)) {
             continue;
         }
-        int64_t most_ns = lesser(slack[thread], asleep[thread]);
+        int64_t most_ns = lesser(lesser(slack[thread], asleep[thread]),
+                                 sleep_of(&process->threads.items[thread]));
         most_ns = process->threads.items[thread].is_main ? most_ns : lesser(most_ns, main_waits_ns);
         wall_shares_add(&times.wall, count_call(&times, call, blocking->count, blocking->ns),
                         thread, amount_scaled(blocking->ns, asleep[thread], most_ns));
     }
-    review_calls(review, &times, blocked_rules, time_without_gpu_work(process));
+    review_calls(review, &times, blocked_rules, exposed_ns);
     free(asleep);
     free(slack);
 }
 
-static void review_library_calls(struct review *review, const struct own_line *lines)
+static void review_library_calls(struct review *review, const struct own_line *lines,
+                                 const int64_t *exposed_ns)
 {
     const struct process *process = review->process;
     struct call_times times = {.wall = {.process = process}};
@@ -306,7 +354,7 @@ static void review_library_calls(struct review *review, const struct own_line *l
                                 sample->thread, ns);
         }
     }
-    review_calls(review, &times, library_rules, time_without_gpu_work(process));
+    review_calls(review, &times, library_rules, exposed_ns);
 }
 
 static const struct profile_frame *costliest(const struct process *process, const int64_t *ns)
@@ -325,7 +373,8 @@ static const struct profile_frame *costliest(const struct process *process, cons
 
 /* Time in the kernel is a page fault's unless the line was in a function that makes system calls.
  */
-static void review_faults(struct review *review, const struct own_line *lines)
+static void review_faults(struct review *review, const struct own_line *lines,
+                          const int64_t *exposed_ns)
 {
     const struct process *process = review->process;
     int64_t *faulting_ns = memory_allocate(process->frames.count, sizeof *faulting_ns);
@@ -347,8 +396,9 @@ static void review_faults(struct review *review, const struct own_line *lines)
             wall_shares_add_cpu(&wall, 0, sample->thread, sample->system_ns);
         }
     }
-    struct churn churn = {lesser(wall_shares_ns(&wall, 0), time_without_gpu_work(process)),
-                          costliest(process, faulting_ns), costliest(process, freeing_ns)};
+    struct churn churn = {
+        lesser(wall_shares_saving_ns(&wall, 0), exposed_ns[process->frames.count]),
+        costliest(process, faulting_ns), costliest(process, freeing_ns)};
     if (churn.faulting && churn.freeing) {
         review_site(review, churn_rules, churn.freeing, &churn);
     }
@@ -363,8 +413,9 @@ void findings_in_host_time(struct review *review)
         return;
     }
     struct own_line *lines = own_lines_of(review->process, review->pool);
-    review_sleep(review, lines);
-    review_library_calls(review, lines);
-    review_faults(review, lines);
+    const int64_t *exposed_ns = time_without_gpu_work(review, lines);
+    review_sleep(review, lines, exposed_ns);
+    review_library_calls(review, lines, exposed_ns);
+    review_faults(review, lines, exposed_ns);
     free(lines);
 }

@@ -53,6 +53,7 @@ static char optimisation_level(const struct profile_loop *loop)
     for (const char *next = loop->compiler; next && (next = strstr(next, " -O")) != NULL;) {
         next += strlen(" -O");
         level = (char)(isalnum((unsigned char)*next) ? *next : '1');
+        level = (char)(level > '3' && level <= '9' ? '3' : level);
     }
     return level;
 }

@@ -53,6 +53,18 @@ static void add_finding(struct builder *builder, const struct finding *finding)
     }
 }
 
+/* A rank that ends before the slowest gains nothing for the job by that much. */
+static struct cell saving_of_job(const struct builder *builder, struct cell saves_ns)
+{
+    const struct process *process = builder->process;
+
+    if (saves_ns.state != CELL_VALUE || process->rank == MISSING || process->wall_ns == MISSING) {
+        return saves_ns;
+    }
+    return cell_measured(
+        amount_remainder(saves_ns.number, builder->longest_rank_ns - process->wall_ns));
+}
+
 /* A library without debug information has no line to change, unless the program has none either. */
 static size_t *find_sites(struct builder *builder)
 {
@@ -85,7 +97,9 @@ static void add_process(struct builder *builder)
     findings_in_host_time(&review);
     findings_in_kernels(&review);
     for (size_t i = 0; i < review.findings.count; i++) {
-        add_finding(builder, &review.findings.items[i]);
+        struct finding *finding = &review.findings.items[i];
+        finding->saves_ns = saving_of_job(builder, finding->saves_ns);
+        add_finding(builder, finding);
     }
     free(review.findings.items);
     free(sites);

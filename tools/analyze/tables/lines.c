@@ -289,6 +289,12 @@ static void add_gpu_idle_time(struct tally *tally)
 /* Processes run side by side, so the one in which a line took longest speaks for them all. */
 static void add_wall_shares(struct tally *tally)
 {
+    int64_t wall_ns = tally->process->wall_ns;
+    int64_t sum_ns = 0;
+
+    for (size_t site = 0; site < tally->process->frames.count; site++) {
+        sum_ns = amount_sum(sum_ns, wall_shares_ns(&tally->wall, site));
+    }
     for (size_t site = 0; site < tally->process->frames.count; site++) {
         const struct line *line = &tally->lines[site];
         if (line->row == 0) {
@@ -296,6 +302,8 @@ static void add_wall_shares(struct tally *tally)
         }
         struct cell *row = tally->builder->table->rows.items[line->row - 1];
         int64_t ns = wall_shares_ns(&tally->wall, site);
+        /* Threads that are at different lines at once share that time. */
+        ns = wall_ns != MISSING && sum_ns > wall_ns ? amount_scaled(ns, sum_ns, wall_ns) : ns;
         if (ns >= cell_number(row[WALL])) {
             bool is_most = line->callee && line->callee_ns >= line->ns - line->callee_ns;
             row[WALL] = cell_measured(ns);

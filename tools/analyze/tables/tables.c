@@ -41,6 +41,12 @@ static void add_processes(struct builder *builder, const struct table_definition
     size_t *order = builder->ranks ? ranks_order(profile) : NULL;
 
     builder->row = memory_allocate(builder->table->columns.count, sizeof *builder->row);
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        if (process->rank != MISSING && process->wall_ns > builder->longest_rank_ns) {
+            builder->longest_rank_ns = process->wall_ns;
+        }
+    }
     for (size_t turn = 0; definition->add_process && turn < profile->processes.count; turn++) {
         size_t i = order ? order[turn] : turn;
         builder->process = spill_fetch(profile, i);

@@ -106,7 +106,7 @@ static const struct view_column line_columns[] = {
     {"Blocked", .source = "blocked_ns"},
     {"GPU", .source = "gpu_ns"},
     {"GPU idle", .source = "gpu_idle_ns"},
-    {"Mostly in", .label = callee_label},
+    {"Mostly in", .label = callee_label, .if_room = true},
     {0},
 };
 

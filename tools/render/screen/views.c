@@ -253,7 +253,7 @@ static void print_rows(const struct screen *screen, const struct view *view, con
             add_column(&grid, rows, i, pool_format(&grid.pool, "%s%s", mark, column->name), false);
         }
     }
-    if (view->events == EVENTS_IF_ROOM) {
+    if (view->events == EVENTS_IF_ROOM || view->events == NO_EVENTS) {
         grid.optional_columns = grid.columns.count - essential_columns;
     }
     fputc('\n', stream);
