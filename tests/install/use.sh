@@ -69,7 +69,7 @@ succeeds env PATH="$prefix/bin:$PATH" LD_LIBRARY_PATH="$standin" \
 check_saxpy by-path.json
 
 succeeds "$tool" report by-path.json
-printed '^Findings'
+printed '^Allocation '
 succeeds "$tool" report --format html -o page.html by-path.json
 succeeds grep -o -e '</html>' -e cudaDeviceSynchronize page.html
 printed '</html>'

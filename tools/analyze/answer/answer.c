@@ -13,6 +13,7 @@ enum {
     MOST_UNTIMED_LEADS = 2,
     /* A line with fewer may be hot by chance. */
     LEAST_SAMPLES = 5,
+    LEAST_LINE_NS = 10 * 1000 * 1000,
 };
 
 static struct profile_frame site_of(struct row row)
@@ -176,7 +177,7 @@ static void find_lines(struct answer *answer, struct table_cache *tables, struct
         int64_t cpu_ns = cell_number(cell_in(row, "cpu_self_ns"));
         int64_t api_ns = cell_number(cell_in(row, "api_ns"));
         bool is_sampled = cpu_ns >= api_ns && cpu_ns >= cell_number(cell_in(row, "blocked_ns"));
-        if (!lead.site.function || (has_kernels && api_ns > cpu_ns) ||
+        if (!lead.site.function || lead.ns < LEAST_LINE_NS || (has_kernels && api_ns > cpu_ns) ||
             (is_sampled && cell_number(cell_in(row, "samples")) < LEAST_SAMPLES)) {
             continue;
         }

@@ -193,14 +193,16 @@ static void say_if_crowded(struct answer *answer)
     }
 }
 
-/* The rules see nothing of time that is at no line. */
+/* The rules see nothing of time that is at no line, nor of the cause of most waits. */
 static bool lines_explain_most(const struct answer *answer, const struct table *lines)
 {
     int64_t ns = 0;
 
     for (size_t i = 0; i < lines->rows.count; i++) {
-        ns = amount_sum(ns,
-                        cell_number(cell_in((struct row){lines, lines->rows.items[i]}, "wall_ns")));
+        struct row row = {lines, lines->rows.items[i]};
+        if (cell_number(cell_in(row, "blocked_ns")) <= cell_number(cell_in(row, "cpu_self_ns"))) {
+            ns = amount_sum(ns, cell_number(cell_in(row, "wall_ns")));
+        }
     }
     return percent_of(ns, answer->wall_ns) > MOST_PERCENT;
 }
