@@ -8,6 +8,7 @@
 #include "preload/recorder/busy.h"
 #include "preload/recorder/recorder_steps.h"
 #include "preload/state/running_flag.h"
+#include "preload/support/amounts.h"
 
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -32,16 +33,6 @@ struct blocking_search {
     record_ref path;
     record_ref found;
 };
-
-static uint64_t lesser(uint64_t one, uint64_t other)
-{
-    return one < other ? one : other;
-}
-
-static uint64_t excess(uint64_t amount, uint64_t over)
-{
-    return amount > over ? amount - over : 0;
-}
 
 static uint64_t ns_between(const struct sleep_clock *clock, uint64_t start, uint64_t end)
 {

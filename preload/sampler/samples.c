@@ -2,6 +2,7 @@
 
 #include "preload/state/capture.h"
 #include "preload/state/notes.h"
+#include "preload/support/amounts.h"
 #include "preload/support/clock.h"
 #include "preload/thread/call_tree.h"
 #include "preload/unwind/modules.h"
@@ -16,16 +17,6 @@ enum {
     STRAIGHT_AFTER_NS = 500 * 1000,
     NS_PER_US = 1000,
 };
-
-static uint64_t lesser(uint64_t one, uint64_t other)
-{
-    return one < other ? one : other;
-}
-
-static uint64_t excess(uint64_t amount, uint64_t over)
-{
-    return amount > over ? amount - over : 0;
-}
 
 static uintptr_t interrupted_pc(const ucontext_t *context)
 {

@@ -288,6 +288,10 @@ static void compare_starts(void)
     compare((struct side){"a thousand empty threads", working_ms, {&ours, "plain", "starts", 1000}},
             (struct side){"bare", working_ms, {&bare, "plain", "starts", 1000}}, "ms", LONG_ROUNDS,
             NULL);
+    compare(
+        (struct side){"50,000 switches of thread", working_ms, {&ours, "plain", "switches", 50000}},
+        (struct side){"bare", working_ms, {&bare, "plain", "switches", 50000}}, "ms", LONG_ROUNDS,
+        NULL);
 }
 
 static void compare_memory(void)

@@ -1,8 +1,10 @@
 /*
  * What the profilers are run on.
- * Usage: workload calls|deep|varied|threads|starts|compute|branch|children COUNT
+ * Usage: workload calls|deep|varied|threads|starts|switches|compute|branch|children COUNT
  */
 #include <pthread.h>
+#include <sched.h>
+#include <semaphore.h>
 #include <spawn.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -104,6 +106,36 @@ static bool start_empty_threads(void)
     return is_done;
 }
 
+static sem_t turns[2];
+
+static void *take_turns(void *own)
+{
+    sem_t *other = own == &turns[0] ? &turns[1] : &turns[0];
+
+    for (long i = 0; i < count / 2; i++) {
+        sem_wait(own);
+        sem_post(other);
+    }
+    return NULL;
+}
+
+/* Two threads wake each other on one CPU, and do nothing else. */
+static bool switch_threads(void)
+{
+    cpu_set_t one;
+    pthread_t other;
+
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    if (sched_setaffinity(0, sizeof one, &one) != 0 || sem_init(&turns[0], 0, 1) != 0 ||
+        sem_init(&turns[1], 0, 0) != 0 ||
+        pthread_create(&other, NULL, take_turns, &turns[1]) != 0) {
+        return false;
+    }
+    take_turns(&turns[0]);
+    return pthread_join(other, NULL) == 0;
+}
+
 /* Almost every sample finds a path of its own. */
 static __attribute__((noinline)) void branch(int depth, unsigned *seed)
 {
@@ -151,6 +183,8 @@ int main(int argc, char **argv)
         is_done = call_on_two_threads();
     } else if (strcmp(kind, "starts") == 0) {
         is_done = start_empty_threads();
+    } else if (strcmp(kind, "switches") == 0) {
+        is_done = switch_threads();
     } else if (strcmp(kind, "branch") == 0) {
         for (unsigned seed = 0; clock() < count * CLOCKS_PER_SEC;) {
             branch(GREAT_DEPTH, &seed);

@@ -39,8 +39,7 @@ struct evidence {
     int64_t blocked_ns;
 };
 
-/* Of those that are known. */
-static int64_t lesser(int64_t one, int64_t other)
+static int64_t least_known(int64_t one, int64_t other)
 {
     return one == MISSING || (other != MISSING && other < one) ? other : one;
 }
@@ -53,7 +52,7 @@ static void add(int64_t *sum, int64_t ns)
 /* Takes as much as is left. */
 static int64_t take(int64_t *left, int64_t wanted)
 {
-    int64_t taken = wanted == MISSING ? 0 : lesser(wanted, *left);
+    int64_t taken = wanted == MISSING ? 0 : least_known(wanted, *left);
 
     *left -= taken;
     return taken;
@@ -75,7 +74,7 @@ static int64_t wait_in(const struct profile_call *call, const struct gpu_total *
     if (may_wait && gpu->idle_ns.state == CELL_VALUE) {
         return amount_remainder(ns, gpu->idle_ns.number);
     }
-    return lesser(ns, call->queue_wait_ns > 0 ? call->queue_wait_ns : 0);
+    return least_known(ns, call->queue_wait_ns > 0 ? call->queue_wait_ns : 0);
 }
 
 static void gather_calls(const struct process *process, struct evidence *threads)
@@ -147,7 +146,7 @@ static void split_by_totals(struct time_split *split, const struct profile_threa
 {
     int64_t *ns = split->ns;
     int64_t in_calls_ns = split->total_ns - left_ns;
-    int64_t cpu_in_calls_ns = lesser(evidence->cpu_in_api_ns, in_calls_ns);
+    int64_t cpu_in_calls_ns = least_known(evidence->cpu_in_api_ns, in_calls_ns);
     int64_t cpu_ns = take(&left_ns, amount_remainder(thread->cpu_ns, cpu_in_calls_ns));
     int64_t off_ns = amount_remainder(split->total_ns, thread->cpu_ns);
 
@@ -185,7 +184,7 @@ struct time_split *time_splits_of_threads(const struct process *process)
         }
         split->ns[TIME_GPU_WAIT] = take(&left_ns, evidence[i].wait_ns);
         split->ns[TIME_GPU_API] = take(&left_ns, evidence[i].api_ns);
-        split->startup_ns = lesser(evidence[i].startup_ns, split->ns[TIME_GPU_API]);
+        split->startup_ns = least_known(evidence[i].startup_ns, split->ns[TIME_GPU_API]);
         if (thread->cpu_ns == MISSING || process->captured) {
             split_by_evidence(split, &evidence[i], left_ns);
         } else {
@@ -206,7 +205,7 @@ struct time_split time_split_of_gpu(const struct process *process, int64_t devic
         return split;
     }
     /* Older profiles do not tell NCCL's kernels from others. */
-    split.ns[TIME_KERNEL] = take(&left_ns, lesser(gpu->compute_busy_ns, gpu->kernel_busy_ns));
+    split.ns[TIME_KERNEL] = take(&left_ns, least_known(gpu->compute_busy_ns, gpu->kernel_busy_ns));
     split.ns[TIME_COMMUNICATION] =
         take(&left_ns, amount_remainder(gpu->kernel_busy_ns, split.ns[TIME_KERNEL]));
     split.ns[TIME_COPY] = take(&left_ns, amount_remainder(gpu->busy_ns, gpu->kernel_busy_ns));

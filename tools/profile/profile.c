@@ -37,6 +37,12 @@ int64_t amount_larger(int64_t one, int64_t other)
     return one > other ? one : other;
 }
 
+int64_t amount_smaller(int64_t one, int64_t other)
+{
+    /* MISSING is below every number. */
+    return one < other ? one : other;
+}
+
 int64_t amount_scaled(int64_t count, int64_t part, int64_t whole)
 {
     if (count == MISSING || part == MISSING || whole == MISSING || (part == 0 && whole > 0)) {

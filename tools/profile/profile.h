@@ -664,6 +664,7 @@ int64_t amount_sum(int64_t one, int64_t other);
 /* These too are missing if either is. A remainder stops at 0. */
 int64_t amount_remainder(int64_t total, int64_t part);
 int64_t amount_larger(int64_t one, int64_t other);
+int64_t amount_smaller(int64_t one, int64_t other);
 
 /* A count over a part of the whole, scaled to all of it. Missing if that part is empty. */
 int64_t amount_scaled(int64_t count, int64_t part, int64_t whole);

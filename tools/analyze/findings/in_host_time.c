@@ -123,11 +123,6 @@ static const struct family *family_of(const struct family *families, const char 
     return families->pattern ? families : NULL;
 }
 
-static int64_t lesser(int64_t one, int64_t other)
-{
-    return one < other ? one : other;
-}
-
 /* `name` tells its family, which is looked up only once. */
 static struct call_time *find_call(struct call_times *times, struct own_line own,
                                    const struct family *families, const char *name)
@@ -272,7 +267,8 @@ static void review_calls(struct review *review, struct call_times *times, const 
         struct call_time *call = &times->list.items[i];
         const struct profile_frame *site = &review->process->frames.items[call->site];
         if (call->family && frame_is_a_place(site)) {
-            call->wall_ns = lesser(wall_shares_saving_ns(&times->wall, i), most_ns[call->site]);
+            call->wall_ns =
+                amount_smaller(wall_shares_saving_ns(&times->wall, i), most_ns[call->site]);
             review_site(review, rules, site, call);
         }
     }
@@ -323,9 +319,10 @@ static void review_sleep(struct review *review, const struct own_line *lines,
             (call->family->is_for_main_thread && !process->threads.items[thread].is_main)) {
             continue;
         }
-        int64_t most_ns = lesser(lesser(slack[thread], asleep[thread]),
-                                 sleep_of(&process->threads.items[thread]));
-        most_ns = process->threads.items[thread].is_main ? most_ns : lesser(most_ns, main_waits_ns);
+        int64_t most_ns = amount_smaller(amount_smaller(slack[thread], asleep[thread]),
+                                         sleep_of(&process->threads.items[thread]));
+        most_ns = process->threads.items[thread].is_main ? most_ns
+                                                         : amount_smaller(most_ns, main_waits_ns);
         wall_shares_add(&times.wall, count_call(&times, call, blocking->count, blocking->ns),
                         thread, amount_scaled(blocking->ns, asleep[thread], most_ns));
     }
@@ -397,7 +394,7 @@ static void review_faults(struct review *review, const struct own_line *lines,
         }
     }
     struct churn churn = {
-        lesser(wall_shares_saving_ns(&wall, 0), exposed_ns[process->frames.count]),
+        amount_smaller(wall_shares_saving_ns(&wall, 0), exposed_ns[process->frames.count]),
         costliest(process, faulting_ns), costliest(process, freeing_ns)};
     if (churn.faulting && churn.freeing) {
         review_site(review, churn_rules, churn.freeing, &churn);

@@ -150,11 +150,6 @@ static void add_kernel_paging(struct histories *histories, const struct profile_
     }
 }
 
-static int64_t smaller(int64_t one, int64_t other)
-{
-    return one < other ? one : other;
-}
-
 static int64_t fetched_bytes(const struct history *history)
 {
     return amount_sum(history->fetched_first.bytes,
@@ -199,8 +194,8 @@ static void check_ping_pong(const struct review *review, void *facts, int64_t th
         return;
     }
     struct flow returned = keeps_returning ? history->returned_again : (struct flow){0};
-    int64_t undone = smaller(history->fetched_again.bytes,
-                             amount_sum(history->returned_first.bytes, returned.bytes));
+    int64_t undone = amount_smaller(history->fetched_again.bytes,
+                                    amount_sum(history->returned_first.bytes, returned.bytes));
     int64_t fetched =
         amount_sum(keeps_returning ? undone : 0, keeps_crossing ? history->crossed_again.bytes : 0);
     const char *size = units_bytes(pool, amount_sum(fetched, returned.bytes));
@@ -236,7 +231,7 @@ static void check_eviction(const struct review *review, void *facts, int64_t thr
     }
     int64_t again = amount_sum(history->fetched_again.bytes, history->crossed_again.bytes);
     int64_t fetched =
-        smaller(amount_remainder(again, history->explained_bytes), history->evicted.bytes);
+        amount_smaller(amount_remainder(again, history->explained_bytes), history->evicted.bytes);
     const char *problem = pool_format(pool, "%s was evicted because the GPU's memory was full",
                                       units_bytes(pool, history->evicted.bytes));
 
