@@ -165,7 +165,7 @@ static void add_to_history(struct thread_state *thread, record_ref record, bool 
     uint64_t asleep_ticks = (uint64_t)((double)ns / thread->sleep_clock.ns_per_tick);
 
     host_history_add(
-        thread->history,
+        thread_history(thread),
         is_brief ? (struct host_activity){HOST_SAMPLE, record, ticks, {ns}}
                  : (struct host_activity){HOST_BLOCKED, record, ticks - asleep_ticks, {ticks}});
 }
@@ -200,8 +200,6 @@ static void charge(struct thread_state *thread, const struct blocking_call *call
         }
         record->count += weight;
         record->ns += ns * weight;
-    }
-    if (found && thread->history) {
         add_to_history(thread, found, weight > 1, ns * weight);
     }
     recording_heartbeat();

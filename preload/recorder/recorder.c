@@ -69,6 +69,16 @@ static ALWAYS_INLINE void add_to_history(struct host_history *history, const str
 
 void recorder_keep_history(struct thread_state *thread, struct host_history *history)
 {
+    const struct host_history *early = &thread->early_history;
+    uint64_t count = host_history_count(early);
+    uint64_t end_ticks =
+        thread->api_level != 0 ? thread->open[thread->api_level - 1].start_ticks : UINT64_MAX;
+
+    for (uint64_t i = host_history_oldest(early, count); history && i < count; i++) {
+        if (host_history_at(early, i).start_ticks < end_ticks) {
+            host_history_add(history, host_history_at(early, i));
+        }
+    }
     if (history && thread->api_level != 0) {
         add_to_history(history, &thread->open[thread->api_level - 1]);
     }

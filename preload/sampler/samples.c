@@ -74,8 +74,8 @@ static bool counts_time(const struct thread_state *thread, uint32_t slot)
 }
 
 /* `share` is its part of the events since the last sample of time. */
-static void charge_time(const struct thread_state *thread, struct record_sample *sample,
-                        uint64_t ns, double share, const struct thread_totals *now)
+static void charge_time(struct thread_state *thread, struct record_sample *sample, uint64_t ns,
+                        double share, const struct thread_totals *now)
 {
     if (!sample) {
         return;
@@ -93,13 +93,11 @@ static void charge_time(const struct thread_state *thread, struct record_sample 
     }
     sample->cpu_ns += ns;
     sample->samples++;
-    if (thread->history) {
-        host_history_add(thread->history,
-                         (struct host_activity){.kind = HOST_SAMPLE,
-                                                .subject = recording_ref_of(sample),
-                                                .start_ticks = clock_ticks(),
-                                                .weight_ns = ns});
-    }
+    host_history_add(thread_history(thread),
+                     (struct host_activity){.kind = HOST_SAMPLE,
+                                            .subject = recording_ref_of(sample),
+                                            .start_ticks = clock_ticks(),
+                                            .weight_ns = ns});
 }
 
 static double share_of(const struct thread_state *thread, uint64_t ns,

@@ -120,6 +120,8 @@ static void start_life(struct thread_state *thread)
     tail->flags |= thread->id == recording->pid ? THREAD_IS_MAIN : 0;
     tail->flags |= blocking_runtime.is_left_out ? 0 : THREAD_HAS_BLOCKING;
     thread->sleep_clock = (struct sleep_clock){0};
+    thread->early_history =
+        (struct host_history){.entries = thread->early_entries, .capacity = EARLY_HISTORY_CAPACITY};
     thread->times = thread_times_read(thread->id, thread->counters.thread.cpu_clock);
     thread->origin_ticks = clock_ticks() - tail->life_ticks;
 }

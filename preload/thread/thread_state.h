@@ -24,6 +24,7 @@ enum {
     MAX_OPEN_CALLS = MAX_OPEN_REGIONS + 16,
     SAMPLER_STACK_BYTES = 64 << 10,
     FAULTING_PCS = 32,
+    EARLY_HISTORY_CAPACITY = 64,
 };
 
 struct open_api_call {
@@ -118,6 +119,8 @@ struct thread_state {
     uint32_t unrecorded_regions;
     /* NULL until the thread uses a GPU. Write to it only while busy, or in the sampler. */
     struct host_history *history;
+    /* Its latest samples and sleeps until then, since a GPU may be waiting for its first call. */
+    struct host_history early_history;
     struct call_stacks calls;
 
     /* Finds this thread's frame, call and sample records. */
@@ -156,6 +159,7 @@ struct thread_state {
     struct thread_state *next;
 
     struct open_call open[MAX_OPEN_CALLS];
+    struct host_history_entry early_entries[EARLY_HISTORY_CAPACITY];
     struct counter_set counters;
     /* Finds the texts of its symbolic frames, by their hashes. */
     struct index texts;
@@ -218,6 +222,11 @@ void thread_read_events(struct thread_state *thread, uint64_t *events);
 
 /* For slow work, with signals blocked: the stack that is running may have little left. */
 void thread_call_on_own_stack(struct thread_state *thread, void (*action)(void *), void *argument);
+
+static inline struct host_history *thread_history(struct thread_state *thread)
+{
+    return thread->history ? thread->history : &thread->early_history;
+}
 
 static inline struct record_thread_tail *thread_record_tail(const struct thread_state *thread)
 {

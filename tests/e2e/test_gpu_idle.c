@@ -77,6 +77,22 @@ TEST(a_line_that_sleeps_is_charged_with_its_call)
     assert_mended("", "sleeping", "gpu-starved");
 }
 
+TEST(what_a_thread_does_before_its_first_call_is_charged_too)
+{
+    run("", "late-thread");
+    assert_true(idle_at("before-first-call") >= 95 * MS);
+}
+
+TEST(a_filter_neither_makes_nor_hides_a_finding_on_sleep)
+{
+    run("MENDED=1 STANDIN_CONTEXT_MS=200", "sleeping");
+    assert_int_equal(count_rows(table("findings"), "rule=blocked"), 0);
+    assert_int_equal(count_rows(table_of("findings", "--thread main p.json"), "rule=blocked"), 0);
+    shell("rm p.json");
+    run("", "sleeping");
+    row_at(table_of("findings", "--thread main p.json"), SOURCE, "sleeping", "rule=gpu-starved");
+}
+
 TEST(gaps_far_shorter_than_a_sample_period_spare_the_code_beside_the_gpu)
 {
     int64_t in_gaps_ns = printed_ns(run("PROFSHIM_SAMPLE_HZ=1000", "brief-gaps"));
@@ -231,6 +247,8 @@ int main(void)
         E2E_TEST(a_line_that_computes_is_charged_unless_the_gpu_works_meanwhile),
         E2E_TEST(without_samples_host_code_goes_to_the_call_after_it),
         E2E_TEST(a_line_that_sleeps_is_charged_with_its_call),
+        E2E_TEST(what_a_thread_does_before_its_first_call_is_charged_too),
+        E2E_TEST(a_filter_neither_makes_nor_hides_a_finding_on_sleep),
         E2E_TEST(gaps_far_shorter_than_a_sample_period_spare_the_code_beside_the_gpu),
         E2E_TEST(only_the_thread_whose_work_ends_the_gap_is_charged),
         E2E_TEST(two_idle_gpus_count_twice_for_the_line_and_once_for_the_saving),

@@ -72,6 +72,23 @@ static void sleeping()
     tell(ns);
 }
 
+static void *sleep_then_launch(void *)
+{
+    usleep(100000); // @before-first-call
+    RUN_FOR_US(2, 0);
+    cudaDeviceSynchronize();
+    return nullptr;
+}
+
+static void late_thread()
+{
+    pthread_t thread;
+
+    RUN_FOR_US(2, 0);
+    CHECK(pthread_create(&thread, nullptr, sleep_then_launch, nullptr) == 0);
+    CHECK(pthread_join(thread, nullptr) == 0);
+}
+
 // A macro, so that its line gets the time.
 #define SPIN_UNTIL(ns)                                                                             \
     for (double end_ns = (ns); now_ns() < end_ns;) {                                               \
@@ -227,19 +244,13 @@ static void short_run()
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"computing", computing},
-        {"sleeping", sleeping},
-        {"brief-gaps", brief_gaps},
-        {"two-threads", two_threads},
-        {"two-gpus", two_gpus},
-        {"other-gpu", gpus_in_turn},
-        {"overlapping-streams", overlapping_streams},
-        {"overflow", overflow},
-        {"long-run", long_run},
-        {"polling", polling},
-        {"launch-bound", launches},
-        {"copy-bound", copies},
-        {"start-up", short_run},
+        {"computing", computing},     {"sleeping", sleeping},
+        {"brief-gaps", brief_gaps},   {"two-threads", two_threads},
+        {"late-thread", late_thread}, {"two-gpus", two_gpus},
+        {"other-gpu", gpus_in_turn},  {"overlapping-streams", overlapping_streams},
+        {"overflow", overflow},       {"long-run", long_run},
+        {"polling", polling},         {"launch-bound", launches},
+        {"copy-bound", copies},       {"start-up", short_run},
         {nullptr, nullptr},
     };
 

@@ -66,6 +66,26 @@ bool gpu_idle_is_charged(const struct process *process)
     return has_span && idle_ns != MISSING && charged_ns == idle_ns;
 }
 
+int64_t time_outside_gpu_ns(const struct process *process)
+{
+    if (process->is_filtered) {
+        return process->whole_outside_gpu_ns;
+    }
+    bool is_charged = gpu_idle_is_charged(process);
+    int64_t taken_ns = 0;
+
+    for (size_t i = 0; i < process->gpus.count; i++) {
+        const struct profile_gpu *gpu = &process->gpus.items[i];
+        int64_t own_ns = is_charged ? gpu->span_ns : gpu->busy_ns;
+        taken_ns = own_ns > taken_ns ? own_ns : taken_ns;
+    }
+    for (size_t i = 0; i < process->calls.count; i++) {
+        const struct profile_call *call = &process->calls.items[i];
+        taken_ns = amount_sum(taken_ns, call->startup_ns > 0 ? call->startup_ns : 0);
+    }
+    return amount_remainder(process->wall_ns, taken_ns);
+}
+
 struct cell gpu_idle_blank(const struct process *process)
 {
     if (process->gpu_work.count + process->gpu_idle.count == 0) {

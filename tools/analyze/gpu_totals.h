@@ -34,6 +34,9 @@ bool gpu_idle_is_charged(const struct process *process);
 /* For a row of a table by place: 0, or n/a if it is not charged, or empty if there is no GPU work.
  */
 struct cell gpu_idle_blank(const struct process *process);
+/* The wall time less starting CUDA and the longest span; less the busy time, if gaps are not
+ * charged. */
+int64_t time_outside_gpu_ns(const struct process *process);
 /* That of the GPU that idled longest. */
 int64_t gpu_longest_idle_ns(const struct process *process);
 

@@ -86,6 +86,7 @@ static void remember_whole_run(struct process *process)
     for (size_t i = 0; i < process->threads.count; i++) {
         process->threads.items[i].slack_ns = slack[i];
     }
+    process->whole_outside_gpu_ns = time_outside_gpu_ns(process);
     process->had_charged_idle = gpu_idle_is_charged(process);
     free(slack);
 }

@@ -583,6 +583,8 @@ struct process {
     bool is_filtered;
     /* If so, what gpu_idle_is_charged said of the whole. */
     bool had_charged_idle;
+    /* And time_outside_gpu_ns. */
+    int64_t whole_outside_gpu_ns;
     /* Where its long lists are, if it is spilled: see spill.h. */
     const struct parcel *parcel;
     LIST(struct profile_event) events;

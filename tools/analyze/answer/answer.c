@@ -101,13 +101,31 @@ static bool has_lead_on(struct answer *answer, const char *group)
     return false;
 }
 
-/* GPUs work side by side, so a kernel's part of the wall time is its mean over them. */
+/* Over the GPUs, which work side by side. Kernels that overlap count once, where that is known. */
+static int64_t mean_kernel_ns(const struct table *gpus)
+{
+    int64_t sum_ns = 0;
+
+    for (size_t i = 0; i < gpus->rows.count; i++) {
+        struct row row = {gpus, gpus->rows.items[i]};
+        struct cell busy = cell_in(row, "kernel_busy_ns");
+        sum_ns = amount_sum(
+            sum_ns, cell_number(busy.state == CELL_VALUE ? busy : cell_in(row, "kernel_ns")));
+    }
+    return gpus->rows.count > 0 ? sum_ns / (int64_t)gpus->rows.count : 0;
+}
+
 static void find_kernels(struct answer *answer, struct table_cache *tables, struct hot_spots *spots)
 {
     const struct table *groups = table_cache_get(tables, "kernel-groups");
-    const struct table *gpus = table_cache_get(tables, "gpus");
+    int64_t kernel_ns = mean_kernel_ns(table_cache_get(tables, "gpus"));
     struct pool *pool = &answer->pool;
+    int64_t total_ns = 0;
 
+    for (size_t i = 0; i < groups->rows.count; i++) {
+        total_ns = amount_sum(
+            total_ns, cell_number(cell_in((struct row){groups, groups->rows.items[i]}, "gpu_ns")));
+    }
     for (size_t i = 0; i < groups->rows.count && i < MOST_LEADS; i++) {
         struct row row = {groups, groups->rows.items[i]};
         struct cell share = cell_in(row, "share_pct");
@@ -116,8 +134,7 @@ static void find_kernels(struct answer *answer, struct table_cache *tables, stru
             has_lead_on(answer, text_in(row, "group"))) {
             continue;
         }
-        int64_t ns = cell_number(cell_in(row, "gpu_ns")) /
-                     (gpus->rows.count > 0 ? (int64_t)gpus->rows.count : 1);
+        int64_t ns = amount_scaled(kernel_ns, total_ns, cell_number(cell_in(row, "gpu_ns")));
         *LIST_PUSH(spots->list) = (struct answer_lead){
             .site = site_of(row),
             .ns = answer->wall_ns != MISSING && ns > answer->wall_ns ? answer->wall_ns : ns,
@@ -167,7 +184,7 @@ static void find_lines(struct answer *answer, struct table_cache *tables, struct
 {
     const struct table *lines = table_cache_get(tables, "lines");
     size_t most = spots->list.count + MOST_LEADS;
-    bool has_kernels = spots->list.count > 0;
+    bool has_kernels = table_cache_get(tables, "kernel-groups")->rows.count > 0;
     bool is_hottest = true;
 
     for (size_t i = 0; i < lines->rows.count && spots->list.count < most; i++) {
@@ -177,7 +194,9 @@ static void find_lines(struct answer *answer, struct table_cache *tables, struct
         int64_t cpu_ns = cell_number(cell_in(row, "cpu_self_ns"));
         int64_t api_ns = cell_number(cell_in(row, "api_ns"));
         bool is_sampled = cpu_ns >= api_ns && cpu_ns >= cell_number(cell_in(row, "blocked_ns"));
-        if (!lead.site.function || lead.ns < LEAST_LINE_NS || (has_kernels && api_ns > cpu_ns) ||
+        bool waits_for_gpu =
+            has_kernels && api_ns > cpu_ns && cell_number(cell_in(row, "gpu_idle_ns")) < api_ns / 2;
+        if (!lead.site.function || lead.ns < LEAST_LINE_NS || waits_for_gpu ||
             (is_sampled && cell_number(cell_in(row, "samples")) < LEAST_SAMPLES)) {
             continue;
         }

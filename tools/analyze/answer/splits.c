@@ -8,7 +8,7 @@
 
 enum {
     MOST_GPUS_APART = 4,
-    /* Of the wall time. Every GPU program has a few threads that hardly run. */
+    /* Of the wall time. */
     NOTABLE_WORK_PERCENT = 3,
 };
 
@@ -94,6 +94,18 @@ static void add_gpus(struct answer *answer, const struct profile *profile,
     }
 }
 
+static int64_t work_in(const struct time_split *split)
+{
+    return amount_remainder(split->total_ns,
+                            amount_sum(split->ns[TIME_BLOCKED], split->ns[TIME_RUNNABLE]));
+}
+
+/* Every GPU program has a few threads that last, and hardly run. */
+static bool is_idle(const struct process *process, const struct time_split *thread)
+{
+    return thread->total_ns > process->wall_ns / 2 && work_in(thread) < thread->total_ns / 10;
+}
+
 static const char *name_threads(struct pool *pool, const struct sum *sum, const char *one,
                                 const char *several)
 {
@@ -115,7 +127,9 @@ void answer_add_splits(struct answer *answer, const struct profile *profile)
         add_gpus(answer, profile, process, &gpus);
         for (size_t j = 0; j < process->threads.count; j++) {
             const struct profile_thread *thread = &process->threads.items[j];
-            add_to(thread->is_main ? &mains : &others, &threads[j], thread->threads);
+            if (thread->is_main || !is_idle(process, &threads[j])) {
+                add_to(thread->is_main ? &mains : &others, &threads[j], thread->threads);
+            }
         }
         free(threads);
     }
@@ -128,9 +142,7 @@ void answer_add_splits(struct answer *answer, const struct profile *profile)
         push_split(answer, name_threads(pool, &mains, "Main thread", "main threads"), &mains.split,
                    false);
     }
-    int64_t work_ns =
-        amount_remainder(others.split.total_ns,
-                         amount_sum(others.split.ns[TIME_BLOCKED], others.split.ns[TIME_RUNNABLE]));
+    int64_t work_ns = work_in(&others.split);
     if (others.count > 0 &&
         (mains.count == 0 || work_ns / NOTABLE_WORK_PERCENT >= answer->wall_ns / 100)) {
         push_split(answer, name_threads(pool, &others, "Other thread", "other threads"),

@@ -4,17 +4,19 @@
 
 #include <stdlib.h>
 
-static int64_t slack_of_busiest_ns(const struct process *process)
+/* The GPUs are done when the last is. A filter leaves no spans, and so no such bound. */
+static int64_t shortening_ns(const struct process *process, const int64_t *removed_ns)
 {
     int64_t span_ns = 0;
-    int64_t busy_ns = 0;
+    int64_t left_ns = 0;
 
     for (size_t i = 0; i < process->gpus.count; i++) {
-        const struct profile_gpu *gpu = &process->gpus.items[i];
-        span_ns = gpu->span_ns > span_ns ? gpu->span_ns : span_ns;
-        busy_ns = gpu->busy_ns > busy_ns ? gpu->busy_ns : busy_ns;
+        int64_t own_ns = process->gpus.items[i].span_ns;
+        span_ns = own_ns > span_ns ? own_ns : span_ns;
+        own_ns = amount_remainder(own_ns, removed_ns[i]);
+        left_ns = own_ns > left_ns ? own_ns : left_ns;
     }
-    return amount_remainder(span_ns, busy_ns);
+    return process->is_filtered ? INT64_MAX : span_ns - left_ns;
 }
 
 int64_t idle_unclaimed_ns(const struct review *review, struct idle_choice choice)
@@ -34,9 +36,9 @@ int64_t idle_unclaimed_ns(const struct review *review, struct idle_choice choice
             most_ns = amount_larger(most_ns, by_device[idle->device]);
         }
     }
+    most_ns = amount_smaller(most_ns, shortening_ns(process, by_device));
     free(by_device);
-    int64_t slack_ns = slack_of_busiest_ns(process);
-    return most_ns < slack_ns ? most_ns : slack_ns;
+    return most_ns;
 }
 
 void idle_claim(const struct review *review, struct idle_choice choice)

@@ -13,7 +13,7 @@ struct idle_choice {
 
 /*
  * The wall time that would be saved without those of them that are still unclaimed. GPUs run side
- * by side, so that is the most on any one, and no more than would leave the busiest without a gap.
+ * by side, so that is the most on any one, and no more than the longest span would shrink by.
  * Missing unless the idle time is charged.
  */
 int64_t idle_unclaimed_ns(const struct review *review, struct idle_choice choice);

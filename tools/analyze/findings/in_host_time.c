@@ -235,19 +235,10 @@ static int64_t *time_without_gpu_work(const struct review *review, const struct 
     size_t count = process->frames.count;
     int64_t *ns = pool_allocate(review->pool, count + 1, sizeof *ns);
     bool is_charged = gpu_idle_is_charged(process);
-    int64_t taken_ns = 0;
+    int64_t outside_ns = time_outside_gpu_ns(process);
 
-    for (size_t i = 0; i < process->gpus.count; i++) {
-        int64_t own_ns =
-            is_charged ? process->gpus.items[i].span_ns : process->gpus.items[i].busy_ns;
-        taken_ns = own_ns > taken_ns ? own_ns : taken_ns;
-    }
-    for (size_t i = 0; i < process->calls.count; i++) {
-        const struct profile_call *call = &process->calls.items[i];
-        taken_ns = amount_sum(taken_ns, call->startup_ns > 0 ? call->startup_ns : 0);
-    }
     for (size_t site = 0; site <= count; site++) {
-        ns[site] = amount_remainder(process->wall_ns, taken_ns);
+        ns[site] = outside_ns;
     }
     for (size_t i = 0; i < process->gpu_idle.count && is_charged; i++) {
         const struct profile_gpu_idle *idle = &process->gpu_idle.items[i];

@@ -185,6 +185,10 @@ static int64_t runnable_ns(const struct process *process, const struct cause *ca
                          : process->calls.items[cause->largest->call].thread;
     int64_t ns = thread == MISSING ? MISSING : process->threads.items[thread].runnable_ns;
 
+    /* A call has only its share of that. */
+    if (ns > 0 && cause->doing == IN_CALL) {
+        ns = amount_scaled(cause->ns, process->threads.items[thread].wall_ns, ns);
+    }
     return ns > 0 ? ns : 0;
 }
 

@@ -98,6 +98,9 @@ static void add_kernel(struct builder *builder, struct row kernel, struct intern
             cell_add(cell, cell_for(table, kernel, i));
         } else if (position == known_count) {
             *cell = cell_for(table, kernel, i);
+        } else if (columns[i].type == COLUMN_NS) {
+            /* Beside the group's sums, one row's first and later launches would mislead. */
+            *cell = (struct cell){0};
         }
     }
 }

@@ -140,7 +140,7 @@ const char *api_label(struct pool *pool, struct row row)
     if (via) {
         return pool_format(pool, "%s > %s", via, api);
     }
-    if (kernel && text_contains(api, "Kernel")) {
+    if (kernel && !text_equals(kernel, TABLE_SEVERAL) && text_contains(api, "Kernel")) {
         return pool_format(pool, "launch %s", kernel_brief_name(pool, kernel));
     }
     return api;

@@ -46,8 +46,8 @@ struct view {
     enum view_subject subject;
     /*
      * Optional: the largest of these columns is a row's time. The view is left out unless its rows
-     * explain a few percent of the wall time. If they are many, so are those that hardly add to
-     * that.
+     * explain a few percent of the wall time. So is a row with very little, unless it is one of a
+     * few and has GPU time.
      */
     const char *times[3];
 };

@@ -292,7 +292,8 @@ static size_t keep_notable_rows(const struct screen *screen, const struct view *
     for (size_t i = 0; i < count; i++) {
         double own_percent = share_of_row(screen, view, rows[i]);
         percent += own_percent;
-        if (own_percent >= NOTABLE_ROW_PERCENT || (count <= view->max_rows && own_percent > 0)) {
+        if (own_percent >= NOTABLE_ROW_PERCENT ||
+            (count <= view->max_rows && cell_number(optional_cell_in(rows[i], "gpu_ns")) > 0)) {
             rows[kept++] = rows[i];
         }
     }
