@@ -150,10 +150,12 @@ TEST(a_capture_that_never_starts_is_explained)
 TEST(a_graphs_kernels_are_at_the_graphs_launch)
 {
     on_standin("", "phases", "graph");
-    at("kernels", "graph", "calls=6|gpu_ns=6090|first_ns=1010");
+    // The kernel was captured at two lines, and has a row for each.
+    at("kernels", "graph", "calls=3|gpu_ns=3030|first_ns=1010");
+    at("kernels", "graph", "calls=3|gpu_ns=3060|first_ns=1020");
     at("sites", "graph", "api=cudaGraphLaunch|calls=3|gpu_ns=6090");
     at("sites", "node", "calls=1|gpu_ns=");
-    assert_int_equal(json_array_size(table("kernels")), 1);
+    assert_int_equal(json_array_size(table("kernels")), 2);
 }
 
 TEST(a_fault_during_two_kernels_is_charged_once_and_noted)

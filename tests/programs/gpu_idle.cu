@@ -11,14 +11,14 @@ __global__ void work()
 }
 
 // On the stand-in, a kernel takes a microsecond, and a nanosecond for each thread.
-#define RUN_FOR_US(us, stream) work<<<(us)-1, 1000, 0, stream>>>()
+#define RUN_FOR_US(us, stream) work<<<(us)-1, 1000, 0, (stream)>>>()
 
 static double now_ns()
 {
     timespec now = {};
 
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return 1e9 * now.tv_sec + now.tv_nsec;
+    return 1e9 * (double)now.tv_sec + (double)now.tv_nsec;
 }
 
 static void tell(double ns)
