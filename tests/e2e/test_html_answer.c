@@ -85,7 +85,7 @@ TEST(lines_library_calls_and_time_are_tables)
     assert_contains(seen, "|~CPU time|~System|Blocked|");
     assert_contains(seen, "main|app.c:13|libc.so.6|usleep");
     assert_contains(seen, "\napp.c:13");
-    assert_contains(seen, "|blocked");
+    assert_contains(strstr(seen, "\napp.c:13"), "blocked");
 }
 
 int main(void)
