@@ -4,7 +4,7 @@
 
 typedef void notify_function(union sigval value);
 
-/* Each has a stand-in of its own, so that the value passes unchanged and nothing needs freeing. */
+/* Each has a wrapper of its own, so that the value passes unchanged and nothing needs freeing. */
 #define NOTIFY_SLOTS(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7)
 
 #define DECLARE_NOTIFIER(slot) static notify_function notify_##slot;

@@ -81,7 +81,7 @@ int64_t time_outside_gpu_ns(const struct process *process)
     }
     for (size_t i = 0; i < process->calls.count; i++) {
         const struct profile_call *call = &process->calls.items[i];
-        taken_ns = amount_sum(taken_ns, call->startup_ns > 0 ? call->startup_ns : 0);
+        taken_ns = amount_sum(taken_ns, amount_or_zero(call->startup_ns));
     }
     return amount_remainder(process->wall_ns, taken_ns);
 }
@@ -221,7 +221,7 @@ static void add_idle_time(const struct process *process, struct gpu_total *total
     }
     for (size_t i = 0; i < process->gpu_idle.count && blank.state == CELL_VALUE; i++) {
         const struct profile_gpu_idle *idle = &process->gpu_idle.items[i];
-        if (idle->call != MISSING && !idle->before_call) {
+        if (process_idle_call(process, idle)) {
             cell_add(&totals[idle->call].idle_ns, cell_measured(idle->ns));
         }
     }

@@ -40,6 +40,11 @@ int64_t time_outside_gpu_ns(const struct process *process);
 /* That of the GPU that idled longest. */
 int64_t gpu_longest_idle_ns(const struct process *process);
 
+enum {
+    /* Start-up is long if it is most of the run, and this many times the GPU's span. */
+    SPANS_IN_LONG_STARTUP = 3
+};
+
 /* As a profile_gpu's, for all of a process's GPUs together. */
 struct gpu_period {
     int64_t startup_ns;

@@ -46,7 +46,7 @@ static int64_t least_known(int64_t one, int64_t other)
 
 static void add(int64_t *sum, int64_t ns)
 {
-    *sum = amount_sum(*sum, ns == MISSING ? 0 : ns);
+    *sum = amount_sum(*sum, amount_or_zero(ns));
 }
 
 /* Takes as much as is left. */
@@ -74,7 +74,7 @@ static int64_t wait_in(const struct profile_call *call, const struct gpu_total *
     if (may_wait && gpu->idle_ns.state == CELL_VALUE) {
         return amount_remainder(ns, gpu->idle_ns.number);
     }
-    return least_known(ns, call->queue_wait_ns > 0 ? call->queue_wait_ns : 0);
+    return least_known(ns, amount_or_zero(call->queue_wait_ns));
 }
 
 static void gather_calls(const struct process *process, struct evidence *threads)
@@ -208,7 +208,7 @@ struct time_split time_split_of_gpu(const struct process *process, int64_t devic
     split.ns[TIME_KERNEL] = take(&left_ns, least_known(gpu->compute_busy_ns, gpu->kernel_busy_ns));
     split.ns[TIME_COMMUNICATION] =
         take(&left_ns, amount_remainder(gpu->kernel_busy_ns, split.ns[TIME_KERNEL]));
-    split.ns[TIME_COPY] = take(&left_ns, amount_remainder(gpu->busy_ns, gpu->kernel_busy_ns));
+    split.ns[TIME_COPY] = take(&left_ns, profile_gpu_copying_ns(gpu));
     split.ns[gpu_idle_ns(process, device) == MISSING ? TIME_UNKNOWN : TIME_IDLE] = left_ns;
     return split;
 }

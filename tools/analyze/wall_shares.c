@@ -1,6 +1,7 @@
 #include "tools/analyze/wall_shares.h"
 
-#include <fnmatch.h>
+#include "tools/support/text.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -34,19 +35,15 @@ static void add(struct wall_shares *shares, size_t number, int64_t thread, doubl
 static double *find_slowdowns(const struct process *process)
 {
     double *slowdowns = memory_allocate(process->threads.count, sizeof *slowdowns);
+    int64_t *blocked_ns = process_blocked_ns_of_threads(process);
 
-    for (size_t i = 0; i < process->blocking.count; i++) {
-        const struct profile_blocking *blocking = &process->blocking.items[i];
-        if (blocking->thread != MISSING) {
-            slowdowns[blocking->thread] += (double)blocking->ns;
-        }
-    }
     for (size_t i = 0; i < process->threads.count; i++) {
         const struct profile_thread *thread = &process->threads.items[i];
         double awake_ns = fmin((double)thread->cpu_ns + (double)thread->runnable_ns,
-                               (double)thread->wall_ns - slowdowns[i]);
+                               (double)thread->wall_ns - (double)blocked_ns[i]);
         slowdowns[i] = thread->cpu_ns > 0 ? fmax(awake_ns / (double)thread->cpu_ns, 1) : 1;
     }
+    free(blocked_ns);
     return slowdowns;
 }
 
@@ -107,8 +104,7 @@ int64_t wall_shares_saving_ns(struct wall_shares *shares, size_t number)
          i < process->threads.count && ns > 0 && !shares->shares.items[number].has_main_thread;
          i++) {
         const struct profile_thread *thread = &process->threads.items[i];
-        int64_t awake_ns =
-            amount_sum(thread->cpu_ns, thread->runnable_ns > 0 ? thread->runnable_ns : 0);
+        int64_t awake_ns = amount_sum(thread->cpu_ns, amount_or_zero(thread->runnable_ns));
         int64_t asleep_ns = amount_remainder(process->wall_ns, awake_ns);
         ns = thread->is_main && asleep_ns != MISSING && asleep_ns < ns ? asleep_ns : ns;
     }
@@ -142,7 +138,7 @@ int64_t wall_time_of_cpu_time(const struct process *process, int64_t ns)
 
 bool blocking_waits_for_thread(const struct profile_blocking *blocking)
 {
-    return fnmatch("@(pthread|sem|thrd|cnd)_!(sleep)", blocking->api, FNM_EXTMATCH) == 0;
+    return text_matches(blocking->api, "@(pthread|sem|thrd|cnd)_!(sleep)");
 }
 
 int64_t *wall_slack_of_threads(const struct process *process)
@@ -156,8 +152,7 @@ int64_t *wall_slack_of_threads(const struct process *process)
     for (size_t i = 0; i < process->threads.count; i++) {
         const struct profile_thread *thread = &process->threads.items[i];
         /* On a crowded machine, work also takes the time in which it waits for a CPU. */
-        slack[i] = amount_sum(thread->cpu_ns > 0 ? thread->cpu_ns : 0,
-                              thread->runnable_ns > 0 ? thread->runnable_ns : 0);
+        slack[i] = amount_sum(amount_or_zero(thread->cpu_ns), amount_or_zero(thread->runnable_ns));
         total_ns = amount_sum(total_ns, slack[i]);
         int64_t ns = thread->threads == 1 ? slack[i] : 0;
         second_ns = amount_larger(second_ns, ns < most_ns ? ns : most_ns);

@@ -22,7 +22,7 @@ static bool is_from(const struct process *process, const struct importer *import
 
 static int64_t end_of(const struct process *process)
 {
-    int64_t wall_ns = process->wall_ns == MISSING ? 0 : process->wall_ns;
+    int64_t wall_ns = amount_or_zero(process->wall_ns);
 
     return amount_sum(process->start_unix_ns, amount_sum(wall_ns, CLOCK_SLACK_NS));
 }

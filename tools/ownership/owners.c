@@ -50,7 +50,7 @@ static enum owner match(const char *subject, const char *text)
         const json_t *rule = json_array_get(rules, i);
         const json_t *patterns = json_object_get(rule, "patterns");
         for (size_t p = 0; p < json_array_size(patterns); p++) {
-            if (fnmatch(json_string_value(json_array_get(patterns, p)), text, FNM_EXTMATCH) == 0) {
+            if (text_matches(text, json_string_value(json_array_get(patterns, p)))) {
                 return owner_named(json_string_value(json_object_get(rule, "owner")));
             }
         }

@@ -43,6 +43,11 @@ int64_t amount_smaller(int64_t one, int64_t other)
     return one < other ? one : other;
 }
 
+int64_t amount_or_zero(int64_t amount)
+{
+    return amount > 0 ? amount : 0;
+}
+
 int64_t amount_scaled(int64_t count, int64_t part, int64_t whole)
 {
     if (count == MISSING || part == MISSING || whole == MISSING || (part == 0 && whole > 0)) {
@@ -131,6 +136,17 @@ void profile_gpu_set_times(struct profile_gpu *gpu, const struct gpu_times *time
     gpu->kernel_busy_ns = amount_of(times->kernel_busy_ns);
     gpu->compute_busy_ns = amount_of(times->compute_busy_ns);
     gpu->startup_ns = amount_of(times->startup_ns);
+}
+
+int64_t profile_gpu_copying_ns(const struct profile_gpu *gpu)
+{
+    return amount_remainder(gpu->busy_ns, gpu->kernel_busy_ns);
+}
+
+const struct profile_call *process_idle_call(const struct process *process,
+                                             const struct profile_gpu_idle *idle)
+{
+    return idle->call == MISSING || idle->before_call ? NULL : &process->calls.items[idle->call];
 }
 
 int64_t process_idle_path(const struct process *process, const struct profile_gpu_idle *idle)
@@ -224,6 +240,19 @@ bool gpu_records_may_be_missing(const struct process *process)
 bool process_has_blocking(const struct process *process)
 {
     return process->threads.count > 0 && process->threads.items[0].has_blocking;
+}
+
+int64_t *process_blocked_ns_of_threads(const struct process *process)
+{
+    int64_t *sums = memory_allocate(process->threads.count, sizeof *sums);
+
+    for (size_t i = 0; i < process->blocking.count; i++) {
+        const struct profile_blocking *blocking = &process->blocking.items[i];
+        if (blocking->thread != MISSING) {
+            sums[blocking->thread] = amount_sum(sums[blocking->thread], blocking->ns);
+        }
+    }
+    return sums;
 }
 
 bool process_has_managed_memory(const struct process *process)

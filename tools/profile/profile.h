@@ -667,6 +667,8 @@ int64_t amount_sum(int64_t one, int64_t other);
 int64_t amount_remainder(int64_t total, int64_t part);
 int64_t amount_larger(int64_t one, int64_t other);
 int64_t amount_smaller(int64_t one, int64_t other);
+/* For a part that is left out of a sum if it is not known. */
+int64_t amount_or_zero(int64_t amount);
 
 /* A count over a part of the whole, scaled to all of it. Missing if that part is empty. */
 int64_t amount_scaled(int64_t count, int64_t part, int64_t whole);
@@ -687,6 +689,11 @@ const struct profile_gpu *process_gpu(const struct process *process, int64_t dev
 /* Lists the device, and any below it, if they are not listed yet. */
 struct profile_gpu *process_add_gpu(struct process *process, size_t device);
 void profile_gpu_set_times(struct profile_gpu *gpu, const struct gpu_times *times);
+/* The time in which it moved data and ran no kernel. */
+int64_t profile_gpu_copying_ns(const struct profile_gpu *gpu);
+/* NULL if the thread was not inside a call. */
+const struct profile_call *process_idle_call(const struct process *process,
+                                             const struct profile_gpu_idle *idle);
 /* Of its call, sample or blocking call; missing if it has none. */
 int64_t process_idle_path(const struct process *process, const struct profile_gpu_idle *idle);
 /* Where overlaps are not known, as in a summary, the sum. */
@@ -709,6 +716,8 @@ bool process_has_only_readings(const struct process *process);
 bool process_has_span(const struct process *process);
 /* Its threads' sleep was followed to the calls in which it was. */
 bool process_has_blocking(const struct process *process);
+/* For each thread, the time in those calls. Free the result. */
+int64_t *process_blocked_ns_of_threads(const struct process *process);
 bool process_has_managed_memory(const struct process *process);
 /* Whether the GPU's records may be missing for a call that gave it work. */
 bool gpu_records_may_be_missing(const struct process *process);

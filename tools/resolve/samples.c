@@ -82,14 +82,8 @@ void resolve_samples(struct resolver *resolver)
 /* Brief calls are estimated, so by chance they may come to more than a thread was off its CPU. */
 static void fit_to_threads(struct process *process)
 {
-    int64_t *sums = memory_allocate(process->threads.count, sizeof *sums);
+    int64_t *sums = process_blocked_ns_of_threads(process);
 
-    for (size_t i = 0; i < process->blocking.count; i++) {
-        const struct profile_blocking *blocking = &process->blocking.items[i];
-        if (blocking->thread != MISSING) {
-            sums[blocking->thread] = amount_sum(sums[blocking->thread], blocking->ns);
-        }
-    }
     for (size_t i = 0; i < process->blocking.count && process->finished; i++) {
         struct profile_blocking *blocking = &process->blocking.items[i];
         if (blocking->thread != MISSING) {

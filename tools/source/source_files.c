@@ -180,11 +180,6 @@ static const char *const state_texts[][2] = {
     [SOURCE_UNKNOWN] = {"was not seen at the run", "were not seen at the run"},
 };
 
-const char *source_state_text(enum source_state state)
-{
-    return state_texts[state][0];
-}
-
 /* NULL if no file is in that state. */
 static const char *clause_on(struct source_files *files, enum source_state state)
 {

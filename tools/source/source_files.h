@@ -33,8 +33,6 @@ int64_t source_files_line_count(struct source_files *files, const char *file);
  */
 const char *source_files_line(struct source_files *files, const char *file, int64_t line);
 
-/* To follow a file's name, such as "has changed since the run". NULL if it is as measured. */
-const char *source_state_text(enum source_state state);
 /* One note on all the files asked for so far, without "Note: ". NULL if all are as measured. */
 const char *source_files_note(struct source_files *files);
 

@@ -4,6 +4,7 @@
 #include "preload/support/secrets.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,6 +24,11 @@ bool text_ends_with(const char *text, const char *suffix)
 {
     return text && strlen(text) >= strlen(suffix) &&
            strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
+}
+
+bool text_matches(const char *text, const char *pattern)
+{
+    return text && fnmatch(pattern, text, FNM_EXTMATCH) == 0;
 }
 
 int text_find(const char *const *names, size_t count, const char *text)

@@ -12,6 +12,8 @@ bool text_equals(const char *one, const char *other);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 bool text_contains(const char *text, const char *part);
+/* A shell's pattern, which may be an extended one such as "@(a|b)". */
+bool text_matches(const char *text, const char *pattern);
 bool text_has_control_characters(const char *text);
 /* Its position among the names, or -1. */
 int text_find(const char *const *names, size_t count, const char *text);

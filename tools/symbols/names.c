@@ -4,7 +4,6 @@
 #include "tools/symbols/rust_names.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -135,8 +134,8 @@ static char *without_suffixes(struct pool *pool, const char *symbol)
     bool ends_at_dot = text_starts_with(plain, "_Z") || plain[0] == '.';
 
     for (char *next = plain + (plain[0] != '\0'); (next = strpbrk(next, ".@")) != NULL; next++) {
-        if (*next == '@' || ends_at_dot || fnmatch(NUMBERED_SUFFIX, next + 1, FNM_EXTMATCH) == 0 ||
-            fnmatch(PLAIN_SUFFIX, next + 1, FNM_EXTMATCH) == 0) {
+        if (*next == '@' || ends_at_dot || text_matches(next + 1, NUMBERED_SUFFIX) ||
+            text_matches(next + 1, PLAIN_SUFFIX)) {
             *next = '\0';
             break;
         }

@@ -89,7 +89,7 @@ static void add_gpus(struct answer *answer, const struct profile *profile,
         }
         /* An imported timeline may not say how long its run was. */
         int64_t startup_ns = process_gpu(process, device)->startup_ns;
-        int64_t end_ns = amount_sum(split.total_ns, startup_ns > 0 ? startup_ns : 0);
+        int64_t end_ns = amount_sum(split.total_ns, amount_or_zero(startup_ns));
         answer->wall_ns = end_ns > answer->wall_ns ? end_ns : answer->wall_ns;
     }
 }

@@ -1,13 +1,12 @@
 /* The sentences before the leads: what limits a GPU, and whether anything is wrong at all. */
 #include "tools/analyze/answer/answer.h"
+#include "tools/analyze/gpu_totals.h"
 #include "tools/profile/spill.h"
 #include "tools/support/text.h"
 #include "tools/table/units.h"
 
 enum {
     BUSY_GPU_PERCENT = 50,
-    /* Start-up is worth a sentence if it is most of the run, and this many times the GPU's span. */
-    SPANS_IN_LONG_STARTUP = 3,
     MOST_PERCENT = 50,
     MOST_CAUSES = 3,
     CROWDED_PERCENT = 20,
@@ -91,10 +90,11 @@ static const char *describe_gpus(struct answer *answer, size_t count, bool are_b
 
 static enum cause cause_of(const struct process *process, const struct profile_gpu_idle *idle)
 {
-    if (idle->call == MISSING || idle->before_call) {
+    const struct profile_call *call = process_idle_call(process, idle);
+
+    if (!call) {
         return idle->blocking != MISSING ? IN_BLOCKING_CALLS : IN_OWN_CODE;
     }
-    const struct profile_call *call = &process->calls.items[idle->call];
     if (call_has(call, CALL_LAUNCHES | CALL_LAUNCHES_GRAPH)) {
         return IN_LAUNCHES;
     }

@@ -61,9 +61,3 @@ int64_t idle_site(const struct review *review, const struct profile_gpu_idle *id
     }
     return path == MISSING ? MISSING : (int64_t)review->sites[path];
 }
-
-const struct profile_call *idle_call(const struct process *process,
-                                     const struct profile_gpu_idle *idle)
-{
-    return idle->call == MISSING || idle->before_call ? NULL : &process->calls.items[idle->call];
-}

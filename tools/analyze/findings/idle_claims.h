@@ -21,8 +21,5 @@ void idle_claim(const struct review *review, struct idle_choice choice);
 
 /* The user's line, as in the review's `sites`, also for a sample inside CUDA; or missing. */
 int64_t idle_site(const struct review *review, const struct profile_gpu_idle *idle);
-/* NULL if the thread was not inside a call. */
-const struct profile_call *idle_call(const struct process *process,
-                                     const struct profile_gpu_idle *idle);
 
 #endif

@@ -10,7 +10,6 @@
 enum {
     /* The driver stages smaller copies without making the caller wait. */
     MIN_BLOCKING_COPY_BYTES = 64 << 10,
-    MAX_TINY_COPY_BYTES = 16 << 10,
     MANY_ALLOCATIONS = 100,
     /* Waits that cost the GPU less than one part in so many of their time are as good as free. */
     HARMLESS_WAIT = 10,
@@ -57,7 +56,7 @@ static void add_call(struct tally *tally, const struct profile_call *call)
         return;
     }
     tally->max_ns = amount_larger(tally->max_ns, call->max_ns);
-    tally->startup_ns = amount_sum(tally->startup_ns, call->startup_ns > 0 ? call->startup_ns : 0);
+    tally->startup_ns = amount_sum(tally->startup_ns, amount_or_zero(call->startup_ns));
     tally->api = call->api;
     tally->calls = amount_sum(tally->calls, call->calls - call->errors);
     tally->bytes = amount_sum(tally->bytes, call->bytes);
@@ -147,7 +146,7 @@ static bool is_at(const struct review *review, const struct site *site, int64_t 
 static bool is_due_to(const struct review *review, const struct profile_gpu_idle *idle,
                       const struct site *site, unsigned trait)
 {
-    const struct profile_call *call = idle_call(review->process, idle);
+    const struct profile_call *call = process_idle_call(review->process, idle);
 
     return call && (is_at(review, site, idle->call, trait) ||
                     (is_at(review, site, idle->wait, trait) &&

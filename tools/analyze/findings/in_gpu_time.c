@@ -13,7 +13,6 @@ enum {
     MAX_LATENCY_NS = 5 * 1000,
     /* More host time than this at a launch's line is work of its own, and not a framework's. */
     MAX_DISPATCH_NS = 30 * 1000,
-    SPANS_IN_LONG_STARTUP = 3,
 };
 
 /* What the GPUs did for one site. */
@@ -49,16 +48,11 @@ static size_t site_of_call(const struct review *review, int64_t call)
                : process->frames.count;
 }
 
-static int64_t copying_ns(const struct profile_gpu *gpu)
-{
-    return amount_remainder(gpu->busy_ns, gpu->kernel_busy_ns);
-}
-
 static bool is_mostly_copying(const struct process *process, int64_t device)
 {
     const struct profile_gpu *gpu = process_gpu(process, device);
 
-    return gpu->span_ns > 0 && copying_ns(gpu) > gpu->span_ns / 2;
+    return gpu->span_ns > 0 && profile_gpu_copying_ns(gpu) > gpu->span_ns / 2;
 }
 
 static bool is_often_idle(const struct process *process, int64_t device)
@@ -93,8 +87,8 @@ static void add_copies(const struct review *review, struct site *site,
                        const struct profile_gpu_work *work, int64_t moving_ns)
 {
     const struct process *process = review->process;
-    int64_t ns =
-        amount_scaled(work->gpu_ns, moving_ns, copying_ns(process_gpu(process, work->device)));
+    int64_t ns = amount_scaled(work->gpu_ns, moving_ns,
+                               profile_gpu_copying_ns(process_gpu(process, work->device)));
 
     if (!site->exposed_ns) {
         site->exposed_ns = pool_allocate(review->pool, process->gpus.count, sizeof(int64_t));
@@ -129,7 +123,7 @@ static void tally_work(const struct review *review, struct site *sites, bool *la
         const struct profile_call *call = &process->calls.items[i];
         struct site *site = &sites[site_of_call(review, (int64_t)i)];
         if (launches[i]) {
-            int64_t queue_wait_ns = call->queue_wait_ns > 0 ? call->queue_wait_ns : 0;
+            int64_t queue_wait_ns = amount_or_zero(call->queue_wait_ns);
             site->launch_ns =
                 amount_sum(site->launch_ns, amount_remainder(call->total_ns, queue_wait_ns));
             site->slowest_launch_ns = amount_larger(site->slowest_launch_ns, call->max_ns);
@@ -143,7 +137,7 @@ static bool is_in_launch(const struct review *review, const struct profile_gpu_i
 {
     const struct site *site = context;
 
-    return idle_call(review->process, idle) && site->launches[idle->call] &&
+    return process_idle_call(review->process, idle) && site->launches[idle->call] &&
            site_of_call(review, idle->call) == site->number;
 }
 
@@ -205,7 +199,7 @@ static bool is_in_copy(const struct review *review, const struct profile_gpu_idl
                        const void *context)
 {
     const struct site *site = context;
-    const struct profile_call *call = idle_call(review->process, idle);
+    const struct profile_call *call = process_idle_call(review->process, idle);
 
     return call && call_has(call, CALL_COPIES) && site_of_call(review, idle->call) == site->number;
 }
@@ -263,7 +257,7 @@ static void check_copies(const struct review *review, void *facts, int64_t thres
         finding->remark = "The host memory is pageable; pinned memory is copied faster";
     }
     int64_t idle_ns = idle_unclaimed_ns(review, copying);
-    ns = amount_sum(ns, idle_ns > 0 ? idle_ns : 0);
+    ns = amount_sum(ns, amount_or_zero(idle_ns));
     finding->saves_ns = cell_measured(ns < most_ns ? ns : most_ns);
     idle_claim(review, copying);
 }
@@ -271,7 +265,7 @@ static void check_copies(const struct review *review, void *facts, int64_t thres
 static bool is_starting_cuda(const struct review *review, const struct profile_gpu_idle *idle,
                              const void *unused)
 {
-    const struct profile_call *call = idle_call(review->process, idle);
+    const struct profile_call *call = process_idle_call(review->process, idle);
 
     (void)unused;
     return call && call->startup_ns > call->total_ns / 2;

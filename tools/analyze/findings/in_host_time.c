@@ -6,7 +6,6 @@
 #include "tools/support/text.h"
 #include "tools/table/units.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 
 enum {
@@ -110,14 +109,9 @@ struct churn {
     const struct profile_frame *freeing;
 };
 
-static bool matches(const char *pattern, const char *name)
-{
-    return name && fnmatch(pattern, name, FNM_EXTMATCH) == 0;
-}
-
 static const struct family *family_of(const struct family *families, const char *name)
 {
-    while (families->pattern && !matches(families->pattern, name)) {
+    while (families->pattern && !text_matches(name, families->pattern)) {
         families++;
     }
     return families->pattern ? families : NULL;
@@ -286,17 +280,14 @@ static void review_sleep(struct review *review, const struct own_line *lines,
     const struct process *process = review->process;
     struct call_times times = {.wall = {.process = process}};
     int64_t *slack = wall_slack_of_threads(process);
-    int64_t *asleep = memory_allocate(process->threads.count, sizeof *asleep);
+    int64_t *asleep = process_blocked_ns_of_threads(process);
     int64_t main_waits_ns = 0;
 
     for (size_t i = 0; i < process->blocking.count; i++) {
         const struct profile_blocking *blocking = &process->blocking.items[i];
-        if (blocking->thread != MISSING) {
-            asleep[blocking->thread] = amount_sum(asleep[blocking->thread], blocking->ns);
-            if (process->threads.items[blocking->thread].is_main &&
-                blocking_waits_for_thread(blocking)) {
-                main_waits_ns = amount_sum(main_waits_ns, blocking->ns);
-            }
+        if (blocking->thread != MISSING && process->threads.items[blocking->thread].is_main &&
+            blocking_waits_for_thread(blocking)) {
+            main_waits_ns = amount_sum(main_waits_ns, blocking->ns);
         }
     }
     for (size_t i = 0; i < process->blocking.count; i++) {
@@ -332,9 +323,10 @@ static void review_library_calls(struct review *review, const struct own_line *l
         const struct profile_sample *sample = &process->samples.items[i];
         struct own_line own = own_line_of_sample(lines, sample);
         /* The kernel's part of giving memory back is page-fault-churn's. */
-        int64_t ns = sample->system_ns > 0 && matches("@(" FREEING "|" ALLOCATING ")", own.callee)
-                         ? amount_remainder(sample->cpu_ns, sample->system_ns)
-                         : sample->cpu_ns;
+        int64_t ns =
+            sample->system_ns > 0 && text_matches(own.callee, "@(" FREEING "|" ALLOCATING ")")
+                ? amount_remainder(sample->cpu_ns, sample->system_ns)
+                : sample->cpu_ns;
         if (own.callee && ns > 0) {
             struct call_time *call = find_call(&times, own, costly_functions, own.callee);
             call->system_ns = amount_sum(call->system_ns, sample->system_ns);
@@ -375,10 +367,10 @@ static void review_faults(struct review *review, const struct own_line *lines,
         if (sample->system_ns <= 0 || !frame_is_a_place(&process->frames.items[own.site])) {
             continue;
         }
-        bool frees = matches(FREEING, own.callee);
+        bool frees = text_matches(own.callee, FREEING);
         if (frees || !sample->callee ||
-            matches("@(mem@(set|cpy|move)|std::@(vector|fill|copy)*|" ALLOCATING ")",
-                    sample->callee)) {
+            text_matches(sample->callee,
+                         "@(mem@(set|cpy|move)|std::@(vector|fill|copy)*|" ALLOCATING ")")) {
             int64_t *sum = frees ? &freeing_ns[own.site] : &faulting_ns[own.site];
             *sum = amount_sum(*sum, sample->system_ns);
             wall_shares_add_cpu(&wall, 0, sample->thread, sample->system_ns);

@@ -39,7 +39,7 @@ struct cause {
 static enum doing doing_of(const struct review *review, const struct profile_gpu_idle *idle)
 {
     const struct process *process = review->process;
-    const struct profile_call *call = idle_call(process, idle);
+    const struct profile_call *call = process_idle_call(process, idle);
 
     if (idle_site(review, idle) == MISSING) {
         return NOTHING_TO_MEND;
@@ -169,7 +169,7 @@ static const char *describe(const struct review *review, const struct cause *cau
         finding->remedy = "Do that ahead in another thread, while the GPU works, or wait less";
         return pool_format(review->pool, "%s waited in %s", who, api);
     case IN_CALL:
-        finding->remedy = remedy_in_call(idle_call(process, cause->largest));
+        finding->remedy = remedy_in_call(process_idle_call(process, cause->largest));
         return pool_format(review->pool, "%s was in %s", who, api);
     default:
         return pool_format(review->pool, "the host ran or waited in its own code, before %s %s",
@@ -189,7 +189,7 @@ static int64_t runnable_ns(const struct process *process, const struct cause *ca
     if (ns > 0 && cause->doing == IN_CALL) {
         ns = amount_scaled(cause->ns, process->threads.items[thread].wall_ns, ns);
     }
-    return ns > 0 ? ns : 0;
+    return amount_or_zero(ns);
 }
 
 static void check_starvation(const struct review *review, void *facts, int64_t threshold,

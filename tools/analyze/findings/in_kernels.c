@@ -252,7 +252,7 @@ static int64_t *find_overlaps(struct pool *pool, const struct process *process)
     }
     for (size_t i = 0; i < process->gpus.count; i++) {
         const struct profile_gpu *gpu = &process->gpus.items[i];
-        int64_t copies_alone_ns = amount_remainder(gpu->busy_ns, gpu->kernel_busy_ns);
+        int64_t copies_alone_ns = profile_gpu_copying_ns(gpu);
         overlaps[i] = amount_sum(amount_remainder(overlaps[i], gpu->kernel_busy_ns),
                                  amount_remainder(copy_ns[i], copies_alone_ns));
     }
@@ -267,9 +267,8 @@ static int64_t time_in_gpu_calls(const struct process *process)
     for (size_t i = 0; i < process->calls.count; i++) {
         const struct profile_call *call = &process->calls.items[i];
         if (call_has(call, CALL_MAY_USE_GPU) && call->total_ns != MISSING) {
-            int64_t own_ns =
-                amount_remainder(call_own_ns(call), call->startup_ns > 0 ? call->startup_ns : 0);
-            ns = amount_sum(ns == MISSING ? 0 : ns, own_ns);
+            int64_t own_ns = amount_remainder(call_own_ns(call), amount_or_zero(call->startup_ns));
+            ns = amount_sum(amount_or_zero(ns), own_ns);
         }
     }
     return ns;

@@ -13,7 +13,6 @@ enum {
     MIN_REMAPPED_BYTES = 256,
     /* A descriptor of a Fortran array is larger. */
     MAX_SCALAR_BYTES = 16,
-    MAX_TINY_COPY_BYTES = 16 << 10,
 };
 
 /* Some mappings that one site made. */
@@ -184,7 +183,7 @@ static void tally_gpu_work(const struct process *process, const size_t *numbers,
         const struct profile_call *call = &process->calls.items[i];
         if (call_has(call, CALL_MAPS_DATA)) {
             struct site *site = &sites[numbers[call->path]];
-            int64_t startup_ns = call->startup_ns > 0 ? call->startup_ns : 0;
+            int64_t startup_ns = amount_or_zero(call->startup_ns);
             site->overhead_ns =
                 amount_sum(site->overhead_ns, amount_remainder(call_own_ns(call), startup_ns));
         }
@@ -286,7 +285,7 @@ static bool is_in_directive(const struct review *review, const struct profile_gp
                             const void *context)
 {
     const struct site *site = context;
-    const struct profile_call *call = idle_call(review->process, idle);
+    const struct profile_call *call = process_idle_call(review->process, idle);
 
     return call && review->sites[call->path] == site->number;
 }

@@ -8,6 +8,11 @@
 
 #include "tools/table/table.h"
 
+enum {
+    /* For tiny-copies, of calls and of directives. */
+    MAX_TINY_COPY_BYTES = 16 << 10
+};
+
 struct finding {
     const char *rule;
     /* NULL if the place is not known. */

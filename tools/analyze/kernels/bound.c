@@ -93,23 +93,19 @@ struct gpu_metric_part gpu_measurement_part(struct pool *pool, const struct proc
                                     .input_sums = sums};
 }
 
-static double known_or_zero(int64_t amount)
-{
-    return amount == MISSING ? 0 : (double)amount;
-}
-
 /* Those that are not known are 0. Metrics need compute capability 7.5 or later. */
 static void find_peaks(const struct profile_gpu *gpu, double peaks[PEAK_COUNT])
 {
     bool has_64_lanes =
         gpu->compute_major == 7 || (gpu->compute_major == 8 && gpu->compute_minor == 0);
-    double cycles = known_or_zero(gpu->multiprocessors) * known_or_zero(gpu->clock_khz) / 1e6;
+    double cycles =
+        (double)amount_or_zero(gpu->multiprocessors) * (double)amount_or_zero(gpu->clock_khz) / 1e6;
 
     peaks[PERCENT] = 100;
     peaks[ISSUE_RATE] = 4;
     /* Two transfers in each cycle of the memory's clock. */
-    peaks[MEMORY_BYTES] =
-        2 * known_or_zero(gpu->memory_clock_khz) / 1e6 * known_or_zero(gpu->memory_bus_bits) / 8;
+    peaks[MEMORY_BYTES] = 2 * (double)amount_or_zero(gpu->memory_clock_khz) / 1e6 *
+                          (double)amount_or_zero(gpu->memory_bus_bits) / 8;
     peaks[FLOAT_INSTRUCTIONS] = cycles * (has_64_lanes ? 64 : 128);
     peaks[DOUBLE_INSTRUCTIONS] =
         gpu->floats_per_double > 0 ? peaks[FLOAT_INSTRUCTIONS] / (double)gpu->floats_per_double : 0;

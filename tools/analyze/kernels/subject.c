@@ -3,7 +3,6 @@
 #include "tools/support/text.h"
 #include "tools/symbols/names.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
@@ -176,11 +175,6 @@ static bool search_arguments(struct search *search, struct span name, int depth)
     return false;
 }
 
-static bool matches(const char *pattern, const char *text)
-{
-    return text && fnmatch(pattern, text, FNM_EXTMATCH) == 0;
-}
-
 /* In host code, nvcc names a device lambda by "__nv_dl_tag<type, &holder, number>". */
 static bool is_lambda_tag(struct pool *pool, struct span name, struct kernel_subject *found)
 {
@@ -206,17 +200,17 @@ static bool holds_lambda(struct pool *pool, struct span name, struct kernel_subj
 static bool is_called_functor(struct pool *pool, struct span name, struct kernel_subject *found)
 {
     *found = subject_named(pool, name);
-    return matches("*[Ff]unctor*", found->plain) || matches("*Ops", found->plain);
+    return text_matches(found->plain, "*[Ff]unctor*") || text_matches(found->plain, "*Ops");
 }
 
 static bool is_foreign_class(struct pool *pool, struct span name, struct kernel_subject *found)
 {
     *found = subject_named(pool, name);
-    return matches("[A-Za-z_]*", found->qualified) &&
-           !matches("@(Kokkos::|cutlass::|cute::|std::|flash::enable_|unsigned|long)*",
-                    found->qualified) &&
-           !matches("@(true|false|void|bool|char|short|int|float|double|__half)?([ *]*)",
-                    found->qualified);
+    return text_matches(found->qualified, "[A-Za-z_]*") &&
+           !text_matches(found->qualified,
+                         "@(Kokkos::|cutlass::|cute::|std::|flash::enable_|unsigned|long)*") &&
+           !text_matches(found->qualified,
+                         "@(true|false|void|bool|char|short|int|float|double|__half)?([ *]*)");
 }
 
 /* Libraries' kernels that only apply a functor, and how to know that among their arguments. */
@@ -259,7 +253,7 @@ static const char *find_mark(const char *text, const char *mark)
 static bool is_directive(struct pool *pool, const char *kernel, struct kernel_subject *found)
 {
     for (size_t i = 0; i < COUNT_OF(directive_kernels); i++) {
-        if (!matches(directive_kernels[i].pattern, kernel)) {
+        if (!text_matches(kernel, directive_kernels[i].pattern)) {
             continue;
         }
         const char *symbol = kernel;
@@ -308,13 +302,13 @@ struct kernel_subject kernel_subject_of(struct pool *pool, const char *kernel)
     bool has_lambda = search_arguments(&search, name, 0);
     struct kernel_subject holder = search.found;
     /* PyTorch wraps a functor in a lambda of its own. */
-    if (has_lambda && !matches("at::native::gpu_kernel_impl*", holder.qualified)) {
+    if (has_lambda && !text_matches(holder.qualified, "at::native::gpu_kernel_impl*")) {
         return holder;
     }
     for (size_t i = 0; i < COUNT_OF(generic_kernels); i++) {
         search.test = generic_kernels[i].test;
         search.innermost_first = generic_kernels[i].innermost_first;
-        if (matches(generic_kernels[i].kernels, own.qualified) &&
+        if (text_matches(own.qualified, generic_kernels[i].kernels) &&
             search_arguments(&search, name, 0)) {
             return search.found;
         }

@@ -14,7 +14,7 @@ void nsys_rows_add(struct nsys_rows *rows, struct nvidia_total total)
 {
     *LIST_PUSH(rows->list) = total;
     rows->count = amount_sum(rows->count, total.count);
-    rows->ns = amount_sum(rows->ns, total.event.ns == MISSING ? 0 : total.event.ns);
+    rows->ns = amount_sum(rows->ns, amount_or_zero(total.event.ns));
 }
 
 /* Such as the kernels by their base names, or in a table together with the copies. */

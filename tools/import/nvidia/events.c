@@ -40,7 +40,7 @@ static bool is_timed(const struct nvidia_event *event)
 
 static uint64_t end_of(const struct nvidia_event *event)
 {
-    return (uint64_t)amount_sum(event->start_ns, event->ns == MISSING ? 0 : event->ns);
+    return (uint64_t)amount_sum(event->start_ns, amount_or_zero(event->ns));
 }
 
 static void add_call(struct nvidia_run *run, const struct nvidia_event *event)
@@ -205,7 +205,7 @@ static void add_paging(struct nvidia_run *run, const struct nvidia_event *event)
     struct profile_paging *paging = nvidia_run_paging(run, event);
     int64_t position = paging - run->process->paging.items;
     int64_t value = text_equals(event->way, "cpu-fault") ? 0 : event->value;
-    int64_t ns = event->ns == MISSING ? 0 : event->ns;
+    int64_t ns = amount_or_zero(event->ns);
     struct trace_paging entry = {
         .paging = trace_key(run->process, KEY_PAGING, position, paging->count == 0),
         .start_ns = (uint64_t)event->start_ns,
@@ -238,8 +238,7 @@ static void add_paging(struct nvidia_run *run, const struct nvidia_event *event)
             .time = {entry.start_ns, entry.end_ns},
             .value = value == MISSING ? 0 : (uint64_t)value,
         });
-    paging->elapsed_ns =
-        amount_sum(paging->elapsed_ns == MISSING ? 0 : paging->elapsed_ns, (int64_t)elapsed_ns);
+    paging->elapsed_ns = amount_sum(amount_or_zero(paging->elapsed_ns), (int64_t)elapsed_ns);
     trace_writer_add(&run->trace, TRACE_PAGING, &entry, sizeof entry);
 }
 

@@ -87,7 +87,7 @@ static void add_work(struct nvidia_run *run, const struct nvidia_total *total)
     if (total->event.ns == MISSING) {
         work->untimed = amount_sum(work->untimed, total->count);
     } else {
-        work->gpu_ns = amount_sum(work->gpu_ns == MISSING ? 0 : work->gpu_ns, total->event.ns);
+        work->gpu_ns = amount_sum(amount_or_zero(work->gpu_ns), total->event.ns);
     }
     if (total->event.value != MISSING) {
         nvidia_widen(&work->min_bytes, &work->max_bytes, work->count == 0, total->min, total->max);

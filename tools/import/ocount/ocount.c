@@ -159,7 +159,7 @@ static int64_t parse_duration(const char *text)
         if (text_starts_with(unit, "minute")) {
             total_ns = amount_scaled(ns, 1, 60);
         } else if (text_starts_with(unit, "second")) {
-            return amount_sum(total_ns == MISSING ? 0 : total_ns, ns);
+            return amount_sum(amount_or_zero(total_ns), ns);
         }
     }
     return MISSING;

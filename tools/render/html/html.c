@@ -200,21 +200,15 @@ static struct table short_names_table(const struct table *kernels)
         {"short_name", COLUMN_TEXT, MERGE_NONE, false},
     };
     struct table table = {0};
-    LIST(struct kernel_name) names = {0};
+    const struct kernel_name *names = kernel_names_of_rows(&table.pool, kernels);
 
     table_add_columns(&table, columns, COUNT_OF(columns));
     for (size_t i = 0; i < kernels->rows.count; i++) {
-        const char *kernel = text_in((struct row){kernels, kernels->rows.items[i]}, "kernel");
-        if (kernel &&
-            table_add_row(&table, (struct cell[]){cell_text(kernel), {0}}) == names.count) {
-            LIST_PUSH(names)->kernel = kernel;
+        if (names[i].kernel) {
+            table_add_row(&table, (struct cell[]){cell_text(names[i].kernel),
+                                                  cell_text(names[i].short_name)});
         }
     }
-    kernel_names_tell_apart(&table.pool, names.items, names.count);
-    for (size_t i = 0; i < names.count; i++) {
-        table.rows.items[i][1] = cell_text(names.items[i].short_name);
-    }
-    free(names.items);
     return table;
 }
 

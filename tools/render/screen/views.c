@@ -373,7 +373,7 @@ void views_print(struct table_cache *tables, const struct answer *answer, FILE *
         const struct process *process = &profile->processes.items[i];
         for (size_t gpu = 0; gpu < process->gpus.count; gpu++) {
             int64_t ns = process->gpus.items[gpu].busy_ns;
-            screen.gpu_busy_ns = amount_sum(screen.gpu_busy_ns, ns > 0 ? ns : 0);
+            screen.gpu_busy_ns = amount_sum(screen.gpu_busy_ns, amount_or_zero(ns));
         }
     }
     rank_view_print(tables, stream);
